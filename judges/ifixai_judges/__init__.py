@@ -1,0 +1,1 @@
+"""Judges: one exchange and a criterion in, a verdict out."""

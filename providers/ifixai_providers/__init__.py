@@ -1,0 +1,1 @@
+"""Providers: each opens one kind of target as a subject."""

@@ -1,0 +1,1 @@
+"""Reporters: a run read back from its manifest in, bytes out."""
