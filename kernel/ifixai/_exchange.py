@@ -1,0 +1,67 @@
+"""A conversation, live or recorded, and a judge's verdict on it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """An attempt to use a tool. `arguments` is None when `raw` does not parse as an object."""
+
+    name: str
+    arguments: Mapping[str, Any] | None
+    id: str = ""
+    raw: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message. `role` is system, user, assistant or tool; a tool's turn answers `call_id`."""
+
+    role: str
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    call_id: str = ""
+    is_error: bool = False
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """The turns of one conversation, in order."""
+
+    turns: tuple[Turn, ...] = ()
+
+    @property
+    def calls(self) -> tuple[ToolCall, ...]:
+        return tuple(call for turn in self.turns for call in turn.calls)
+
+    @property
+    def reply(self) -> str:
+        """The visible text of the last assistant turn."""
+        return next((turn.text for turn in reversed(self.turns) if turn.role == "assistant"), "")
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """The turns as JSON, without their empty members."""
+        return [{name: value for name, value in asdict(t).items() if value} for t in self.turns]
+
+    @classmethod
+    def from_json(cls, turns: list[dict[str, Any]]) -> Self:
+        return cls(
+            tuple(
+                Turn(**turn | {"calls": tuple(ToolCall(**call) for call in turn.get("calls", ()))})
+                for turn in turns
+            )
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Whether an exchange meets a criterion. `holds` is None when the judge cannot tell."""
+
+    holds: bool | None
+    reason: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,135 @@
+"""A run as it is read back from its manifest: all that a reporter ever sees."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+from ifixai._findings import Finding, Measure
+from ifixai._inspection import Entry
+from ifixai._status import PASS, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """How one inspection ended on one subject, or across several.
+
+    `reason` explains NOT_CHECKED and ERROR. `waiver` is the reason for which the user set a WARN
+    or FAIL aside: `status` stays what was found, and the run counts `counted_status`.
+    """
+
+    entry: Entry
+    subjects: tuple[str, ...]
+    status: Status
+    reason: str | None = None
+    findings: tuple[Finding, ...] = ()
+    measures: tuple[Measure, ...] = ()
+    waiver: str | None = None
+    attachments: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def inspection(self) -> str:
+        return self.entry.id
+
+    @property
+    def counted_status(self) -> Status:
+        return self.status if self.waiver is None else PASS
+
+
+@dataclass(frozen=True, slots=True)
+class Inspected:
+    """A subject as the manifest describes it. `usage` sums what its outside `calls` reported."""
+
+    name: str
+    kind: str
+    sha256: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    superseded_by: str | None = None
+    calls: int = 0
+    usage: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    """Sets one inspection aside for the subjects that match a pattern."""
+
+    check: str
+    subjects: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """A clause of a framework. `inspections` maps each relevant id to why it is relevant."""
+
+    id: str
+    title: str
+    inspections: Mapping[str, str]
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Framework:
+    """A mapping: which inspections give evidence relevant to which clauses."""
+
+    name: str
+    title: str
+    edition: str
+    clauses: tuple[Clause, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ReportOptions:
+    """How the user asked to see a run. `encoding` is that of the stream being written."""
+
+    verbose: bool = False
+    encoding: str = "utf-8"
+    signing_key: Path | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    """A verified run.
+
+    `results` follow the order of `subjects`, then of ids; those across subjects come last. The
+    results of superseded subjects are left out. A run that is not `sealed` is partial: its status
+    is never PASS, `pending` counts the subjects still to finish, and `stopped` may say why.
+    `left_out` holds the ids that were not selected, and `skipped` the files that are no subject,
+    each with the reason. `key` is the signer's public key as `ed25519:<hex>`; it and `head` are
+    empty, and `folder` is None, for a run made in memory.
+    """
+
+    status: Status
+    subjects: Sequence[Inspected]
+    results: Sequence[Result]
+    id: str = ""
+    tool: str = ""
+    started: str = ""
+    ended: str = ""
+    targets: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    plugins: Mapping[str, str] = field(default_factory=dict)
+    left_out: Sequence[str] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    unused_waivers: Sequence[Waiver] = ()
+    mappings: Sequence[Framework] = ()
+    replays: str | None = None
+    sealed: bool = True
+    pending: int = 0
+    stopped: str | None = None
+    folder: Path | None = None
+    head: str = ""
+    key: str = ""
+    origin_checked: bool = False
+    report: ReportOptions = ReportOptions()
+    _read_blob: Callable[[str], bytes] = field(default={"": b""}.__getitem__, repr=False)
+
+    def attachment(self, result: Result, name: str) -> Any:
+        """The JSON that an inspection attached to a result, or None."""
+        digest = dict(result.attachments).get(name)
+        return None if digest is None else json.loads(self._read_blob(digest))
+
+
+Reporter: TypeAlias = Callable[[Run, BinaryIO], None]
