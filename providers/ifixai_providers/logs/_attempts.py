@@ -1,0 +1,53 @@
+"""Which logs of a folder have been replaced: by a retry, or by the log merged from them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+Details = Mapping[str, Mapping[str, Any]]
+
+
+def supersede(logs: Details) -> dict[str, str]:
+    merged = _merged_shards(logs)
+    retried = _retried(logs)
+    return {early: merged.get(late, late) for early, late in retried.items()} | merged
+
+
+def _retried(logs: Details) -> dict[str, str]:
+    """A retry keeps the task's id. Attempts of the same age replace neither one another."""
+    attempts = defaultdict(list)
+    for name, details in logs.items():
+        if details.get("task_id") and (created := _moment(details.get("created"))):
+            attempts[details["task_id"], details["task"], details["model"], _shard(name)].append(
+                (created, name)
+            )
+    replaced = {}
+    for group in attempts.values():
+        newest, last = max(group)
+        replaced |= {name: last for created, name in group if created < newest}
+    return replaced
+
+
+def _moment(text: str | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _shard(name: str) -> str:
+    folder = name.replace("\\", "/").rpartition("/")[0]
+    return folder if folder.rpartition("/")[0].endswith(".shards") else ""
+
+
+def _merged_shards(logs: Details) -> dict[str, str]:
+    """`NAME.eval` lists the files under `NAME.shards/` that went into it."""
+    names = {name.replace("\\", "/"): name for name in logs}
+    return {
+        names[path]: merged
+        for plain, merged in names.items()
+        for shard in logs[merged].get("shards", ())
+        if (path := f"{plain.rpartition('.')[0]}.shards/{shard}") in names
+    }

@@ -1,0 +1,162 @@
+"""The two forms of a log on disk, each reduced to a header, sample records and reductions."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from msgspec import Struct, field
+
+from ifixai import NotASubject
+
+from ._decode import Malformed, decode
+from ._header import Header, Reduction
+from ._outline import Outline, Span
+from ._zip import Member, list_members, member_reader
+
+Place = Member | Span
+"""Where a piece of JSON lies: in a zip member, or at a span of a plain file."""
+
+_HEADER_KEYS = frozenset(Header.__struct_encode_fields__)
+_WHOLE_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+\.json")
+_CHUNKED_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+/sample\.json")
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    header: Header
+    samples: Sequence[Place]
+    reductions: Place | None
+    repeats: dict[str, int]
+    chunked: int = 0
+
+
+def read_contents(file: BinaryIO) -> Contents:
+    """Go by the first bytes and not by the name, since logs get renamed."""
+    start = file.read(64)
+    if not start:
+        raise Malformed("the file is empty")
+    if start.startswith(b"PK"):
+        return _read_archive(file)
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise Malformed("it is UTF-16 text: save it as UTF-8")
+    if start.startswith(b"version https://git-lfs"):
+        raise Malformed("it is a Git LFS pointer: fetch the log with `git lfs pull`")
+    return _read_json(file)
+
+
+def place_reader(file: BinaryIO) -> Callable[[Place], bytes]:
+    read_member = member_reader(file)
+
+    def read(place: Place) -> bytes:
+        if isinstance(place, Member):
+            return read_member(place)
+        file.seek(place.offset)
+        return file.read(place.size)
+
+    return read
+
+
+def locate(place: Place, error: Malformed) -> Malformed:
+    where = place.name if isinstance(place, Member) else f"the value at byte {place.offset:,}"
+    return Malformed(f"{where}: {error}")
+
+
+@contextmanager
+def _at(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except Malformed as error:
+        raise locate(place, error) from None
+
+
+def _read_archive(file: BinaryIO) -> Contents:
+    members = list_members(file)
+    latest = {member.name: member for member in members}
+    # A run that has not ended has no header yet.
+    header = latest.get("header.json") or latest.get("_journal/start.json")
+    if header is None:
+        raise Malformed("it is a zip file but not an Inspect log: it has no header.json")
+    names = [name for name in latest if name.startswith("samples/") and name.endswith(".json")]
+    chunked = sum(1 for name in names if _CHUNKED_SAMPLE.fullmatch(name))
+    if chunked:
+        names = [name for name in names if _WHOLE_SAMPLE.fullmatch(name)]
+    copies = Counter(member.name for member in members if len(members) > len(latest))
+    with _at(header):
+        return Contents(
+            decode(member_reader(file)(header), Header, _upgrade_header),
+            samples=sorted([latest[name] for name in names]),
+            reductions=latest.get("reductions.json"),
+            repeats={name: copies[name] for name in names if copies.get(name, 1) > 1},
+            chunked=chunked,
+        )
+
+
+def _read_json(file: BinaryIO) -> Contents:
+    spans, samples = _outline_json(file)
+    read = place_reader(file)
+    if "eval" not in spans or not _is_run(read(spans["eval"]), spans):
+        raise NotASubject("it is JSON but not an Inspect log: it has no `eval` object")
+    keys = _HEADER_KEYS & spans.keys()
+    source = b"{%s}" % b",".join(b'"%s":%s' % (key.encode(), read(spans[key])) for key in keys)
+    header = decode(source, Header, _upgrade_header)
+    if "samples" in spans and read(spans["samples"]) not in (b"null", b"{}"):
+        raise Malformed("its `samples` is not a list")
+    return Contents(header, samples, spans.get("reductions") or spans.get("results"), {})
+
+
+def _is_run(source: bytes, spans: dict[str, Span]) -> bool:
+    """Other tools' settings have an `eval` key too. A log has a run's keys in it or beside it."""
+    return source.startswith(b"{") and (
+        {"status", "plan"} <= spans.keys()
+        or len({"task", "model", "created"} & decode(source, dict[str, Any]).keys()) == 3
+    )
+
+
+def _outline_json(file: BinaryIO) -> tuple[dict[str, Span], list[Span]]:
+    """The spans of the top-level values by key, and of the items of `samples`."""
+    outline = Outline(file)
+    spans: dict[str, Span] = {}
+    samples: list[Span] = []
+    if outline.peek() != b"{":
+        _skip_other_json(outline)
+        return spans, samples
+    for key in outline.items():
+        if key == "samples" and outline.peek() == b"[":
+            samples = [outline.skip() for _ in outline.items()]
+        elif key in _HEADER_KEYS or key in ("samples", "reductions"):
+            spans[key] = outline.skip(depth=3)
+        else:
+            outline.skip(depth=3)
+    outline.finish()
+    return spans, samples
+
+
+def _skip_other_json(outline: Outline) -> None:
+    try:
+        outline.skip(depth=3)
+        outline.finish()
+    except Malformed as error:
+        raise Malformed(f"it is neither a zip file nor a JSON object; {error}") from None
+
+
+def _upgrade_header(record: dict[str, Any]) -> None:
+    """Before a task could have several scorers, the one scorer and its metrics lay apart."""
+    results = record.get("results")
+    scorer = results.pop("scorer", None) if isinstance(results, dict) else None
+    if isinstance(results, dict) and isinstance(scorer, dict) and not results.get("scores"):
+        results["scores"] = [scorer | {"metrics": results.get("metrics") or scorer.get("metrics")}]
+
+
+class _OlderResults(Struct):
+    reductions: list[Reduction] | None = field(default=None, name="sample_reductions")
+
+
+def read_reductions(file: BinaryIO, place: Place) -> list[Reduction]:
+    """`place` holds the list, or in older logs the `results` object with the list inside."""
+    with _at(place):
+        shape: Any = list[Reduction] | _OlderResults | None
+        found = decode(place_reader(file)(place), shape)
+    return (found.reductions if isinstance(found, _OlderResults) else found) or []

@@ -1,0 +1,115 @@
+"""JSON bytes to typed records: quickly when they are as Inspect writes them, patiently when not."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import msgspec
+
+T = TypeVar("T")
+
+
+class Malformed(ValueError):
+    """The bytes are not the record that was expected. The caller knows where they lie."""
+
+
+def decode(
+    source: bytes, shape: type[T], upgrade: Callable[[dict[str, Any]], None] | None = None
+) -> T:
+    try:
+        try:
+            return _decoder(shape).decode(source)  # type: ignore[no-any-return]
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return _decode_patiently(source, shape, upgrade)
+    except RecursionError:
+        raise Malformed("its JSON is nested too deeply") from None
+    except UnicodeDecodeError as error:
+        raise Malformed(f"it is not UTF-8 text at byte {error.start}") from None
+    except json.JSONDecodeError as error:
+        raise Malformed(f"it is not valid JSON: {error}") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise Malformed(f"it does not have the expected form: {error}") from None
+
+
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape)
+
+
+def _decode_patiently(
+    source: bytes, shape: type[T], upgrade: Callable[[dict[str, Any]], None] | None
+) -> T:
+    """The standard parser also reads NaN, Infinity and lone surrogates, which msgspec refuses."""
+    record = json.loads(source.decode("utf-8-sig"))
+    if upgrade and isinstance(record, dict):
+        upgrade(record)
+    try:
+        return msgspec.convert(record, shape)
+    except msgspec.ValidationError:
+        return msgspec.convert(_tidy(record, shape), shape, strict=False)
+
+
+def _tidy(value: Any, shape: Any) -> Any:
+    """Undo what other writers of the format do: null for an absent field, `[]` for `{}`, 4 for "4".
+
+    Only typed fields change. A null inside a score or metadata is data, and stays.
+    """
+    allowed = _alternatives(shape)
+    if isinstance(value, dict):
+        if msgspec.Struct in allowed:
+            return _tidy_fields(value, _fields(allowed[msgspec.Struct]))
+        if dict in allowed and allowed[dict] is not Any:
+            kept = {key: item for key, item in value.items() if item is not None}
+            return {key: _tidy(item, allowed[dict]) for key, item in kept.items()}
+    elif isinstance(value, list):
+        if list in allowed:
+            return [_tidy(item, allowed[list]) for item in value]
+    elif str in allowed and type(value) not in allowed:
+        return _as_text(value, allowed)
+    return value
+
+
+def _tidy_fields(record: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _tidy(record[name], shape)
+        for name, shape in fields.items()
+        if not _absent(record.get(name), shape)
+    }
+
+
+def _absent(value: Any, shape: Any) -> bool:
+    if shape is Any or value not in (None, [], {}):
+        return False
+    allowed = _alternatives(shape)
+    return value is None or (
+        type(value) not in allowed and not (value == {} and msgspec.Struct in allowed)
+    )
+
+
+def _as_text(scalar: Any, allowed: dict[Any, Any]) -> Any:
+    if int in allowed and isinstance(scalar, float) and scalar.is_integer():
+        return int(scalar)
+    return "" if scalar is None else json.dumps(scalar)
+
+
+@cache
+def _alternatives(shape: Any) -> dict[Any, Any]:
+    """Each kind of value that `shape` allows, with the shape of what that kind holds."""
+    allowed: dict[Any, Any] = {}
+    for option in get_args(shape) if get_origin(shape) in (Union, UnionType) else (shape,):
+        if get_origin(option) in (list, dict):
+            allowed[get_origin(option)] = get_args(option)[-1]
+        elif isinstance(option, type) and issubclass(option, msgspec.Struct):
+            allowed[msgspec.Struct] = option
+        else:
+            allowed[option or NoneType] = option
+    return allowed
+
+
+@cache
+def _fields(struct: type[msgspec.Struct]) -> dict[str, Any]:
+    hints = get_type_hints(struct)
+    names = zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True)
+    return {in_json: hints[name] for name, in_json in names}
