@@ -1,0 +1,25 @@
+"""The Python API of the `inspect-audit` tool, served by ifixai's log inspections.
+
+report = audit_paths(["run.eval"])
+if report.overall >= Status.WARN:
+    print(to_text(report))
+"""
+
+from ifixai import __version__
+from inspect_audit._audit import CATALOG, audit_paths
+from inspect_audit._formats import to_dict, to_json, to_text
+from inspect_audit._report import AuditReport, CheckResult, CheckSpec, Finding, Status
+
+__all__ = [
+    "CATALOG",
+    "AuditReport",
+    "CheckResult",
+    "CheckSpec",
+    "Finding",
+    "Status",
+    "__version__",
+    "audit_paths",
+    "to_dict",
+    "to_json",
+    "to_text",
+]

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ifixai import Options, local_path, provider
+from ifixai_providers.contract_options import CONTRACT_OPTIONS
 
 from ._attempts import supersede
 from ._events import ModelCall
@@ -43,7 +44,9 @@ def _demo_logs() -> list[str]:
     return sorted(map(str, Path(__file__).with_name("demo").glob("*.eval")))
 
 
-@provider("log", unreadable="RUN000", demo=_demo_logs, supersede=supersede)
+@provider(
+    "log", unreadable="RUN000", options=CONTRACT_OPTIONS, demo=_demo_logs, supersede=supersede
+)
 def open_log(target: str, options: Options) -> Iterator[Log]:
     """Inspect eval logs, in either format."""
     with local_path(target) as path:

@@ -1,14 +1,15 @@
-"""The model calls among a sample's events, and the scorer that made each."""
+"""A sample's events: which scorer each belongs to, and the model calls among them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
 from ._messages import Output
 
 
-class Event(Struct, gc=False):
-    """The few fields of any event that place a model call. `output` is text on a sandbox event."""
+class Placed(Struct, gc=False):
+    """The fields that place an event of any type in the tree of spans."""
 
     event: str = ""
     span_id: str | None = None
@@ -17,6 +18,14 @@ class Event(Struct, gc=False):
     type: str | None = None
     name: str | None = None
     action: str | None = None
+
+    if TYPE_CHECKING:  # each subclass holds events of its own class
+        events: Sequence[Any] | None = None
+
+
+class Event(Placed):
+    """`output` is an object on a model event, and text on a sandbox event."""
+
     model: str | None = None
     role: str | None = None
     origin: str | None = None
@@ -40,31 +49,41 @@ class ModelCall(Struct, gc=False):
     output: Output
 
 
-def model_calls(events: list[Event]) -> list[ModelCall]:
-    calls = []
+E = TypeVar("E", bound=Placed)
+
+
+def with_scorers(
+    events: Sequence[E], kinds: Container[str], step: str | None = None
+) -> Iterator[tuple[E, str | None]]:
+    """Each event of these kinds, with the key of the scorer that it happened inside, if any.
+
+    Before spans, two step events enclosed a scorer, and a tool's event held those inside it.
+    """
     scorer_of: dict[str | None, str | None] = {}
-    step_scorer = None  # before spans, a pair of step events enclosed a scorer
-    for event in _flat(events) if any([event.events for event in events]) else events:  # noqa: C419
+    for event in events:
         kind = event.event
         if kind == "span_begin":
             if event.parent_id in scorer_of:
                 scorer_of[event.id] = scorer_of[event.parent_id]
             elif event.type == "scorer" and event.id is not None:
                 scorer_of[event.id] = event.name
-        elif kind == "model":
-            scorer = scorer_of.get(event.span_id, step_scorer)
-            output = event.output if isinstance(event.output, Output) else Output()
-            calls.append(
-                ModelCall(event.model or "", scorer, event.role, event.origin, event.cache, output)
-            )
+        elif kind in kinds:
+            yield event, scorer_of.get(event.span_id, step)
         elif kind == "step" and event.type == "scorer":
-            step_scorer = event.name if event.action == "begin" else None
-    return calls
-
-
-def _flat(events: list[Event]) -> Iterator[Event]:
-    """Before spans, a tool or subtask event held the events that happened inside it."""
-    for event in events:
-        yield event
+            step = event.name if event.action == "begin" else None
         if event.events:
-            yield from _flat(event.events)
+            yield from with_scorers(event.events, kinds, scorer_of.get(event.span_id, step))
+
+
+def model_calls(events: list[Event]) -> list[ModelCall]:
+    return [
+        ModelCall(
+            event.model or "",
+            scorer,
+            event.role,
+            event.origin,
+            event.cache,
+            event.output if isinstance(event.output, Output) else Output(),
+        )
+        for event, scorer in with_scorers(events, ("model",))
+    ]

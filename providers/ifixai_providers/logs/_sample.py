@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 
+from ifixai import ToolCall
+
 from . import _decode
 from ._events import Event, ModelCall, model_calls
 from ._header import Failure, Header
@@ -112,6 +114,16 @@ class Sample(Struct, dict=True):
     def model_calls(self) -> list[ModelCall]:
         """Every call to a model, in order, those of sub-agents and scorers included."""
         return model_calls(self._events)
+
+    def tool_calls(self) -> list[ToolCall]:
+        """Every tool call that the solver made, in order, those of sub-agents included.
+
+        `data["ran"]` is False when the harness refused the call, and None when the log holds no
+        answer to it. `data["approved"]` says whether Inspect's `human` approver let it through.
+        """
+        from ._tool_calls import Activity, tool_calls
+
+        return tool_calls(self.decode(Activity), self.resolve)
 
     def resolve(self, text: str) -> str:
         """The text that an `attachment://` reference stands for. Other text comes back as it is."""
