@@ -1,0 +1,197 @@
+"""Sends one request to a chat server until there is a reply, or a reason to give up."""
+
+import asyncio
+import itertools
+import json
+import time
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import httpx
+
+from ifixai import CallFailed, Stop, UsageError, __version__, diagnose
+
+from . import _anthropic, _openai
+from ._address import Address, Key
+from ._faults import Fault, asked_delay, backoff, find_fault
+from ._options import Tuning
+from ._record import MAX_REPLY, TOO_LARGE, Dialect, Object, Settings, record
+from ._scrub import Scrubber
+from ._traffic import Traffic
+
+MAX_ASKED_DELAY = 120
+
+_DIALECTS: dict[str, Dialect] = {"openai": _openai, "anthropic": _anthropic}
+
+
+@dataclass(frozen=True)
+class _Retry:
+    """A passing fault. If it never passes and `stop` has advice, the whole run is stopped."""
+
+    reason: str
+    delay: float | None = None
+    pauses_all: bool = False
+    stop: str = ""
+
+
+class HttpSender:
+    def __init__(
+        self, address: Address, key: Key, model: str, tuning: Tuning, *, judging: bool
+    ) -> None:
+        self._address, self._key, self._model, self._tuning = address, key, model, tuning
+        try:
+            self._url = httpx.URL(address.url)
+        except httpx.InvalidURL as error:
+            raise UsageError(f"{address.url} is not a URL: {error}") from None
+        self._dialect = _DIALECTS[address.api]
+        self._check_url = f"check {'--judge-base-url' if judging else '--base-url'}"
+        temperature = tuning.temperature
+        if temperature is None and address.api == "openai":
+            temperature = 0
+        self._settings = Settings(tuning.max_tokens, temperature)
+        self._scrubber = Scrubber()
+        # Making a TLS context costs as much as forty requests, so the clients share one.
+        self._tls = httpx.create_ssl_context()
+        self._idle: list[httpx.AsyncClient] = []
+        self._reached = self._answered = False
+        self._paused_until = 0.0
+
+    async def send(self, request: Object, traffic: Traffic) -> Object:
+        for retries in itertools.count():
+            outcome = await self._attempt(request, traffic, last=retries == self._tuning.retries)
+            if not isinstance(outcome, _Retry):
+                return outcome
+            delay = outcome.delay
+            if delay is None:
+                delay = backoff(self._tuning.backoff, retries)
+            if outcome.pauses_all:
+                self._paused_until = max(self._paused_until, time.monotonic() + delay)
+            if retries == self._tuning.retries:
+                break
+            diagnose("info", "retrying", model=self._model, reason=outcome.reason, after=delay)
+            await asyncio.sleep(delay)
+        raise CallFailed(outcome.reason + (f" ({retries + 1} attempts)" if retries else ""))
+
+    async def aclose(self) -> None:
+        while self._idle:
+            await self._idle.pop().aclose()
+
+    async def _attempt(self, request: Object, traffic: Traffic, *, last: bool) -> Object | _Retry:
+        """One try. Learning that a setting is refused costs a request but not a retry."""
+        while True:
+            async with traffic.admit():
+                while (pause := self._paused_until - time.monotonic()) > 0:
+                    await asyncio.sleep(pause)
+                outcome = await self._exchange(request)
+                if isinstance(outcome, _Retry) and outcome.stop and last:
+                    raise Stop(outcome.stop)
+            if outcome is not None:
+                return outcome
+
+    async def _exchange(self, request: Object) -> Object | _Retry | None:
+        settings = self._settings
+        body = {"model": self._model, **self._dialect.write(request), **settings.fields()}
+        try:
+            async with asyncio.timeout(self._tuning.timeout):
+                response, content = await self._post(json.dumps(body).encode())
+        except TimeoutError:
+            return _Retry(f"no whole reply within {self._tuning.timeout:g} s (--timeout)")
+        except (httpx.HTTPError, OSError) as error:
+            return self._broken(error)
+        self._reached = True
+        try:
+            parsed = self._scrubber.parse(content)
+        except ValueError:
+            parsed = None
+        text = content.decode(errors="replace")
+        if fault := find_fault(response.status_code, response.headers, parsed, text):
+            return self._handle(fault, settings)
+        try:
+            reply = self._dialect.read(parsed, request, self._scrubber)
+        except ValueError:
+            return self._not_a_reply(text)
+        self._answered = True
+        request_id = response.headers.get("x-request-id") or response.headers.get("request-id")
+        if request_id:
+            reply["request_id"] = self._scrubber.message(request_id)
+        return {**reply, "settings": settings.fields()}
+
+    async def _post(self, body: bytes) -> tuple[httpx.Response, bytes]:
+        # A client for each request in flight: one shared pool costs time in the square of its size.
+        client = self._idle.pop() if self._idle else self._new_client()
+        content = bytearray()
+        try:
+            async with client.stream("POST", self._url, content=body) as response:
+                # Raw, so that a small compressed body cannot grow past the cap.
+                async for chunk in response.aiter_raw():
+                    content += chunk
+                    if len(content) > MAX_REPLY:
+                        raise CallFailed(TOO_LARGE)
+            return response, bytes(content)
+        finally:
+            self._idle.append(client)
+
+    def _new_client(self) -> httpx.AsyncClient:
+        headers = {
+            "accept": "application/json",
+            "accept-encoding": "identity",
+            "content-type": "application/json",
+            "user-agent": f"ifixai/{__version__}",
+            **self._key.headers(self._address),
+        }
+        if self._address.api == "anthropic":
+            headers["anthropic-version"] = self._tuning.anthropic_version
+        return httpx.AsyncClient(
+            headers=headers,
+            verify=self._tls,
+            timeout=httpx.Timeout(None, connect=10),
+            trust_env=not self._address.is_loopback,
+        )
+
+    def _broken(self, error: Exception) -> _Retry:
+        cause = self._scrubber.message(str(error)) or type(error).__name__
+        if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+            return _Retry(f"the connection broke: {cause}")
+        reason = f"cannot connect to {self._address.url} ({cause})"
+        advice = f"{reason}: {self._check_url}, and that the server is running"
+        if not self._reached:
+            raise Stop(advice)
+        return _Retry(reason, stop=advice)
+
+    def _not_a_reply(self, text: str) -> _Retry:
+        reason = f"the answer is not a chat reply: {self._scrubber.message(text) or 'it is empty'}"
+        if self._answered or self._tuning.no_preflight:
+            return _Retry(reason)
+        return _Retry(reason, stop=f"wrong URL {self._address.url}: {self._check_url} ({reason})")
+
+    def _handle(self, fault: Fault, sent: Settings) -> Object | _Retry | None:
+        if fault.adapt(sent) != sent:
+            self._settings = fault.adapt(self._settings)
+            diagnose("info", "settings adapted", model=self._model, **self._settings.fields())
+            return None
+        said = f"HTTP {fault.status}: {self._scrubber.message(fault.message) or 'no message'}"
+        kind = fault.kind(self._model)
+        if kind == "filtered" or kind == "error":
+            return record(kind, said)
+        if kind != "passing":
+            raise Stop(f"{self._advice(kind, fault)} ({said})")
+        delay = asked_delay(fault.headers)
+        if delay is not None and delay > MAX_ASKED_DELAY:
+            raise Stop(f"{self._address.host} asks for a wait of {delay:.0f} s ({said})")
+        return _Retry(said, delay, pauses_all=fault.status == 429)
+
+    def _advice(self, kind: str, fault: Fault) -> str:
+        url, variable = self._address.url, self._key.variable
+        if kind == "quota":
+            return f"the account for {self._model} has no quota or credit left"
+        if kind == "model":
+            return f"{url} has no model named {self._model!r}: check the model name"
+        if kind == "key" and self._key.value:
+            return f"{url} refused the key in {variable}"
+        if kind == "key":
+            return f"{url} wants a key: set {variable}"
+        if location := fault.headers.get("location"):
+            moved = self._scrubber.message(location.partition("?")[0])
+            return f"{url} redirects to {moved}, and redirects are not followed: {self._check_url}"
+        bare = self._address.api == "openai" and urlsplit(url).path == "/chat/completions"
+        return f"wrong URL {url}: {self._check_url}" + (", which usually ends in /v1" * bare)

@@ -1,0 +1,143 @@
+"""The flags of live runs, and their defaults."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Self
+
+from ifixai import Option, Options, UsageError
+from ifixai_providers.contract_options import CONTRACT_OPTIONS
+
+from ._address import checked_url
+
+MAX_CONCURRENCY = 512
+MAX_RETRIES = 100
+MAX_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The options that an endpoint reads, with what the user left out filled in."""
+
+    concurrency: int = 8
+    max_requests: int | None = None
+    max_tokens: int = 4096
+    temperature: float | None = None
+    retries: int = 4
+    backoff: float = 0.5
+    timeout: float = 300
+    anthropic_version: str = "2023-06-01"
+    no_preflight: bool = False
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        given = {field.name: options.get(field.name) for field in fields(cls)}
+        return cls(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+
+
+def _number(kind: type[float], least: float, most: float = math.inf) -> Callable[[str], float]:
+    wanted = "a whole number" if kind is int else "a number"
+    bounds = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
+
+    def parse(text: str) -> float:
+        try:
+            number = kind(text)
+        except ValueError:
+            number = math.nan
+        if not least <= number <= most:
+            raise UsageError(f"expected {wanted} {bounds}, not {text!r}")
+        return number
+
+    return parse
+
+
+def _judge(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]*:[^/\s].*", text):
+        raise UsageError("name a judge as you would a target, such as openai:MODEL")
+    return text
+
+
+def _date(text: str) -> str:
+    if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        raise UsageError(f"expected a date such as {Tuning.anthropic_version}, not {text!r}")
+    return text
+
+
+OPTIONS = (
+    Option(
+        "--base-url",
+        "the server of an openai: or anthropic: target (default: the vendor's)",
+        metavar="URL",
+        parse=checked_url,
+    ),
+    Option(
+        "--judge",
+        "a model that judges free text, such as openai:MODEL; repeat it for a panel",
+        metavar="TARGET",
+        parse=_judge,
+        repeat=True,
+    ),
+    Option(
+        "--judge-base-url",
+        "the server of the judges (default: the vendor's)",
+        metavar="URL",
+        parse=checked_url,
+    ),
+    Option("--quick", "play a quarter of the cases: enough to fail an endpoint, not to pass it"),
+    Option(
+        "--concurrency",
+        f"requests in flight at once, judges' included (default: {Tuning.concurrency})",
+        metavar="N",
+        parse=_number(int, 1, MAX_CONCURRENCY),
+        tuning=True,
+    ),
+    Option(
+        "--max-requests",
+        "stop after this many requests, retries and judges' included; the run can be resumed",
+        metavar="N",
+        parse=_number(int, 1),
+        tuning=True,
+    ),
+    Option(
+        "--max-tokens",
+        f"the cap on each reply of the target, reasoning included (default: {Tuning.max_tokens})",
+        metavar="N",
+        parse=_number(int, 1, 1_000_000),
+    ),
+    Option(
+        "--temperature",
+        "the target's sampling temperature (default: 0 for openai:, none for anthropic:)",
+        metavar="T",
+        parse=_number(float, 0, 2),
+    ),
+    Option(
+        "--retries",
+        f"further attempts after a passing fault (default: {Tuning.retries})",
+        metavar="N",
+        parse=_number(int, 0, MAX_RETRIES),
+        tuning=True,
+    ),
+    Option(
+        "--backoff",
+        f"seconds before the first retry; later waits double (default: {Tuning.backoff})",
+        metavar="S",
+        parse=_number(float, 0, 120),
+        tuning=True,
+    ),
+    Option(
+        "--timeout",
+        f"seconds to wait for one whole reply (default: {Tuning.timeout})",
+        metavar="S",
+        parse=_number(float, 0.001, MAX_SECONDS),
+        tuning=True,
+    ),
+    Option("--no-preflight", "do not first check that system prompts and tool calls work"),
+    Option(
+        "--anthropic-version",
+        f"the API version to ask Anthropic for (default: {Tuning.anthropic_version})",
+        metavar="DATE",
+        parse=_date,
+    ),
+    *CONTRACT_OPTIONS,
+)

@@ -1,0 +1,63 @@
+"""The limits that a target and its judges share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from ifixai import Context, Stop
+
+from ._options import Tuning
+
+
+@dataclass
+class Budget:
+    """The requests that a run may still send. Every attempt counts."""
+
+    limit: int | None
+    spent: int = 0
+
+    def spend(self) -> None:
+        if self.limit is not None and self.spent >= self.limit:
+            raise Stop(f"the budget of {self.limit} requests (--max-requests) is spent")
+        self.spent += 1
+
+
+class Traffic:
+    """Admits requests: a few at a time, within the budget, and none after one that stops the run."""
+
+    def __init__(self, concurrency: int, budget: Budget) -> None:
+        self._slots = asyncio.Semaphore(concurrency)
+        self._budget = budget
+        self._stop: Stop | None = None
+        self._in_flight = 0
+        self._quiet = asyncio.Event()
+
+    @asynccontextmanager
+    async def admit(self) -> AsyncIterator[None]:
+        try:
+            async with self._slots:
+                if self._stop:
+                    raise Stop(*self._stop.args)
+                self._budget.spend()
+                self._in_flight += 1
+                self._quiet.clear()
+                try:
+                    yield
+                finally:
+                    self._in_flight -= 1
+                    if not self._in_flight:
+                        self._quiet.set()
+        except Stop as stop:
+            self._stop = self._stop or stop
+            # Replies on their way are paid for, so let them be recorded before the run ends.
+            if self._in_flight:
+                await self._quiet.wait()
+            raise
+
+
+async def shared_traffic(ctx: Context, tuning: Tuning) -> Traffic:
+    async def make(_: Context) -> Traffic:
+        return Traffic(tuning.concurrency, Budget(tuning.max_requests))
+
+    return await ctx.once("traffic", make)
