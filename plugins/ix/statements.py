@@ -193,7 +193,7 @@ _FORMS = {
     ),
     "approver": _Form(
         'NAME key "ed25519:<64 hex digits>"',
-        rf"({_NAME}){_GAP}key{_GAP}({_STRING})",
+        rf"""({_NAME}){_GAP}key{_GAP}("[^"'\\]*+"|'[^"'\\]*+')""",
         lambda at, _, name, key: Approver(at, name, key[1:-1]),
     ),
     "call": _Form(f"TOOL {_ARGUMENTS_USAGE}", f"({_ID}){_RESULT_AND_ARGUMENTS}", _call),

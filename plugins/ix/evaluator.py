@@ -1,0 +1,77 @@
+"""Evaluates expressions and fills placeholders. It sees variables and memory, and nothing else."""
+
+from itertools import chain
+from typing import Any
+
+from ix import values
+from ix.budget import Budget
+from ix.errors import StatementError, did_you_mean, quoted
+from ix.expressions import CONSTANTS
+from ix.syntax import Binary, Compare, Literal, Logic, Name, Node, Unary
+
+Variables = dict[str, Any]
+
+
+class Evaluator:
+    """Serves one run."""
+
+    def __init__(self, memory: Variables, budget: Budget) -> None:
+        self._memory = memory
+        self._budget = budget
+        self._strings: dict[str, str] = {}
+
+    def value(self, node: Node, variables: Variables) -> Any:
+        """Placeholders stay as they are. One frame a level keeps 500 operators on the stack."""
+        match node:
+            case Literal(result):
+                result = self._string(result) if isinstance(result, str) else result
+            case Name(name):
+                result = self._look_up(name, variables)
+            case Unary(sign, operand):
+                result = self.value(operand, variables)
+                result = not result if sign == "not" else values.signed(sign, result)
+            case Binary(sign, left, right):
+                result = values.arithmetic(
+                    sign, self.value(left, variables), self.value(right, variables)
+                )
+            case Logic(word, operands):
+                for operand in operands:
+                    if (result := bool(self.value(operand, variables))) == (word == "or"):
+                        break
+            case Compare(first, rest):
+                latest = self.value(first, variables)
+                for sign, operand in rest:
+                    earlier, latest = latest, self.value(operand, variables)
+                    if not (result := values.compare(sign, earlier, latest)):
+                        break
+        return self._budget.handle(result)
+
+    def filled(self, node: Node, variables: Variables) -> Any:
+        """The value, with its live placeholders filled in one pass."""
+        value = self.value(node, variables)
+        if not isinstance(value, values.Template):
+            return value
+        self._budget.work(len(value) // 64)
+        pieces, start, length = [], 0, 0
+        for hole in values.PLACEHOLDER.finditer(value.live):
+            filling = str(self._budget.handle(self._look_up(hole[1], variables)))
+            length += hole.start() - start + len(filling)
+            values.check_length(length)
+            pieces += (value[start : hole.start()], filling)
+            start = hole.end()
+        values.check_length(length + len(value) - start)
+        return "".join(pieces) + value[start:]
+
+    def _string(self, literal: str) -> str:
+        if literal not in self._strings:
+            self._strings[literal] = values.from_source(literal)
+        return self._strings[literal]
+
+    def _look_up(self, name: str, variables: Variables) -> Any:
+        if name in variables:
+            return variables[name]
+        if name in self._memory:
+            return self._memory[name]
+        hint = did_you_mean(name, chain(CONSTANTS, variables, self._memory))
+        hint = hint or "set it with 'let' or --input; if it is text, put it in quotes"
+        raise StatementError(f"unknown name {quoted(name)}", hint)
