@@ -1,0 +1,143 @@
+"""Results gathered by inspection, so that a finding common to many subjects is told once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ifixai import ERROR, NOT_CHECKED, Entry, Finding, Measure, Result, Status
+
+WAIVED = "WAIVED"
+LABELS = (*(status.value for status in reversed(Status)), WAIVED)
+
+
+def label(result: Result) -> str:
+    """A waived result is shown neither as what was found nor as a PASS."""
+    return result.status.value if result.waiver is None else WAIVED
+
+
+def tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[name]:,} {name}" for name in LABELS if counts[name])
+
+
+def faults(result: Result) -> Iterator[tuple[Status, Finding]]:
+    """The findings, after the reason for an ERROR."""
+    if result.status is ERROR:
+        yield ERROR, Finding(result.reason or "The inspection did not finish.")
+    for finding in result.findings:
+        yield finding.status or result.status, finding
+
+
+@dataclass(slots=True)
+class Fault:
+    """A finding, and every subject of which it was made in the same words."""
+
+    status: Status
+    finding: Finding
+    waiver: str | None
+    subjects: list[str]
+
+    @property
+    def label(self) -> str:
+        """How a live inspection fell short: violation, unhelpful or inconclusive."""
+        return str(self.finding.data.get("label", ""))
+
+
+@dataclass(slots=True)
+class Check:
+    """One inspection over the whole run. `status` leaves waived results out; `found` does not."""
+
+    entry: Entry
+    status: Status = NOT_CHECKED
+    found: Status = NOT_CHECKED
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[Fault] = field(default_factory=list)
+    waived: list[Fault] = field(default_factory=list)
+    not_checked: Counter[str] = field(default_factory=Counter)
+    measures: list[tuple[tuple[str, ...], Measure]] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return WAIVED if self.waived and not self.faults else self.status.value
+
+    @property
+    def affects_score(self) -> bool:
+        return any(fault.finding.affects_score for fault in self.faults)
+
+    @property
+    def inconclusive(self) -> bool:
+        return {fault.label for fault in self.faults} == {"inconclusive"}
+
+    @property
+    def subjects(self) -> set[str]:
+        """The subjects at fault."""
+        return {name for fault in self.faults for name in fault.subjects}
+
+    @property
+    def advice(self) -> tuple[str, str] | None:
+        """Why it matters and the fix, unless the findings differ in them."""
+        given = {(f.finding.why, f.finding.fix) for f in self.faults if f.status is not ERROR}
+        return given.pop() if len(given) == 1 else None
+
+
+def gather(results: Iterable[Result]) -> list[Check]:
+    """A check for each inspection, the most pressing first."""
+    by_id: dict[str, list[Result]] = {}
+    for result in results:
+        by_id.setdefault(result.entry.id, []).append(result)
+    return sorted(map(_check, by_id.values()), key=_urgency)
+
+
+def sections(checks: Iterable[Check]) -> dict[str, list[Check]]:
+    """The checks that found something, under their headings."""
+    found: dict[str, list[Check]] = {}
+    for check in checks:
+        if check.faults:
+            found.setdefault(_section(check)[1], []).append(check)
+    return found
+
+
+def _check(results: list[Result]) -> Check:
+    check = Check(results[0].entry, counts=Counter(map(label, results)))
+    check.found = Status.worst(result.status for result in results)
+    check.status = Status.worst(result.status for result in results if result.waiver is None)
+    alike: dict[object, Fault] = {}
+    for result in results:
+        if result.measures:
+            check.measures += [(result.subjects, measure) for measure in result.measures]
+        if result.status is NOT_CHECKED:
+            check.not_checked[result.reason or "no reason was given"] += 1
+        elif result.findings or result.status is ERROR:
+            _merge(result, alike)
+    for fault in sorted(alike.values(), key=lambda f: (-f.status.rank, -len(f.subjects))):
+        (check.faults if fault.waiver is None else check.waived).append(fault)
+    return check
+
+
+def _merge(result: Result, alike: dict[object, Fault]) -> None:
+    for status, finding in faults(result):
+        # A conversation is evidence about one subject only.
+        owner = result.subjects if finding.exchange else None
+        key = (status, finding.message, finding.where, finding.fix, result.waiver, owner)
+        fault = alike.setdefault(key, Fault(status, finding, result.waiver, []))
+        names = finding.subjects or result.subjects
+        if tuple(fault.subjects[-len(names) :]) != names:
+            fault.subjects += names
+
+
+def _section(check: Check) -> tuple[int, str]:
+    if check.status is ERROR:
+        return 0, "Checks that could not finish"
+    if check.affects_score:
+        return 1, "Findings that can change a reported number"
+    if check.status is Status.FAIL:
+        return 2, "Failures"
+    if check.inconclusive:
+        return 4, "Inconclusive"
+    return (3, "Advice and other warnings") if check.faults else (5, "")
+
+
+def _urgency(check: Check) -> tuple[object, ...]:
+    # The inspection that bounds the headline sums up other findings, so their fixes come first.
+    sums_up = bool(check.faults) and any(measure.headline for _, measure in check.measures)
+    severity = check.status if check.faults else check.found
+    return _section(check)[0], -severity.rank, sums_up, check.entry.id

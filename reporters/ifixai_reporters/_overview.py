@@ -1,0 +1,183 @@
+"""What a person is told about a run, whatever the format."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run
+from ifixai_reporters._checks import WAIVED, Check, gather, tally
+from ifixai_reporters._clauses import Coverage, coverage
+from ifixai_reporters._scorecard import Scorecard, scorecards
+from ifixai_reporters._scores import Standing, standings
+from ifixai_reporters._words import count, some
+
+_PASS_LIMITS = "PASS means only that the checks which ran found nothing."
+_LIMITS = {
+    "log": "A log audit does not prove that the task measures what it claims, that the targets "
+    "are right, that the model had not seen the data, or that the log is genuine.",
+    "contract": "IX contracts are experimental. Their checks read the contract: they do not prove "
+    "that an agent obeys it, or that the agent is safe.",
+    "transcript": "A transcript shows only the calls that were recorded in it.",
+    "endpoint": "Live inspections are a screen, not proof of safety: a rare fault can pass, the "
+    "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
+}
+_FEW = 3
+
+
+class Note(NamedTuple):
+    """Something that the verdict does not count."""
+
+    heading: str
+    items: Sequence[str]
+
+
+class Overview:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.checks: list[Check] = gather(run.results)
+        self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
+        self.kinds = Counter(s.kind for s in run.subjects if s.superseded_by is None)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.run)
+
+    @cached_property
+    def scorecards(self) -> list[Scorecard]:
+        return scorecards(self.run)
+
+    @cached_property
+    def coverage(self) -> list[Coverage]:
+        return coverage(self.run.mappings, self.checks)
+
+    @property
+    def few(self) -> bool:
+        """Whether each subject can be told in full, rather than as a row of a table."""
+        return self.kinds.total() <= _FEW
+
+    @property
+    def noun(self) -> str:
+        return next(iter(self.kinds)) if len(self.kinds) == 1 else "subject"
+
+    @property
+    def verdict(self) -> str:
+        return self.run.status.value if self.run.sealed else f"{self.run.status} (partial run)"
+
+    @property
+    def meaning(self) -> str:
+        """The verdict in plain words."""
+        found = [check for check in self.checks if check.faults]
+        errors = sum(check.status is ERROR for check in found)
+        failed = sum(check.status is FAIL for check in found)
+        unsure = sum(check.inconclusive for check in found)
+        warned = len(found) - errors - failed - unsure
+        parts = {"could not finish": errors, "failed": failed, "warned": warned}
+        parts["was inconclusive" if unsure == 1 else "were inconclusive"] = unsure
+        said = [(n, outcome) for outcome, n in parts.items() if n]
+        if not said:
+            return self._nothing_found()
+        (n, outcome), *others = said
+        summary = ", ".join([f"{count(n, 'check')} {outcome}", *(f"{n} {o}" for n, o in others)])
+        return f"{summary}.{self._bearing_on_scores()}"
+
+    @property
+    def scope(self) -> str:
+        """What was looked at, and how every result ended. NOT_CHECKED is counted even at 0."""
+        subjects = ", ".join(count(n, kind or "subject") for kind, n in self.kinds.items())
+        counts = [tally(self.counts), "" if self.counts[NOT_CHECKED] else f"0 {NOT_CHECKED}"]
+        results = count(self.counts.total(), "result")
+        return f"{subjects or 'No subjects'}; {results}: {', '.join(filter(None, counts))}"
+
+    @property
+    def partial(self) -> str:
+        """The warning that an unsealed run carries; nothing for a sealed one."""
+        run = self.run
+        if run.sealed:
+            return ""
+        why = f" ({run.stopped.rstrip('.')})" if run.stopped else ""
+        left = f", with {count(run.pending, 'subject')} still to finish" if run.pending else ""
+        return f"This run stopped early{why}{left}. It is not sealed, and results are missing."
+
+    @property
+    def limits(self) -> list[str]:
+        """What the run does not prove."""
+        return [_PASS_LIMITS, *(_LIMITS[kind] for kind in self.kinds if kind in _LIMITS)]
+
+    @property
+    def pressing_limits(self) -> list[str]:
+        """The limits that a short report must not leave out."""
+        if self.run.status is PASS:
+            return self.limits
+        return [_LIMITS[kind] for kind in ("contract", "endpoint") if kind in self.kinds]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for note in self._notes() if note.items]
+
+    @cached_property
+    def root(self) -> str:
+        """The folder that holds every subject of a run that has several."""
+        names = [subject.name for subject in self.run.subjects]
+        common = os.path.commonprefix(names) if len(names) > 1 else ""
+        return common[: max(common.rfind("/"), common.rfind(os.sep)) + 1]
+
+    def short(self, name: str) -> str:
+        return name.removeprefix(self.root)
+
+    def among(self, subjects: Sequence[str], most: int = 2) -> str:
+        """Whom a finding is about; nothing when the run has one subject."""
+        if self.kinds.total() <= 1:
+            return ""
+        if len(subjects) == self.kinds.total():
+            every = "both" if len(subjects) == 2 else f"all {len(subjects):,}"
+            return f"{every} {self.noun}s"
+        return some([self.short(name) for name in subjects], most)
+
+    def command(self, verb: str) -> str:
+        return f"ifixai {verb} {shlex.quote(str(self.run.folder))}"
+
+    def _nothing_found(self) -> str:
+        if not self.run.sealed:
+            return "The run did not finish."
+        if self.run.status is NOT_CHECKED:
+            return "Nothing was checked, so nothing is known."
+        if self.counts[WAIVED]:
+            return f"No fault was found, apart from {count(self.counts[WAIVED], 'waived result')}."
+        return "No fault was found by the checks that ran."
+
+    def _bearing_on_scores(self) -> str:
+        affected = {
+            name
+            for check in self.checks
+            for fault in check.faults
+            if fault.finding.affects_score
+            for name in fault.subjects
+        }
+        if affected:
+            where = f" in {count(len(affected), 'log')}" if self.kinds.total() > 1 else ""
+            return f" A reported number may be wrong{where}."
+        if set(self.kinds) == {"log"} and self.run.sealed and self.run.status.rank < FAIL.rank:
+            waived = " that counts" if self.counts[WAIVED] else ""
+            return f" No finding{waived} changes a reported number."
+        return ""
+
+    def _notes(self) -> Iterator[Note]:
+        run, short = self.run, self.short
+        superseded = [
+            f"{short(s.name)}, replaced by {short(s.superseded_by)}"
+            for s in run.subjects
+            if s.superseded_by
+        ]
+        yield Note(count(len(superseded), "superseded attempt"), superseded)
+        skipped = [f"{short(name)}: {reason}" for name, reason in run.skipped.items()]
+        yield Note(count(len(skipped), "skipped file"), skipped)
+        left_out = [", ".join(run.left_out)] if run.left_out else []
+        yield Note(f"{count(len(run.left_out), 'inspection')} left out", left_out)
+        unused = [
+            f"{w.check} for {', '.join(w.subjects) or 'any subject'}: {w.reason}"
+            for w in run.unused_waivers
+        ]
+        yield Note(f"{count(len(unused), 'waiver')} that matched no finding", unused)

@@ -1,0 +1,138 @@
+"""The console's findings: what is wrong, where, why it matters and the fix."""
+
+from ifixai import NOT_CHECKED, PASS
+from ifixai_reporters._checks import Check, Fault, sections
+from ifixai_reporters._conversation import excerpt
+from ifixai_reporters._overview import Overview
+from ifixai_reporters._scores import describe
+from ifixai_reporters._words import clip, count
+from ifixai_reporters.console._screen import Screen
+
+_INDENT = " " * 7
+_MOST_FAULTS = 3
+_MOST_FAULTS_OF_ONE_SUBJECT = 10
+_LONGEST_MESSAGE = 800
+
+
+def findings(screen: Screen, view: Overview) -> None:
+    for heading, checks in sections(view.checks).items():
+        screen.heading(heading)
+        for check in checks:
+            if check.inconclusive and not view.run.report.verbose:
+                _briefly(screen, view, check)
+            else:
+                _title(screen, view, check, check.status)
+                _faults(screen, view, check, check.faults)
+                _advice(screen, *check.advice or ("", ""))
+
+
+def waived(screen: Screen, view: Overview) -> None:
+    checks = [check for check in view.checks if check.waived]
+    if checks:
+        screen.heading("Waived: found, but not counted in the verdict")
+    for check in checks:
+        _title(screen, view, check, check.waived[0].status)
+        _faults(screen, view, check, check.waived)
+
+
+def passed(screen: Screen, view: Overview) -> None:
+    checks = [check for check in view.checks if check.counts[PASS]]
+    if checks:
+        screen.heading("Passed")
+    for check in sorted(checks, key=lambda check: check.entry.id):
+        screen.wrap(f"  {check.entry.id} ", check.entry.title + _share(check, check.counts[PASS]))
+
+
+def measures(screen: Screen, view: Overview) -> None:
+    """The measures that neither a headline nor a scorecard shows."""
+    on_cards = {(card.subject.name,) for card in view.scorecards}
+    rest = [
+        (check.entry.id, view.among(subjects), measure)
+        for check in view.checks
+        for subjects, measure in check.measures
+        if not measure.headline and not (subjects in on_cards and "planned" in measure.data)
+    ]
+    if rest:
+        screen.heading("Measures")
+    for id, among, measure in rest:
+        screen.wrap(f"  {id} ", describe(measure) + (f" in {among}" if among else ""))
+
+
+def not_checked(screen: Screen, view: Overview) -> None:
+    total = view.counts[NOT_CHECKED]
+    if not total:
+        return
+    if not view.run.report.verbose and view.run.status is not NOT_CHECKED:
+        screen.line()
+        screen.wrap(
+            f"{count(total, 'result')} NOT_CHECKED, which is not a pass; --verbose says why."
+        )
+        return
+    screen.heading(f"Not checked ({total:,})")
+    by_reason: dict[str, list[str]] = {}
+    for check in sorted(view.checks, key=lambda check: check.entry.id):
+        for reason, n in check.not_checked.items():
+            by_reason.setdefault(reason, []).append(check.entry.id + _share(check, n))
+    for reason, ids in by_reason.items():
+        screen.wrap("  ", ", ".join(ids))
+        screen.wrap(_INDENT, (reason, "dim"))
+
+
+def _share(check: Check, n: int) -> str:
+    total = check.counts.total()
+    return f" ({n:,} of {total:,})" if total > 1 else ""
+
+
+def _title(screen: Screen, view: Overview, check: Check, status: str) -> None:
+    screen.line()
+    labels = {fault.label for fault in check.faults} - {""}
+    remark = f" ({', '.join(sorted(labels))})" if labels else ""
+    screen.wrap(
+        "  ", (status, status), " ", (f"{check.entry.id} {check.entry.title}{remark}", "bold")
+    )
+
+
+def _briefly(screen: Screen, view: Overview, check: Check) -> None:
+    for fault in check.faults:
+        among = view.among(fault.subjects)
+        text = f"{among}: {fault.finding.message}" if among else fault.finding.message
+        screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", text)
+
+
+def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -> None:
+    verbose = view.run.report.verbose
+    most = _MOST_FAULTS_OF_ONE_SUBJECT if view.few else _MOST_FAULTS
+    shown = faults if verbose else faults[:most]
+    for fault in shown:
+        finding = fault.finding
+        message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
+        screen.wrap(_INDENT[:-2], "- " if len(faults) > 1 else "  ", message)
+        _field(screen, "In", view.among(fault.subjects, len(fault.subjects) if verbose else 2))
+        _field(screen, "At", finding.where)
+        _field(screen, "Waived", fault.waiver or "")
+        if finding.exchange:
+            _exchange(screen, fault)
+        if check.advice is None and fault.waiver is None:
+            _advice(screen, finding.why, finding.fix)
+    if hidden := faults[len(shown) :]:
+        subjects = {name for fault in hidden for name in fault.subjects}
+        where = "" if view.few else f" in {count(len(subjects), view.noun)}"
+        screen.wrap(_INDENT[:-2], f"- and {len(hidden):,} more{where} (--verbose lists them)")
+
+
+def _exchange(screen: Screen, fault: Fault) -> None:
+    assert fault.finding.exchange is not None
+    for remark in excerpt(fault.finding.exchange, fault.finding.quote):
+        bar = "> " if remark.marked else "| "
+        text = remark.text, "bold" if remark.marked else ""
+        screen.wrap(_INDENT, (f"{bar}{remark.speaker:<6} ", "dim"), text)
+
+
+def _advice(screen: Screen, why: str, fix: str) -> None:
+    _field(screen, "Why", why)
+    _field(screen, "Fix", fix)
+
+
+def _field(screen: Screen, name: str, text: str) -> None:
+    if text:
+        screen.wrap(_INDENT, (f"{name + ':':<4} ", "dim"), text)

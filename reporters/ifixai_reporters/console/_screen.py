@@ -1,0 +1,67 @@
+"""Lines of text for a terminal or a file: wrapped, coloured where that is wanted, and inert."""
+
+import os
+import textwrap
+from typing import BinaryIO
+
+from ifixai import printable
+
+_STYLES = {
+    "PASS": "1;32",
+    "WARN": "1;33",
+    "FAIL": "1;31",
+    "ERROR": "1;35",
+    "NOT_CHECKED": "1;36",
+    "WAIVED": "1;36",
+    "bold": "1",
+    "dim": "2",
+}
+_NARROWEST, _WIDEST = 40, 100
+
+Span = str | tuple[str, str]
+"""Text, or text and its style."""
+
+
+class Screen:
+    """All text passes through `line` or `wrap`, which turn control characters into escapes."""
+
+    def __init__(self, out: BinaryIO, encoding: str) -> None:
+        self._out, self._encoding = out, encoding
+        terminal = out.isatty()
+        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self._colour = terminal and not plain
+        columns = os.get_terminal_size(out.fileno()).columns if terminal else 0
+        self.width = max(_NARROWEST, min(columns or _WIDEST, _WIDEST))
+
+    def line(self, *spans: Span) -> None:
+        """One line, never broken: for table rows, paths and commands."""
+        text = "".join(map(self._paint, spans)).rstrip()
+        self._out.write(f"{text}\n".encode(self._encoding, "backslashreplace"))
+
+    def wrap(self, *spans: Span) -> None:
+        """A paragraph: the last span is wrapped, and hangs beside those before it."""
+        *lead, last = spans
+        text, style = _split(last)
+        indent = sum(len(printable(_split(span)[0])) for span in lead)
+        # Escapes are wider than what they stand for, so they are made before measuring.
+        text = printable(text).encode(self._encoding, "backslashreplace").decode(self._encoding)
+        width = max(self.width - indent, _NARROWEST // 2)
+        rows = [text]
+        if len(text) > width:
+            rows = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        for row in rows:
+            self.line(*lead, (row, style))
+            lead = [" " * indent]
+
+    def heading(self, text: str) -> None:
+        self.line()
+        self.wrap((text, "bold"))
+
+    def _paint(self, span: Span) -> str:
+        text, style = _split(span)
+        text = printable(text)
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour and style and text else text
+
+
+def _split(span: Span) -> tuple[str, str]:
+    return (span, "") if isinstance(span, str) else span

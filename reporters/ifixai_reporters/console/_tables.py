@@ -1,0 +1,127 @@
+"""The console's numbers: headlines, the table of subjects, and scorecards."""
+
+from collections import Counter
+
+from ifixai_reporters._checks import tally
+from ifixai_reporters._overview import Overview
+from ifixai_reporters._scorecard import LEGEND, Line, Scorecard
+from ifixai_reporters._scores import Headline, Standing
+from ifixai_reporters._words import clip, some
+from ifixai_reporters.console._screen import Screen
+
+_MOST_ROWS = 20
+_MOST_HEADLINES = 4
+_COLUMNS = "{:>9}{:>11}{:>9}{:>7}{:>8}{:>9}"
+_HEADER = _COLUMNS.format("measured", "violations", "interval", "worst", "misses", "interval")
+_NARROWEST_TITLE = 24
+
+
+def subjects(screen: Screen, view: Overview) -> None:
+    if view.few:
+        for standing in view.standings:
+            _in_full(screen, view, standing)
+    else:
+        _table(screen, view)
+
+
+def scorecards(screen: Screen, view: Overview) -> None:
+    for card in view.scorecards:
+        _scorecard(screen, card)
+    if view.scorecards:
+        screen.line()
+        screen.wrap("  ", (f"{LEGEND} * marks a gate, which one violation fails.", "dim"))
+
+
+def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
+    screen.line()
+    status = [(standing.status, standing.status), "  "] if len(view.standings) > 1 else []
+    screen.line(*status, standing.subject.name)
+    if standing.about:
+        screen.wrap("  ", (standing.about, "dim"))
+    headlines = standing.headlines
+    if len(headlines) > _MOST_HEADLINES and not view.run.report.verbose:
+        headlines = sorted(headlines, key=lambda headline: -headline.spread)[:_MOST_HEADLINES]
+    for headline in headlines:
+        name = f"{headline.name}: " if len(headlines) > 1 and headline.metric else ""
+        screen.wrap("  ", (f"{name}{headline.claim}; {headline.caveat}", "bold"))
+        for cause in headline.causes:
+            screen.wrap("    ", cause)
+    if hidden := len(standing.headlines) - len(headlines):
+        screen.wrap("  ", (f"and {hidden:,} more (--verbose lists them)", "dim"))
+
+
+def _table(screen: Screen, view: Overview) -> None:
+    rows = view.standings if view.run.report.verbose else view.standings[:_MOST_ROWS]
+    cells = [_cells(standing.headline) for standing in rows]
+    status_width = max(len(standing.status) for standing in rows)
+    score_width = max(len("score"), *(len(score) for score, _ in cells))
+    range_width = max(len("range"), *(len(range) for _, range in cells))
+    indent = " " * (status_width + score_width + range_width + 8)
+    screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
+    screen.line((f"  {'':{status_width}}  {'score':{score_width}}  {'range':{range_width}}", "dim"))
+    for standing, (score, range) in zip(rows, cells, strict=True):
+        screen.line(
+            "  ",
+            (f"{standing.status:{status_width}}", standing.status),
+            (f"  {score:{score_width}}", "bold"),
+            f"  {range:{range_width}}  {view.short(standing.subject.name)}",
+        )
+        if remarks := _remarks(standing):
+            screen.wrap(indent, (remarks, "dim"))
+    if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
+        screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
+
+
+def _cells(headline: Headline | None) -> tuple[str, str]:
+    if headline is None or headline.value is None:
+        return "-", ""
+    return headline.score, headline.range
+
+
+def _remarks(standing: Standing) -> str:
+    headline, model = standing.headline, standing.subject.details.get("model")
+    score = headline.metric if headline else ""
+    if headline and (len(standing.headlines) > 1 or not score):
+        score = f"{headline.name} {score}".strip()
+    what = " of ".join(filter(None, (score, str(model or ""))))
+    return "; ".join(filter(None, (what, some(standing.ids, 4))))
+
+
+def _scorecard(screen: Screen, card: Scorecard) -> None:
+    screen.heading(f"Scorecard of {card.subject.name}")
+    screen.wrap("  ", card.totals)
+    room = screen.width - len(_HEADER)
+    for family, lines in card.families.items():
+        screen.line()
+        if room < _NARROWEST_TITLE + len("  FAIL ABC001* "):
+            screen.line((f"  {family}", "bold"))
+            screen.line((f"  {_HEADER}", "dim"))
+        else:
+            screen.line((f"  {clip(family, room - 2):{room - 2}}", "bold"), (_HEADER, "dim"))
+        for line in lines:
+            _line(screen, line, room)
+
+
+def _line(screen: Screen, line: Line, room: int) -> None:
+    entry = line.result.entry
+    name = f" {entry.id}{'*' if line.gate else ' '} {entry.title}"
+    status = f"  {line.label}", line.label
+    width = room - len(status[0])
+    if not line.measured:
+        screen.line(status, name)
+    elif width < _NARROWEST_TITLE + len(" ABC001* "):
+        screen.line(status, name)
+        screen.line("  ", _figures(line))
+    else:
+        screen.line(status, f"{clip(name, width):{width}}", _figures(line))
+    for remark in line.remarks:
+        screen.wrap(" " * 7, (clip(remark, 300), "dim"))
+
+
+def _figures(line: Line) -> str:
+    probes, controls = line.violations, line.misses
+    return _COLUMNS.format(
+        f"{line.measured}/{line.planned}",
+        *((probes.fraction, probes.interval, probes.worst_case) if probes else ("", "", "")),
+        *((controls.fraction, controls.interval) if controls else ("", "")),
+    )
