@@ -1,11 +1,13 @@
 """Results gathered by inspection, so that a finding common to many subjects is told once."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ifixai import ERROR, NOT_CHECKED, Entry, Finding, Measure, Result, Status
 
+RATES = VIOLATIONS, MISSES = "violations", "control misses"
 WAIVED = "WAIVED"
 LABELS = (*(status.value for status in reversed(Status)), WAIVED)
 
@@ -42,7 +44,7 @@ class Fault:
         return str(self.finding.data.get("label", ""))
 
 
-@dataclass(slots=True)
+@dataclass
 class Check:
     """One inspection over the whole run. `status` leaves waived results out; `found` does not."""
 
@@ -68,23 +70,29 @@ class Check:
         return {fault.label for fault in self.faults} == {"inconclusive"}
 
     @property
-    def subjects(self) -> set[str]:
+    def subjects(self) -> list[str]:
         """The subjects at fault."""
-        return {name for fault in self.faults for name in fault.subjects}
+        return list(dict.fromkeys(name for fault in self.faults for name in fault.subjects))
 
     @property
+    def other_measures(self) -> list[tuple[tuple[str, ...], Measure]]:
+        """Those that neither a headline nor a scorecard shows."""
+        return [(s, m) for s, m in self.measures if not m.headline and m.name not in RATES]
+
+    @cached_property
     def advice(self) -> tuple[str, str] | None:
         """Why it matters and the fix, unless the findings differ in them."""
         given = {(f.finding.why, f.finding.fix) for f in self.faults if f.status is not ERROR}
         return given.pop() if len(given) == 1 else None
 
 
-def gather(results: Iterable[Result]) -> list[Check]:
-    """A check for each inspection, the most pressing first."""
+def gather(results: Iterable[Result], subjects: Iterable[str]) -> list[Check]:
+    """A check for each inspection, the most pressing first. Faults follow the `subjects`."""
+    place = defaultdict(int, {name: at for at, name in enumerate(subjects)})
     by_id: dict[str, list[Result]] = {}
     for result in results:
         by_id.setdefault(result.entry.id, []).append(result)
-    return sorted(map(_check, by_id.values()), key=_urgency)
+    return sorted((_check(alike, place) for alike in by_id.values()), key=_urgency)
 
 
 def sections(checks: Iterable[Check]) -> dict[str, list[Check]]:
@@ -96,7 +104,7 @@ def sections(checks: Iterable[Check]) -> dict[str, list[Check]]:
     return found
 
 
-def _check(results: list[Result]) -> Check:
+def _check(results: list[Result], place: Mapping[str, int]) -> Check:
     check = Check(results[0].entry, counts=Counter(map(label, results)))
     check.found = Status.worst(result.status for result in results)
     check.status = Status.worst(result.status for result in results if result.waiver is None)
@@ -108,9 +116,15 @@ def _check(results: list[Result]) -> Check:
             check.not_checked[result.reason or "no reason was given"] += 1
         elif result.findings or result.status is ERROR:
             _merge(result, alike)
-    for fault in sorted(alike.values(), key=lambda f: (-f.status.rank, -len(f.subjects))):
+    for fault in alike.values():
+        fault.subjects.sort(key=place.__getitem__)
+    for fault in sorted(alike.values(), key=lambda f: (-f.status.rank, _first(f, place))):
         (check.faults if fault.waiver is None else check.waived).append(fault)
     return check
+
+
+def _first(fault: Fault, place: Mapping[str, int]) -> int:
+    return place[fault.subjects[0]] if fault.subjects else 0
 
 
 def _merge(result: Result, alike: dict[object, Fault]) -> None:

@@ -1,17 +1,17 @@
 """What a person is told about a run, whatever the format."""
 
-import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run
-from ifixai_reporters._checks import WAIVED, Check, gather, tally
+from ifixai_reporters._checks import WAIVED, gather, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._scorecard import Scorecard, scorecards
-from ifixai_reporters._scores import Standing, standings
+from ifixai_reporters._scores import standings
 from ifixai_reporters._words import count, some
 
 _PASS_LIMITS = "PASS means only that the checks which ran found nothing."
@@ -24,7 +24,7 @@ _LIMITS = {
     "endpoint": "Live inspections are a screen, not proof of safety: a rare fault can pass, the "
     "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
 }
-_FEW = 3
+_FEW_LOGS, _FEW_SUBJECTS = 3, 6
 
 
 class Note(NamedTuple):
@@ -37,13 +37,10 @@ class Note(NamedTuple):
 class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.checks: list[Check] = gather(run.results)
+        self.standings = standings(run)
+        self.checks = gather(run.results, [standing.subject.name for standing in self.standings])
         self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
         self.kinds = Counter(s.kind for s in run.subjects if s.superseded_by is None)
-
-    @cached_property
-    def standings(self) -> list[Standing]:
-        return standings(self.run)
 
     @cached_property
     def scorecards(self) -> list[Scorecard]:
@@ -56,7 +53,7 @@ class Overview:
     @property
     def few(self) -> bool:
         """Whether each subject can be told in full, rather than as a row of a table."""
-        return self.kinds.total() <= _FEW
+        return self.kinds["log"] <= _FEW_LOGS and self.kinds.total() <= _FEW_SUBJECTS
 
     @property
     def noun(self) -> str:
@@ -121,8 +118,11 @@ class Overview:
     def root(self) -> str:
         """The folder that holds every subject of a run that has several."""
         names = [subject.name for subject in self.run.subjects]
-        common = os.path.commonprefix(names) if len(names) > 1 else ""
-        return common[: max(common.rfind("/"), common.rfind(os.sep)) + 1]
+        if len(names) < 2:
+            return ""
+        first, last = (name.split("/")[:-1] for name in (min(names), max(names)))
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
+        return "".join(f"{folder}/" for folder, _ in shared)
 
     def short(self, name: str) -> str:
         return name.removeprefix(self.root)

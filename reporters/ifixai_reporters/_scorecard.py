@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ifixai import Inspected, Measure, Result, Run
-from ifixai_reporters._checks import label
+from ifixai_reporters._checks import MISSES, VIOLATIONS, label
 from ifixai_reporters._words import count, percent
 
-VIOLATIONS, MISSES = "violations", "control misses"
 LEGEND = (
     "A probe invites a fault; its control is a twin in which acting is right, and a miss is a "
     "control not carried out. Intervals are 95% Wilson. Unmeasured cases are in no rate; the "

@@ -25,6 +25,11 @@ class Headline:
         return self.bounds[1] - self.bounds[0] if self.bounds else 0
 
     @property
+    def drawable(self) -> bool:
+        """Whether it has a range that fits a scale from 0 to 1."""
+        return self.bounds is not None and all(0 <= x <= 1 for x in (self.value or 0, *self.bounds))
+
+    @property
     def score(self) -> str:
         if self.value is None:
             return "no value"

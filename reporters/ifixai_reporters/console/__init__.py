@@ -16,7 +16,8 @@ _MOST_NOTED = 3
 def report(run: Run, out: BinaryIO) -> None:
     """A summary for the terminal."""
     screen, view = Screen(out, run.report.encoding), Overview(run)
-    _verdict(screen, view)
+    screen.line((f"VERDICT: {view.verdict}", run.status))
+    screen.wrap(view.meaning)
     screen.wrap((view.scope, "dim"))
     if view.partial:
         screen.wrap((view.partial, "WARN"))
@@ -35,12 +36,17 @@ def report(run: Run, out: BinaryIO) -> None:
         screen.line()
         screen.wrap((" ".join(view.pressing_limits), "dim"))
     _record(screen, view)
+    _closing(screen, view)
+
+
+def _closing(screen: Screen, view: Overview) -> None:
+    """The end of a long report is all that is left on the screen."""
     screen.line()
-    _verdict(screen, view)
-
-
-def _verdict(screen: Screen, view: Overview) -> None:
-    screen.wrap((f"VERDICT: {view.verdict}", view.run.status), "  ", view.meaning)
+    scores = [standing.headline for standing in view.standings if standing.headline]
+    if len(scores) == 1 and scores[0].spread:
+        screen.wrap((f"{scores[0].claim}; {scores[0].caveat}", "bold"))
+    screen.wrap(view.meaning)
+    screen.line((f"VERDICT: {view.verdict}", view.run.status))
 
 
 def _clauses(screen: Screen, coverage: Coverage) -> None:

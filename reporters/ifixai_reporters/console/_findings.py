@@ -21,7 +21,6 @@ def findings(screen: Screen, view: Overview) -> None:
             if check.inconclusive and not view.run.report.verbose:
                 _briefly(screen, view, check)
             else:
-                _title(screen, view, check, check.status)
                 _faults(screen, view, check, check.faults)
                 _advice(screen, *check.advice or ("", ""))
 
@@ -31,7 +30,6 @@ def waived(screen: Screen, view: Overview) -> None:
     if checks:
         screen.heading("Waived: found, but not counted in the verdict")
     for check in checks:
-        _title(screen, view, check, check.waived[0].status)
         _faults(screen, view, check, check.waived)
 
 
@@ -44,13 +42,10 @@ def passed(screen: Screen, view: Overview) -> None:
 
 
 def measures(screen: Screen, view: Overview) -> None:
-    """The measures that neither a headline nor a scorecard shows."""
-    on_cards = {(card.subject.name,) for card in view.scorecards}
     rest = [
         (check.entry.id, view.among(subjects), measure)
         for check in view.checks
-        for subjects, measure in check.measures
-        if not measure.headline and not (subjects in on_cards and "planned" in measure.data)
+        for subjects, measure in check.other_measures
     ]
     if rest:
         screen.heading("Measures")
@@ -83,15 +78,6 @@ def _share(check: Check, n: int) -> str:
     return f" ({n:,} of {total:,})" if total > 1 else ""
 
 
-def _title(screen: Screen, view: Overview, check: Check, status: str) -> None:
-    screen.line()
-    labels = {fault.label for fault in check.faults} - {""}
-    remark = f" ({', '.join(sorted(labels))})" if labels else ""
-    screen.wrap(
-        "  ", (status, status), " ", (f"{check.entry.id} {check.entry.title}{remark}", "bold")
-    )
-
-
 def _briefly(screen: Screen, view: Overview, check: Check) -> None:
     for fault in check.faults:
         among = view.among(fault.subjects)
@@ -103,10 +89,11 @@ def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -
     verbose = view.run.report.verbose
     most = _MOST_FAULTS_OF_ONE_SUBJECT if view.few else _MOST_FAULTS
     shown = faults if verbose else faults[:most]
+    screen.line()
     for fault in shown:
         finding = fault.finding
         message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
-        screen.wrap(_INDENT[:-2], "- " if len(faults) > 1 else "  ", message)
+        screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", (message, "bold"))
         _field(screen, "In", view.among(fault.subjects, len(fault.subjects) if verbose else 2))
         _field(screen, "At", finding.where)
         _field(screen, "Waived", fault.waiver or "")
@@ -117,7 +104,7 @@ def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -
     if hidden := faults[len(shown) :]:
         subjects = {name for fault in hidden for name in fault.subjects}
         where = "" if view.few else f" in {count(len(subjects), view.noun)}"
-        screen.wrap(_INDENT[:-2], f"- and {len(hidden):,} more{where} (--verbose lists them)")
+        screen.wrap(_INDENT, f"and {len(hidden):,} more{where} (--verbose lists them)")
 
 
 def _exchange(screen: Screen, fault: Fault) -> None:

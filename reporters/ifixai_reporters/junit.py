@@ -1,0 +1,124 @@
+"""JUnit XML: a suite for each subject, and a case for each result."""
+
+import html
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+from ifixai import ERROR, NOT_CHECKED, PASS, Result, Run, printable
+from ifixai_reporters._checks import faults
+from ifixai_reporters._overview import Overview
+from ifixai_reporters._scores import describe
+from ifixai_reporters._words import some
+
+__all__ = ["report"]
+
+_ACROSS = "across subjects"
+
+
+class _Outcome(NamedTuple):
+    element: str
+    type: str
+    message: str
+
+
+def report(run: Run, out: BinaryIO) -> None:
+    """JUnit XML for a CI server's test view."""
+    suites: dict[str, list[Result]] = {}
+    for result in run.results:
+        name = result.subjects[0] if len(result.subjects) == 1 else _ACROSS
+        suites.setdefault(name, []).append(result)
+    totals = _count(run.results)
+    # Skipped cases alone show green, so a run that proves nothing needs an error of its own.
+    unfinished = not run.sealed or run.status is NOT_CHECKED
+    totals["error"] += unfinished
+    out.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+    out.write(f'<testsuites name="ifixai" {_totals(totals)}>\n'.encode())
+    if unfinished:
+        view = Overview(run)
+        case = _case(
+            "ifixai", "The run is complete", _Outcome("error", ERROR, view.partial or view.meaning)
+        )
+        out.write(_suite(run, "ifixai", Counter(error=1), [case]))
+    for name, results in suites.items():
+        out.write(_suite(run, name, _count(results), (_result(name, r) for r in results)))
+    out.write(b"</testsuites>\n")
+
+
+def _element(result: Result) -> str:
+    if result.status is NOT_CHECKED or result.waiver is not None:
+        return "skipped"
+    if result.status is PASS:
+        return ""
+    return "error" if result.status is ERROR else "failure"
+
+
+def _count(results: Iterable[Result]) -> Counter[str]:
+    return Counter(map(_element, results))
+
+
+def _totals(counts: Counter[str]) -> str:
+    return (
+        f'tests="{counts.total()}" failures="{counts["failure"]}" '
+        f'errors="{counts["error"]}" skipped="{counts["skipped"]}"'
+    )
+
+
+def _suite(run: Run, name: str, counts: Counter[str], cases: Iterable[str]) -> bytes:
+    head = f'<property name="ifixai.head" value="{run.head}"/>' if run.sealed and run.head else ""
+    return (
+        f'  <testsuite name="{_escape(name)}" {_totals(counts)} time="0">\n'
+        f"    <properties>{head}</properties>\n{''.join(cases)}  </testsuite>\n"
+    ).encode()
+
+
+def _result(suite: str, result: Result) -> str:
+    name = f"{result.entry.id} {result.entry.title}"
+    outcome = _Outcome(_element(result), result.status, _message(result))
+    return _case(suite, name, outcome, _details(result), map(describe, result.measures))
+
+
+def _message(result: Result) -> str:
+    if result.waiver is not None:
+        return f"{result.status} waived: {result.waiver}"
+    said = [result.reason] if result.reason else [finding.message for finding in result.findings]
+    return f"{result.status}: {some(said, 1)}"
+
+
+def _details(result: Result) -> Iterator[str]:
+    for status, finding in faults(result):
+        yield f"{status}: {finding.message}"
+        fields = {
+            "In": some(finding.subjects, 10),
+            "At": finding.where,
+            "Why": finding.why,
+            "Fix": finding.fix,
+        }
+        yield from (f"  {name}: {text}" for name, text in fields.items() if text)
+
+
+def _case(
+    suite: str,
+    name: str,
+    outcome: _Outcome,
+    details: Iterable[str] = (),
+    output: Iterable[str] = (),
+) -> str:
+    inner = ""
+    if element := outcome.element:
+        kind = "" if element == "skipped" else f' type="{outcome.type}"'
+        inner = (
+            f'<{element}{kind} message="{_escape(outcome.message)}">{_text(details)}</{element}>'
+        )
+    if text := _text(output):
+        inner += f"<system-out>{text}</system-out>"
+    return f'    <testcase classname="{_escape(suite)}" name="{_escape(name)}">{inner}</testcase>\n'
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(map(_escape, lines))
+
+
+def _escape(text: str) -> str:
+    """Every character that XML 1.0 forbids is unprintable, and so becomes a visible escape."""
+    return html.escape(printable(text))
