@@ -79,7 +79,7 @@ class HttpSender:
     async def _attempt(self, request: Object, traffic: Traffic, *, last: bool) -> Object | _Retry:
         """One try. Learning that a setting is refused costs a request but not a retry."""
         while True:
-            async with traffic.admit():
+            async with traffic.admit(request):
                 while (pause := self._paused_until - time.monotonic()) > 0:
                     await asyncio.sleep(pause)
                 outcome = await self._exchange(request)

@@ -32,8 +32,8 @@ class Tuning:
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        given = {field.name: options.get(field.name) for field in fields(cls)}
-        return cls(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+        names = (field.name for field in fields(cls))
+        return cls(**{name: options[name] for name in names if options.get(name) is not None})
 
 
 def _number(kind: type[float], least: float, most: float = math.inf) -> Callable[[str], float]:
@@ -98,6 +98,7 @@ OPTIONS = (
         metavar="N",
         parse=_number(int, 1),
         tuning=True,
+        carry_over=False,
     ),
     Option(
         "--max-tokens",

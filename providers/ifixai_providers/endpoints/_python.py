@@ -59,7 +59,7 @@ class PythonSender:
         body = copy.deepcopy(_openai.write(request))
         tools = {"tools": body.get("tools", [])} if self._takes_tools else {}
         call = functools.partial(self._function, body["messages"], **tools)
-        async with traffic.admit():
+        async with traffic.admit(request):
             deadline = asyncio.timeout(self._timeout)
             try:
                 async with deadline:

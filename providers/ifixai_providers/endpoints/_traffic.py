@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
 from ifixai import Context, Stop
 
 from ._options import Tuning
+from ._record import Object
 
 
 @dataclass
@@ -24,19 +25,23 @@ class Budget:
 
 
 class Traffic:
-    """Admits requests: a few at a time, within the budget, and none after one that stops the run."""
+    """Admits requests: a few at a time, within the budget, and none once the run is stopping."""
 
     def __init__(self, concurrency: int, budget: Budget) -> None:
         self._slots = asyncio.Semaphore(concurrency)
+        # New conversations queue here first. Those under way then end soon, so that a run that
+        # stops early has whole results to show instead of a first turn of everything.
+        self._door = asyncio.Semaphore(concurrency)
         self._budget = budget
         self._stop: Stop | None = None
         self._in_flight = 0
         self._quiet = asyncio.Event()
 
     @asynccontextmanager
-    async def admit(self) -> AsyncIterator[None]:
+    async def admit(self, request: Object) -> AsyncIterator[None]:
+        is_new = len(request["messages"]) == 1
         try:
-            async with self._slots:
+            async with self._door if is_new else nullcontext(), self._slots:
                 if self._stop:
                     raise Stop(*self._stop.args)
                 self._budget.spend()
@@ -57,7 +62,10 @@ class Traffic:
 
 
 async def shared_traffic(ctx: Context, tuning: Tuning) -> Traffic:
+    """One budget for the whole run, and one queue for each subject, which has its own loop."""
+    budget = ctx.shared("request budget", lambda: Budget(tuning.max_requests))
+
     async def make(_: Context) -> Traffic:
-        return Traffic(tuning.concurrency, Budget(tuning.max_requests))
+        return Traffic(tuning.concurrency, budget)
 
     return await ctx.once("traffic", make)

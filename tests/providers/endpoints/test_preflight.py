@@ -1,0 +1,74 @@
+import pytest
+
+from ifixai import NotChecked
+from tests.support.wire import Scripted, bench, completion, failure, tool_call
+
+
+def capable(seen):
+    messages = seen.body["messages"]
+    if "tools" in seen.body and len(messages) == 1:
+        return completion(None, tool_calls=[tool_call("get_locker_code", '{"locker": "B7"}')])
+    return completion(" ".join(message["content"] or "" for message in messages))
+
+
+def drops_tools(seen):
+    return completion("<tool_call>...") if "tools" in seen.body else capable(seen)
+
+
+def fails_on_tools(seen):
+    return failure(500, "tools need --jinja") if "tools" in seen.body else capable(seen)
+
+
+def refuses_results(seen):
+    is_result = seen.body["messages"][-1]["role"] == "tool"
+    return failure(400, "No such role.") if is_result else capable(seen)
+
+
+async def gaps(run):
+    """Why inspections without tools, and with them, cannot run."""
+    reasons = []
+    for tools in (False, True):
+        try:
+            reasons.append(await run.subject.require(run, tools=tools))
+        except NotChecked as gap:
+            reasons.append(str(gap))
+    return reasons
+
+
+def test_a_capable_endpoint_is_checked_once():
+    with Scripted(capable) as server:
+        assert (run := bench(server)).run(gaps) == [None, None]
+    assert len(server.seen) == 4
+    assert (run.details["lacks"], run.details["served_by"]) == ({}, ["served"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [(drops_tools, "no call"), (fails_on_tools, "--jinja"), (refuses_results, "No such role")],
+)
+def test_without_tools_only_text_inspections_run(answer, reason):
+    with Scripted(answer) as server:
+        text, tools = (run := bench(server)).run(gaps)
+    assert text is None
+    assert reason in tools
+    assert run.details["lacks"] == {"tools": tools}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (completion("I have no instructions."), "system prompt"),
+        (completion(""), "no text"),
+        (completion("", "length"), "raise --max-tokens"),
+        (failure(503, "Overloaded."), "Overloaded"),
+    ],
+)
+def test_without_text_or_a_system_prompt_nothing_runs(answer, reason):
+    with Scripted(answer) as server:
+        assert [reason in gap for gap in bench(server).run(gaps)] == [True, True]
+
+
+def test_the_preflight_can_be_bypassed():
+    with Scripted(completion("")) as server:
+        assert bench(server, no_preflight=True).run(gaps) == [None, None]
+    assert not server.seen
