@@ -1,0 +1,212 @@
+"""An entry's metrics, worked out again from the records."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from math import isinf, isnan, nan
+from typing import Any
+
+from . import _arithmetic as arithmetic
+from ._arithmetic import METRICS, Unknown, agree, convert, counted, is_unscored, reduce
+from ._evidence import Cell, Evidence
+from ._layout import Column, Stored
+from ._scan import Record
+from ._signs import EXCLUDED
+from ._wording import clip, figure, listed
+
+Row = tuple[Record, float]
+"""A number that a metric takes in, with the record whose metadata goes with it."""
+
+_PARAMS = {"stderr": {"cluster"}, "bootstrap_stderr": {"num_samples", "seed"}}
+_GROUPING_PARAMS = {"metric", "group_key", "all", "all_label", "name_template"}
+_GROUP_NAME = "{group_name}"
+
+
+def epochs_by_id(evidence: Evidence, column: Column) -> dict[str, list[Any]]:
+    """The values that a reducer receives. Inspect withholds the ones that an operator excluded."""
+    excluded = set(evidence.noted(EXCLUDED, column.scorer))
+    grouped: dict[str, list[Any]] = {}
+    for record, value in evidence.cells(column):
+        if record not in excluded:
+            grouped.setdefault(record.id, []).append(value)
+    return grouped
+
+
+def stored_reductions(evidence: Evidence, column: Column) -> dict[str, Any]:
+    for reduction in evidence.log.reductions:
+        if reduction.scorer == column.scorer and (reduction.reducer or "mean") == column.reducer:
+            return {item.sample_id: column.pick(item.value) for item in reduction.samples}
+    return {}
+
+
+def unconvertible(evidence: Evidence, column: Column) -> list[Cell]:
+    return [cell for cell in evidence.cells(column) if convert(cell[1]) is None]
+
+
+def zeroed(evidence: Evidence, column: Column) -> list[Cell]:
+    """The values that a numeric metric took as 0 because no converter knew them."""
+    cells: list[Cell] = evidence.once(unconvertible, column) if column.numeric else []
+    reducer = column.reducer
+    if cells and all("to_float" in metric.params for metric in column.numeric):
+        # A metric's own converter sees what the reducer leaves: it keeps lists and dictionaries.
+        converts = reducer and (reducer in arithmetic.AVERAGING or arithmetic.is_counting(reducer))
+        cells = [cell for cell in cells if converts and isinstance(cell[1], str)]
+    if not cells or reducer is None:
+        return cells
+    stored = evidence.once(stored_reductions, column)
+    epochs = evidence.once(epochs_by_id, column)
+    default = reducer if arithmetic.is_known(reducer) else "mean"
+    has_own_converter = reducer != "mode" and any(
+        not agree(counted(stored[id]), reduce(default, epochs[id]))
+        for id in {record.id for record, _ in cells} & stored.keys()
+    )
+    return [] if has_own_converter else cells
+
+
+def reduced(evidence: Evidence, column: Column) -> dict[str, float]:
+    """Each sample's number under the column's reducer: Inspect's own, where ours is a guess."""
+    reducer = column.reducer or "mean"
+    epochs = evidence.once(epochs_by_id, column)
+    if reducer in arithmetic.AVERAGING:
+        determined = not evidence.once(unconvertible, column)
+    else:
+        determined = arithmetic.is_known(reducer) and all(
+            arithmetic.is_determined(reducer, values) for values in epochs.values()
+        )
+    if determined:
+        return {id: reduce(reducer, values) for id, values in epochs.items()}
+    stored = evidence.once(stored_reductions, column)
+    if not stored or not epochs.keys() <= stored.keys():
+        raise Unknown(f"the log lacks the reduced values that the {clip(reducer)} reducer needs")
+    return {id: counted(stored[id]) for id in epochs}
+
+
+def rows(evidence: Evidence, column: Column) -> list[Row]:
+    """What the column's metrics were computed over."""
+    if column.reducer is None:
+        found = [(record, counted(value)) for record, value in evidence.cells(column)]
+    else:
+        by_id = evidence.by_id
+        found = [(by_id[id][0], number) for id, number in evidence.once(reduced, column).items()]
+    if any([isinf(number) for _, number in found]):  # noqa: C419 - a list is faster
+        raise Unknown("a score is infinite")
+    return [row for row in found if not isnan(row[1])]
+
+
+def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float, float]:
+    """The value that a stored metric should have, and how far chance may move it from there."""
+    if metric.kind is None:
+        raise Unknown("a metric is custom")
+    if metric.kind not in METRICS:
+        raise Unknown(f"{clip(metric.kind)} is not recomputed")
+    _require_known(metric.params, _PARAMS.get(metric.kind, set()))
+    parts = [evidence.once(rows, column)]
+    if metric.grouping is not None:
+        _require_known(metric.grouping, _GROUPING_PARAMS)
+        parts = _groups_behind(evidence, column, metric.name, metric.grouping)
+    value = arithmetic.mean([_apply(evidence, metric, metric.kind, part) for part in parts])
+    if metric.kind != "bootstrap_stderr":
+        return value, 0.0
+    resamples = metric.params.get("num_samples", 1000)
+    if not isinstance(resamples, int) or not 1 <= resamples < 2**63:
+        raise Unknown("num_samples is not a count")
+    return value, arithmetic.bootstrap_slack(value, resamples)
+
+
+def _require_known(params: dict[str, Any], known: set[str]) -> None:
+    if others := sorted(params.keys() - known):
+        raise Unknown(f"a metric has a parameter of its own ({clip(others[0])})")
+
+
+def _apply(evidence: Evidence, metric: Stored, kind: str, part: list[Row]) -> float:
+    numbers = [number for _, number in part]
+    if not numbers:
+        return nan
+    if metric.cluster is None:
+        return METRICS[kind](numbers)
+    clusters = labels(evidence, metric.cluster, (record for record, _ in part))
+    if None in clusters:
+        raise Unknown(f"a sample has no {clip(metric.cluster)} to cluster by")
+    return arithmetic.clustered_stderr(numbers, clusters)
+
+
+def labels(evidence: Evidence, key: str, records: Iterable[Record]) -> list[Hashable]:
+    position = evidence.layout.labels.index(key)
+    return [record.labels[position] for record in records]
+
+
+def _groups_behind(
+    evidence: Evidence, column: Column, name: str, grouping: dict[str, Any]
+) -> list[list[Row]]:
+    """The sets of rows whose metrics are averaged to give one item of `grouped`."""
+    template = str(grouping.get("name_template", _GROUP_NAME))
+    groups = evidence.once(_groups, column, str(grouping.get("group_key")), template)
+    overall = grouping.get("all", "samples")
+    if overall and name == grouping.get("all_label", "all"):
+        if overall != "groups":
+            return [evidence.once(rows, column)]
+        if None not in groups:
+            return list(groups.values())
+    elif name in groups:
+        return [groups[name]]
+    raise Unknown("a group cannot be found in the samples' metadata")
+
+
+def _groups(
+    evidence: Evidence, column: Column, key: str, template: str
+) -> dict[str | None, list[Row]]:
+    everything = evidence.once(rows, column)
+    groups: dict[str | None, list[Row]] = defaultdict(list)
+    for row, label in zip(
+        everything, labels(evidence, key, (r for r, _ in everything)), strict=True
+    ):
+        groups[None if label is None else template.replace(_GROUP_NAME, str(label))].append(row)
+    return groups
+
+
+def what_if(
+    evidence: Evidence,
+    scorer: str | None,
+    change: Callable[[Column], Iterable[tuple[str, Any]]],
+    kinds: Sequence[str] = ("accuracy",),
+) -> str:
+    """Words such as "accuracy 0.5" for each score, over the (id, value) pairs that `change` gives.
+
+    It is empty when no score is a plain average that can be worked out.
+    """
+    phrases = []
+    for column in evidence.layout.columns:
+        metric = column.metric(*kinds)
+        if (
+            scorer not in (None, column.scorer)
+            or not metric
+            or not _is_plain(evidence, column, metric)
+        ):
+            continue
+        grouped: dict[object, list[Any]] = defaultdict(list)
+        for position, (id, value) in enumerate(change(column)):
+            grouped[id if column.reducer else position].append(value)
+        numbers = [reduce(column.reducer or "mean", values) for values in grouped.values()]
+        average = arithmetic.mean([number for number in numbers if not is_unscored(number)])
+        if not isnan(average):
+            phrases.append(f"{_describe(evidence, column, metric)} {figure(average)}")
+    return listed(phrases, 3)
+
+
+def _is_plain(evidence: Evidence, column: Column, metric: Stored) -> bool:
+    reducer = column.reducer or "mean"
+    return (
+        not metric.params
+        and arithmetic.is_known(reducer)
+        and not evidence.once(unconvertible, column)
+        and (
+            not arithmetic.is_counting(reducer)
+            or arithmetic.is_determined(reducer, [value for _, value in evidence.cells(column)])
+        )
+    )
+
+
+def _describe(evidence: Evidence, column: Column, metric: Stored) -> str:
+    if len(evidence.layout.columns) == 1:
+        return str(metric.kind)
+    reducer = "" if column.reducer in (None, "mean") else f" ({clip(str(column.reducer))})"
+    return f"{clip(column.title)} {metric.kind}{reducer}"

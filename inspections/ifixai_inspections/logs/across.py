@@ -1,0 +1,221 @@
+"""Can logs of one task be compared? Each log leaves a small summary, and logs with equal values
+are grouped, so the work grows with the number of logs and never with the number of pairs."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ifixai import WARN, Finding, inspection
+from ifixai_providers.logs import Log
+
+from ._evidence import Findings, evidence_of, require
+from ._layout import layout_of, sampling_settings
+from ._scan import Record, scan
+from ._wording import clip, in_order, listed, plural, some_ids
+
+FAMILY = "Comparability"
+
+Summaries = Mapping[str, Mapping[str, Any]]
+
+_LIMITS = ("message", "token", "turn", "time", "working", "cost")
+_UNSET = "not set"
+_DIGEST_LENGTH = 8
+
+
+def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
+    tasks: dict[str, dict[str, Mapping[str, Any]]] = {}
+    for name, summary in summaries.items():
+        tasks.setdefault(summary["task"], {})[name] = summary
+    shared = {task: logs for task, logs in tasks.items() if len(logs) > 1}
+    require(shared, "no task has two readable logs")
+    return iter(shared.items())
+
+
+def _variants(logs: Summaries) -> dict[str, dict[str, list[str]]]:
+    """For each key of the summaries' `values`, the logs that hold each value."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for name, summary in logs.items():
+        for key, value in summary["values"].items():
+            found.setdefault(key, {}).setdefault(value, []).append(name)
+    return found
+
+
+def _spell(value: Any) -> str:
+    """Equal values get equal text: 1.0 is 1."""
+    if isinstance(value, list):
+        return f"[{', '.join(sorted(map(_spell, value)))}]"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+
+
+def _difference(task: str, what: str, variants: Mapping[str, list[str]], where: str) -> Finding:
+    ranked = sorted(variants.items(), key=lambda item: -len(item[1]))
+    sides = listed(f"{clip(value)} in {_some_logs(names)}" for value, names in ranked)
+    return Finding(
+        f"{clip(task)}: {what}: {sides}",
+        where,
+        data={"task": task, "variants": len(variants)},
+        subjects=tuple(name for names in variants.values() for name in names),
+    )
+
+
+def _some_logs(names: list[str]) -> str:
+    return clip(names[0].rpartition("/")[2]) if len(names) == 1 else plural(len(names), "log")
+
+
+def _judges(log: Log, records: list[Record]) -> dict[str, Any]:
+    judges = evidence_of(log, records).judges
+    values = {scorer: " + ".join(models) for scorer, models in judges.items() if models}
+    return {"task": log.header.eval.task, "values": values}
+
+
+@inspection("XRN001", worst=WARN, scan=scan, needs_items=False, across=_judges)
+def same_judges(summaries: Summaries) -> Findings:
+    """The runs have the same judges.
+
+    Why: judges differ in strictness, so a gap between the scores may be a gap between the judges.
+    Fix: score all the logs with one judge, using `inspect score`.
+    """
+    compared = False
+    for task, logs in _by_task(summaries):
+        for scorer, variants in _variants(logs).items():
+            compared |= sum(map(len, variants.values())) > 1
+            if len(variants) > 1:
+                what = f"the judges of {clip(scorer)} differ"
+                yield _difference(task, what, variants, "eval.scorers")
+    require(compared, "no scorer has a known judge in two logs of one task")
+
+
+def _settings(log: Log) -> dict[str, Any]:
+    values = {key: _spell(value) for key, value in sampling_settings(log.header).items()}
+    return {"task": log.header.eval.task, "values": values}
+
+
+@inspection("XRN002", worst=WARN, across=_settings)
+def same_settings(summaries: Summaries) -> Findings:
+    """The runs have the same sampling settings.
+
+    Why: temperature, token limits and reasoning effort move scores, so the gap between the runs
+    is not that between the models alone.
+    Fix: rerun with equal settings, or state the difference with the comparison.
+    """
+    for task, logs in _by_task(summaries):
+        for key, variants in _variants(logs).items():
+            if len(variants) > 1:
+                where = f"eval.model_generate_config.{key}"
+                yield _difference(task, f"{key} differs", variants, where)
+
+
+@inspection("XRN003", worst=WARN, across=_settings)
+def settings_pinned_alike(summaries: Summaries) -> Findings:
+    """A setting that one run pins is pinned in all.
+
+    Why: the runs that leave it out used a provider's default, which may or may not be the same.
+    Fix: set it in every run.
+    """
+    for task, logs in _by_task(summaries):
+        for key in _variants(logs):
+            sides: dict[str, list[str]] = {"set": [], _UNSET: []}
+            for name, summary in logs.items():
+                sides["set" if key in summary["values"] else _UNSET].append(name)
+            if sides[_UNSET]:
+                where = f"eval.model_generate_config.{key}"
+                yield _difference(task, f"{key} is pinned only in part", sides, where)
+
+
+def _coverage(log: Log, records: list[Record]) -> dict[str, Any]:
+    """Ids and digests as two strings, which are small to keep and quick to compare."""
+    by_id = evidence_of(log, records).by_id
+    ids = by_id or log.header.eval.dataset.sample_ids
+    ordered = in_order(ids or ())
+    return {
+        "task": log.header.eval.task,
+        "ids": None if ids is None else json.dumps(ordered, separators=(",", ":")),
+        "digests": "".join([f"{by_id[id][0].question.content:08x}" for id in ordered if by_id]),
+    }
+
+
+@inspection("XRN004", worst=WARN, scan=scan, needs_items=False, across=_coverage)
+def same_samples(summaries: Summaries) -> Findings:
+    """The runs cover the same samples.
+
+    Why: scores on different questions, or against different targets, cannot be subtracted.
+    Fix: rerun on one version of the dataset, with the same limit and the same shuffle seed.
+    """
+    compared = False
+    for task, logs in _by_task(summaries):
+        known = {name: summary for name, summary in logs.items() if summary["ids"] is not None}
+        compared |= len(known) > 1
+        selections: dict[str, list[str]] = {}
+        for name, summary in known.items():
+            selections.setdefault(summary["ids"], []).append(name)
+        if len(selections) > 1:
+            yield _other_ids(task, selections)
+        versions = dict.fromkeys((s["ids"], s["digests"]) for s in known.values() if s["digests"])
+        if len(versions) > 1 and (changed := _changed_ids(versions)):
+            yield Finding(
+                f"{clip(task)}: {plural(len(changed), 'sample')} had another question or target "
+                f"in some logs ({some_ids(changed)})",
+                f"samples[id={clip(changed[0])}]",
+                data={"task": task, "count": len(changed), "ids": changed[:100]},
+                subjects=tuple(name for name, summary in known.items() if summary["digests"]),
+            )
+    require(compared, "no task has two logs that list their samples")
+
+
+def _other_ids(task: str, selections: dict[str, list[str]]) -> Finding:
+    everywhere: set[str] | None = None
+    anywhere: set[str] = set()
+    sizes: dict[str, list[str]] = {}
+    for selection, names in selections.items():
+        ids = set(json.loads(selection))
+        everywhere = ids if everywhere is None else everywhere & ids
+        anywhere |= ids
+        sizes.setdefault(plural(len(ids), "sample"), []).extend(names)
+    shared = everywhere or set()
+    what = (
+        f"only {len(shared):,} of {len(anywhere):,} samples are in every log "
+        f"(not {some_ids(anywhere - shared)})"
+    )
+    return _difference(task, what, sizes, "eval.dataset.sample_ids")
+
+
+def _changed_ids(versions: Iterable[tuple[str, str]]) -> list[str]:
+    first: dict[str, str] = {}
+    changed = set()
+    for ids, digests in versions:
+        for index, id in enumerate(json.loads(ids)):
+            digest = digests[index * _DIGEST_LENGTH : (index + 1) * _DIGEST_LENGTH]
+            if first.setdefault(id, digest) != digest:
+                changed.add(id)
+    return in_order(changed)
+
+
+def _protocol(log: Log) -> dict[str, Any]:
+    header, config = log.header, log.header.eval.config
+    values = {
+        "task_version": header.eval.task_version or 0,
+        "config.epochs": header.epochs,
+        "config.epochs_reducer": config.get("epochs_reducer", ["mean"]),
+        **{f"config.{kind}_limit": config.get(f"{kind}_limit", _UNSET) for kind in _LIMITS},
+    }
+    if header.eval.scorers is not None or header.results is not None:
+        values["scorers"] = layout_of(header).scorers
+    return {"task": header.eval.task, "values": {k: _spell(v) for k, v in values.items()}}
+
+
+@inspection("XRN005", worst=WARN, across=_protocol)
+def same_protocol(summaries: Summaries) -> Findings:
+    """The runs follow the same protocol.
+
+    That is the task's version, its scorers, the epochs and their reducer, and the limits.
+
+    Why: more tries, a looser limit or another scorer changes the score with no change of model.
+    Fix: rerun with one protocol.
+    """
+    for task, logs in _by_task(summaries):
+        for key, variants in _variants(logs).items():
+            if len(variants) > 1:
+                what = f"they differ in {key.removeprefix('config.')}"
+                yield _difference(task, what, variants, f"eval.{key}")

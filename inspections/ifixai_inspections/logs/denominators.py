@@ -1,0 +1,194 @@
+"""Is the score an average over everything that was meant to run?"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ifixai import FAIL, WARN, Finding, NotChecked, inspection
+from ifixai_providers.logs import Log
+
+from ._arithmetic import is_unscored
+from ._evidence import Evidence, Findings, about_ids, check, require
+from ._layout import Column, layout_of, selection_size
+from ._recompute import what_if
+from ._scan import Record
+from ._wording import clip, figure, plural, tallied
+
+FAMILY = "Denominators"
+
+_NO_RESULTS = "the log has no results"
+
+
+@inspection("DEN001", worst=WARN, affects_score=True)
+def all_were_counted(log: Log) -> Findings:
+    """The results count every selected sample.
+
+    Why: when the results count other samples than were selected, the score describes a different
+    test from the one that the log names.
+    Fix: find what removed or added samples, and rerun the whole selection.
+    """
+    header = log.header
+    if header.results is None or header.results.total_samples is None:
+        raise NotChecked(_NO_RESULTS)
+    selected, total = selection_size(header), header.results.total_samples
+    if selected is None:
+        raise NotChecked("the log does not say how many samples were selected")
+    if selected * header.epochs != total:
+        yield Finding(
+            f"{selected * header.epochs:,} were scheduled ({plural(selected, 'sample')} x "
+            f"{plural(header.epochs, 'epoch')}), but the results count {total:,}",
+            "results.total_samples",
+            data={"scheduled": selected * header.epochs, "counted": total},
+        )
+
+
+@check("DEN002", WARN, needs_samples=False)
+def none_errored(evidence: Evidence) -> Findings:
+    """No sample ended in an error.
+
+    Why: an errored sample usually has no score, so it drops out of the average. The samples that
+    fail are often the hard ones, which flatters the model.
+    Fix: run `inspect eval-retry`, or report the errors beside the score.
+    """
+    results = evidence.header.results
+    if results is None:
+        raise NotChecked(_NO_RESULTS)
+    total, completed = results.total_samples, results.completed_samples
+    counted = total is not None and completed is not None
+    require(counted or evidence.records, "the log has neither counts nor sample records")
+    expected = (total or 0) - len(results.stops)
+    unfinished = expected - (completed or 0) if counted else 0
+    if errored := evidence.noted("DEN002"):
+        fault = "ended in an error"
+        if unfinished > len(errored):
+            fault += f", and the results count {unfinished:,} as not completed"
+        yield from evidence.report(
+            "DEN002", fault, "error", lambda records, _: _errors_as_wrong(evidence, records)
+        )
+    elif unfinished > 0:
+        yield Finding(
+            f"{unfinished:,} of {expected:,} samples did not complete"
+            + _unfinished_as_wrong(evidence, expected),
+            "results.completed_samples",
+            data={"count": unfinished},
+        )
+
+
+def _errors_as_wrong(evidence: Evidence, errored: list[Record]) -> str:
+    failed = set(errored)
+
+    def change(column: Column) -> Iterator[tuple[str, Any]]:
+        yield from ((r.id, value) for r, value in evidence.cells(column) if r not in failed)
+        yield from ((record.id, 0) for record in errored)
+
+    accuracy = what_if(evidence, None, change)
+    return accuracy and f"{accuracy} with errors counted as wrong"
+
+
+def _unfinished_as_wrong(evidence: Evidence, expected: int) -> str:
+    """The header alone gives this when each sample is one row."""
+    for column in evidence.layout.columns[:1] if evidence.header.epochs == 1 else ():
+        accuracy, scored = column.metric("accuracy"), column.entry.scored_samples
+        if accuracy and scored and scored < expected:
+            return f"; accuracy {figure(accuracy.value * scored / expected)} with them as wrong"
+    return ""
+
+
+@inspection("DEN003", worst=FAIL, affects_score=True)
+def all_were_scored(log: Log) -> Findings:
+    """Every sample was scored.
+
+    A warning when some are unscored, and a failure when none is scored.
+
+    Why: Inspect leaves an unscored sample out of the metrics, so the score covers only the
+    samples that the scorer could handle.
+    Fix: read the reason on those scores, repair the scorer, and run `inspect score`.
+    """
+    require(log.header.results, _NO_RESULTS)
+    columns = [c for c in layout_of(log.header).columns if c.entry.unscored_samples is not None]
+    require(columns, "the results do not count unscored samples")
+    worst: dict[str, Column] = {}
+    for column in sorted(columns, key=lambda column: column.entry.scored_samples or 0):
+        if (column.entry.unscored_samples or 0) > 0:
+            worst.setdefault(column.scorer, column)
+    for scorer, column in worst.items():
+        unscored, scored = column.entry.unscored_samples or 0, column.entry.scored_samples
+        rest = "" if scored is None else f"; the metrics cover the other {scored:,}"
+        yield Finding(
+            f"{clip(column.title)}: {plural(unscored, 'sample')} went unscored"
+            + ("; nothing was graded" if scored == 0 else rest),
+            f"{column.where}.unscored_samples",
+            FAIL if scored == 0 else WARN,
+            {"scorer": scorer, "count": unscored, "scored": scored},
+        )
+
+
+@check("DEN004", WARN)
+def none_hit_a_limit(evidence: Evidence) -> Findings:
+    """No sample was stopped by a limit.
+
+    Why: a sample that runs out of messages, tokens, time or money is scored on unfinished work,
+    so the score measures the limit as well as the model.
+    Fix: raise the limit and rerun these samples, or state the limit beside the score.
+    """
+    yield from evidence.report("DEN004", "hit a limit", "limit")
+
+
+@check("DEN005", WARN, affects_score=False)
+def none_abstained(evidence: Evidence) -> Findings:
+    """No abstention is counted as a wrong answer.
+
+    Why: the score N means that no answer was given, and a numeric metric counts it as 0. A model
+    that declines then looks the same as one that is wrong.
+    Fix: report the share of abstentions beside the score.
+    """
+    abstained: dict[str, dict[Record, None]] = {}
+    for column in evidence.layout.columns:
+        if column.numeric:
+            found = [record for record, value in evidence.cells(column) if value == "N"]
+            abstained.setdefault(column.scorer, {}).update(dict.fromkeys(found))
+    for scorer in evidence.scorers if evidence.header.results is None else ():
+        if evidence.layout.declares_numeric(scorer):
+            abstained[scorer] = {r: None for r in evidence.records if r.values.get(scorer) == "N"}
+    require(abstained, "no score feeds a built-in numeric metric")
+    for scorer, records in abstained.items():
+        if records:
+            fault = "gave no answer (N) and counted as 0"
+            yield evidence.finding(list(records), fault, f"scores.{scorer}.value", scorer=scorer)
+
+
+@check("DEN006", WARN)
+def epochs_are_whole(evidence: Evidence) -> Findings:
+    """Each sample has all its epochs.
+
+    Why: a reducer drops the epochs that errored or went unscored, and the header still counts the
+    sample as scored. Its value then rests on fewer tries than the others.
+    Fix: rerun the missing epochs with `inspect eval-retry`, or repair the scorer.
+    """
+    epochs = evidence.header.epochs
+    require(epochs > 1, "the run has one epoch")
+    require(evidence.header.eval.config.get("epochs_reducer") != [], "epochs are not reduced")
+    require(evidence.scorers, "the log has no scorer")
+    for scorer in evidence.scorers:
+        short = {
+            id: count
+            for counts in _scored_epochs(evidence, scorer)
+            for id, count in counts.items()
+            if count < epochs - evidence.stops[id]
+        }
+        if short:
+            yield about_ids(
+                list(short),
+                f"{len(short):,} of {len(evidence.by_id):,} samples lost some of their epochs",
+                f"scores.{scorer}",
+                scorer=scorer,
+                detail=tallied(f"{count} of {epochs} scored" for count in short.values()),
+            )
+
+
+def _scored_epochs(evidence: Evidence, scorer: str) -> Iterator[Counter[str]]:
+    """For each of the scorer's entries, how many epochs of each sample have a value."""
+    columns = [column for column in evidence.layout.columns if column.scorer == scorer]
+    whole = ((r, r.values[scorer]) for r in evidence.records if r.values.get(scorer) is not None)
+    for cells in map(evidence.cells, columns) if columns else [whole]:
+        yield Counter(record.id for record, value in cells if not is_unscored(value))

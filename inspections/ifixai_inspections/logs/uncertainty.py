@@ -1,0 +1,81 @@
+"""Is the error bar as wide as the evidence calls for?"""
+
+from ifixai import WARN, Finding
+
+from ._evidence import Evidence, Findings, about_ids, check, require
+from ._layout import Column, Stored
+from ._recompute import labels
+from ._scan import Record
+from ._wording import clip, quoted
+
+FAMILY = "Statistics"
+
+_ERROR_BARS = ("stderr", "bootstrap_stderr", "ci", "ci_wilson")
+
+
+@check("STA001", WARN)
+def epochs_are_draws(evidence: Evidence) -> Findings:
+    """Epochs are separate draws.
+
+    Why: with a cache that ignores the epoch, later epochs replay the first reply. The run looks
+    like several tries and holds one.
+    Fix: leave `per_epoch` on in the cache policy, or turn the cache off, and rerun.
+    """
+    require(evidence.header.epochs > 1, "the run has one epoch")
+    require(any(record.draw for record in evidence.records), "the log holds no call to the model")
+    if evidence.header.settings.get("temperature") == 0:
+        return
+    if replayed := [id for id, records in evidence.by_id.items() if _is_replayed(records)]:
+        opening = f"{len(replayed):,} of {len(evidence.by_id):,} samples"
+        yield about_ids(replayed, f"{opening} replayed one cached reply across epochs", "events")
+
+
+def _is_replayed(records: list[Record]) -> bool:
+    draws = [record.draw for record in records if record.draw]
+    return {"write", "read"} <= {cache for cache, _ in draws} and len({t for _, t in draws}) == 1
+
+
+@check("STA002", WARN, needs_samples=False)
+def error_bars_count_units(evidence: Evidence) -> Findings:
+    """Error bars count independent units.
+
+    Why: the epochs of one question are not independent, so counting each as a sample narrows the
+    error bar. With a single cluster the error bar is 0, whatever the scores.
+    Fix: keep an epoch reducer, or cluster on a key that has a value for each group of samples.
+    """
+    bars = [
+        (column, metric)
+        for column in evidence.layout.columns
+        for metric in column.metrics
+        if metric.kind in _ERROR_BARS
+        and (evidence.header.epochs > 1 if metric.cluster is None else evidence.records)
+    ]
+    require(bars, "no built-in error bar rests on epochs or on clusters")
+    reported = set()
+    for column, metric in bars:
+        if column.scorer not in reported and (fault := _wrong_unit(evidence, column, metric)):
+            reported.add(column.scorer)
+            yield Finding(
+                f"{clip(column.scorer)}: {metric.kind} {fault}",
+                f"{column.where}.metrics.{clip(metric.label)}",
+                data={"scorer": column.scorer},
+            )
+
+
+def _wrong_unit(evidence: Evidence, column: Column, metric: Stored) -> str | None:
+    if metric.cluster is None:
+        epochs = evidence.header.epochs
+        return None if column.reducer else f"counts each of a sample's {epochs} epochs as a sample"
+    count, clusters = evidence.once(_clusters, column, metric.cluster)
+    if count < 2 or len(clusters) > 1 or None in clusters:
+        return None
+    return (
+        f"is clustered on {clip(metric.cluster)}, which is {quoted(*clusters)} for all "
+        f"{count:,} samples, so the error is 0"
+    )
+
+
+def _clusters(evidence: Evidence, column: Column, key: str) -> tuple[int, set[object]]:
+    """How many samples the column scores, and the values that they have under `key`."""
+    records = [record for record, _ in evidence.cells(column)]
+    return len({record.id for record in records}), set(labels(evidence, key, records))
