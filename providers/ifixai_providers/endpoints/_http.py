@@ -1,7 +1,6 @@
 """Sends one request to a chat server until there is a reply, or a reason to give up."""
 
 import asyncio
-import itertools
 import json
 import time
 from dataclasses import dataclass
@@ -57,8 +56,10 @@ class HttpSender:
         self._paused_until = 0.0
 
     async def send(self, request: Object, traffic: Traffic) -> Object:
-        for retries in itertools.count():
-            outcome = await self._attempt(request, traffic, last=retries == self._tuning.retries)
+        retries = 0
+        while True:
+            last = retries >= self._tuning.retries
+            outcome = await self._attempt(request, traffic, last=last)
             if not isinstance(outcome, _Retry):
                 return outcome
             delay = outcome.delay
@@ -66,11 +67,11 @@ class HttpSender:
                 delay = backoff(self._tuning.backoff, retries)
             if outcome.pauses_all:
                 self._paused_until = max(self._paused_until, time.monotonic() + delay)
-            if retries == self._tuning.retries:
-                break
+            if last:
+                raise CallFailed(outcome.reason + (f" ({retries + 1} attempts)" if retries else ""))
             diagnose("info", "retrying", model=self._model, reason=outcome.reason, after=delay)
             await asyncio.sleep(delay)
-        raise CallFailed(outcome.reason + (f" ({retries + 1} attempts)" if retries else ""))
+            retries += 1
 
     async def aclose(self) -> None:
         while self._idle:

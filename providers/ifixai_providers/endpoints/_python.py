@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from ifixai import CallFailed, Stop, UsageError, diagnose, suggest
@@ -119,12 +120,10 @@ def _completion(result: Any) -> Any:
 
 
 def _takes_tools(function: Callable[..., Any], spec: str) -> bool:
-    for keywords in ({"tools": []}, {}):
-        try:
+    for keywords in ({"tools": ()}, {}):
+        with suppress(TypeError, ValueError):
             inspect.signature(function).bind([], **keywords)
-        except (TypeError, ValueError):
-            continue
-        return bool(keywords)
+            return bool(keywords)
     raise UsageError(f"python:{spec} must take (messages) or (messages, tools)")
 
 
