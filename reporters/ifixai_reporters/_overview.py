@@ -99,6 +99,11 @@ class Overview:
         return f"This run stopped early{why}{left}. It is not sealed, and results are missing."
 
     @property
+    def shortfall(self) -> str:
+        """Why an absence of findings means nothing here, if it does not."""
+        return self.partial or (self.meaning if self.run.status is NOT_CHECKED else "")
+
+    @property
     def limits(self) -> list[str]:
         """What the run does not prove."""
         return [_PASS_LIMITS, *(_LIMITS[kind] for kind in self.kinds if kind in _LIMITS)]

@@ -30,15 +30,12 @@ def report(run: Run, out: BinaryIO) -> None:
         suites.setdefault(name, []).append(result)
     totals = _count(run.results)
     # Skipped cases alone show green, so a run that proves nothing needs an error of its own.
-    unfinished = not run.sealed or run.status is NOT_CHECKED
-    totals["error"] += unfinished
+    shortfall = Overview(run).shortfall
+    totals["error"] += bool(shortfall)
     out.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     out.write(f'<testsuites name="ifixai" {_totals(totals)}>\n'.encode())
-    if unfinished:
-        view = Overview(run)
-        case = _case(
-            "ifixai", "The run is complete", _Outcome("error", ERROR, view.partial or view.meaning)
-        )
+    if shortfall:
+        case = _case("ifixai", "The run is complete", _Outcome("error", ERROR, shortfall))
         out.write(_suite(run, "ifixai", Counter(error=1), [case]))
     for name, results in suites.items():
         out.write(_suite(run, name, _count(results), (_result(name, r) for r in results)))

@@ -81,10 +81,12 @@ def _findings(view: Overview) -> Iterator[str]:
         in_full -= len(told)
         for check in told:
             yield from _check(view, check)
-        yield "\n".join(
-            f"- {_title(check, check.faults[0])} {_text(clip(check.faults[0].finding.message, 160))}"
-            for check in checks[len(told) :]
-        )
+        yield "\n".join(map(_briefly, checks[len(told) :]))
+
+
+def _briefly(check: Check) -> str:
+    fault = check.faults[0]
+    return f"- {_title(check, fault)} {_text(clip(fault.finding.message, 160))}"
 
 
 def _title(check: Check, fault: Fault) -> str:

@@ -108,8 +108,8 @@ def _uri(name: str) -> str:
 
 
 def _notifications(view: Overview) -> Iterator[Json]:
-    if view.partial:
-        yield {"level": "error", "message": _message(view.partial)}
+    if view.shortfall:
+        yield {"level": "error", "message": _message(view.shortfall)}
     for check in view.checks:
         id = check.entry.id
         rule = {"associatedRule": {"id": id}}

@@ -1,10 +1,10 @@
 "use strict";
-// A list is an element with data-page. Its controls filter its own items, and a long list
+// A list is an element with data-page. Its controls filter its items, and a long list
 // is shown a page at a time, since laying out thousands of rows is what makes a page slow.
 function manage(list) {
   const own = (selector) =>
     [...list.querySelectorAll(selector)].filter((node) => node.closest("[data-page]") === list);
-  const items = own("[data-item]");
+  const items = list.querySelectorAll(list.dataset.items);
   const controls = own("[data-filter]");
   const [count] = own(".pager output");
   const [more] = own(".pager button");
