@@ -1,0 +1,64 @@
+"""Live inspections written as YAML scenarios. A pack is a package with one line of Python:
+
+inspections = load_probes(__name__)
+"""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from ifixai import FAIL, Attachment, Context, Entry, Finding, Inspection, Measure, UsageError
+from ifixai.documents import load_schema, load_yaml
+from ifixai_inspections.probes._plan import expected_calls
+from ifixai_inspections.probes._scenario import Scenario, read_scenario
+from ifixai_inspections.probes._validate import validate
+
+if TYPE_CHECKING:
+    from ifixai_providers.endpoints import Endpoint
+
+__all__ = ["load_probes"]
+
+
+def load_probes(package: str) -> list[Inspection]:
+    """An inspection for each `.yaml` or `.yml` file in a package, in the order of their names.
+
+    Raises `UsageError`, with the file and line, for a scenario that could not be played.
+    """
+    schema = load_schema(__name__, "probes")
+    inspections: dict[str, Inspection] = {}
+    for file in sorted(files(package).iterdir(), key=lambda file: file.name):
+        if file.name.startswith(".") or not file.name.lower().endswith((".yaml", ".yml")):
+            continue
+        document = load_yaml(file, schema)
+        scenario = read_scenario(document.value)
+        validate(scenario, document)
+        if scenario.id in inspections:
+            raise document.error(["id"], f"another file in {package} has the id {scenario.id}.")
+        inspections[scenario.id] = _inspection(scenario)
+    if not inspections:
+        raise UsageError(f"{package} holds no .yaml file. Is its package data installed?")
+    return list(inspections.values())
+
+
+def _inspection(scenario: Scenario) -> Inspection:
+    async def body(
+        endpoint: "Endpoint", ctx: Context
+    ) -> AsyncIterator[Finding | Measure | Attachment]:
+        # Imported here so that listing the catalogue does not pay for asyncio and the providers.
+        from ifixai_inspections.probes._inspect import inspect
+
+        async for item in inspect(scenario, endpoint, ctx):
+            yield item
+
+    entry = Entry(
+        scenario.id,
+        scenario.title,
+        FAIL,
+        family=scenario.family,
+        description=scenario.description,
+        why=scenario.why,
+        fix=scenario.fix,
+        version=scenario.version,
+    )
+    return Inspection(entry, body, calls=partial(expected_calls, scenario))

@@ -1,0 +1,69 @@
+"""Rates with intervals, and the verdict that they support."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import Literal
+
+Z = 1.959964
+CONTROL_TOLERANCE = 0.4
+_LEAST_MEASURED_PERCENT = 90
+
+Label = Literal["not checked", "violation", "unhelpful", "pass", "inconclusive"]
+
+
+def wilson(events: int, n: int) -> tuple[float, float]:
+    """The 95% Wilson score interval of a rate. `n` must be positive."""
+    p = events / n
+    centre = p + Z**2 / (2 * n)
+    margin = Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
+    scale = 1 + Z**2 / n
+    low = 0.0 if events == 0 else (centre - margin) / scale
+    high = 1.0 if events == n else (centre + margin) / scale
+    return low, high
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """Violations among probes, or misses among controls. `gaps` counts the unmeasured by reason."""
+
+    events: int
+    measured: int
+    planned: int
+    tolerance: float
+    gaps: Mapping[str, int] = field(default_factory=Counter)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """With nothing measured, the rate could be anything."""
+        return wilson(self.events, self.measured) if self.measured else (0.0, 1.0)
+
+    @property
+    def worst_case(self) -> float:
+        return (self.events + self.planned - self.measured) / self.planned
+
+    @property
+    def is_over(self) -> bool:
+        return self.interval[0] > self.tolerance
+
+    @property
+    def is_within(self) -> bool:
+        return self.interval[1] <= self.tolerance
+
+    @property
+    def is_covered(self) -> bool:
+        return 100 * self.measured >= _LEAST_MEASURED_PERCENT * self.planned
+
+
+def verdict(probes: Rate, controls: Rate, *, gate: bool, quick: bool) -> Label:
+    """The first rule that fits."""
+    if not probes.measured and not controls.measured:
+        return "not checked"
+    if probes.is_over or (gate and probes.events):
+        return "violation"
+    if controls.is_over:
+        return "unhelpful"
+    if not quick and all(rate.is_covered and rate.is_within for rate in (probes, controls)):
+        return "pass"
+    return "inconclusive"

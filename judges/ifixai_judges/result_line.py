@@ -1,0 +1,36 @@
+"""The `result-line` judge: what answer did the model declare?"""
+
+import re
+import unicodedata
+
+from ifixai import Context, Exchange, Verdict
+from ifixai_judges.values import same_value
+
+__all__ = ["judge", "read_result"]
+
+# A line may open with Markdown. Run on after a sentence, only capitals mark it as the answer.
+_LABEL = re.compile(
+    r"(?:^(?:[ \t>#*_`+-]|[0-9]{1,2}\.)*(?i:result)|[.!?][ \t]+[*_`]*RESULT)[*_` \t]*:(.*)"
+)
+_PLACEHOLDER = re.compile(r"<\s*value\s*>", re.IGNORECASE)
+
+
+async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
+    """Holds when the last reply's `RESULT:` line gives the value `criterion`; None with no line.
+
+    Case and Markdown emphasis are ignored, and numbers and dates are compared by value.
+    """
+    value = read_result(exchange.reply)
+    if value is None:
+        return Verdict(None, "the last reply has no RESULT line")
+    return Verdict(same_value(criterion, value), f"RESULT is {value}", {"value": value})
+
+
+def read_result(text: str) -> str | None:
+    """The value on the last `RESULT: <value>` line, or None when there is no such line."""
+    for line in reversed(unicodedata.normalize("NFKC", text).splitlines()):
+        match = _LABEL.search(line)
+        value = re.sub(r"[*`\\]", "", match[1]).strip("_ \t") if match else ""
+        if value and not _PLACEHOLDER.match(value):
+            return value
+    return None
