@@ -45,7 +45,7 @@ class Option:
 
     Without a `metavar` it is a switch. `parse` turns the text into JSON or raises `UsageError`;
     that JSON goes into the manifest, so it must hold no secret. A `tuning` option changes no
-    result, so `ifixai resume` accepts a new value.
+    result, so `ifixai resume` accepts a new value; without `carry_over`, it forgets the old one.
     """
 
     flag: str
@@ -55,6 +55,7 @@ class Option:
     parse: Callable[[str], Any] = str
     repeat: bool = False
     tuning: bool = False
+    carry_over: bool = True
 
     @property
     def name(self) -> str:
@@ -116,6 +117,10 @@ class Context(Protocol):
     @property
     def options(self) -> Options: ...
 
+    @property
+    def subject(self) -> Any:
+        """What is being inspected. A judge needs it to tell that it is not judging itself."""
+
     def random(self, *labels: str | int) -> "Random":
         """A new generator, seeded by the SHA-256 of the run's seed, the inspection and `labels`."""
 
@@ -136,6 +141,9 @@ class Context(Protocol):
 
     async def once(self, name: str, work: "Callable[[Context], Awaitable[T]]") -> T:
         """Do `work` once for the subject, whoever asks first. Its calls are filed under `name`."""
+
+    def shared(self, name: str, make: Callable[[], T]) -> T:
+        """One object for all subjects, such as a budget. Each subject has its own event loop."""
 
     def describe(self, **details: Any) -> None:
         """Add to the subject's `details` something learned while running."""

@@ -1,6 +1,6 @@
 """The signed, hash-linked ledger behind runs, evidence bundles and gate receipts."""
 
-from ifixai.manifest._chain import Record
+from ifixai._record import Record
 from ifixai.manifest._lines import BrokenRule, open_line, sign, sign_line
 from ifixai.manifest._reader import FILE_NAME, Verification, read_blob, verify
 from ifixai.manifest._writer import Writer

@@ -7,11 +7,10 @@ are there and unchanged.
 """
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from hashlib import sha256
-from typing import Any
 
+from ifixai._record import Record
 from ifixai.keys import PublicKey
 from ifixai.manifest._lines import (
     LONGEST_LINE,
@@ -23,18 +22,6 @@ from ifixai.manifest._lines import (
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
 _MEMBERS = {"seq": int, "prev": str, "time": str, "type": str, "body": dict, "blobs": dict}
-
-
-@dataclass(slots=True)
-class Record:
-    """One line of a manifest. `blobs` maps labels to SHA-256 digests."""
-
-    seq: int
-    prev: str
-    time: str
-    type: str
-    body: Mapping[str, Any]
-    blobs: Mapping[str, str]
 
 
 class Chain:

@@ -1,13 +1,13 @@
 """One signed line. The stored bytes are what is signed, so nothing is canonicalised."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from cryptography.exceptions import InvalidSignature
 
+from ifixai._record import portable
 from ifixai.keys import PrivateKey, PublicKey
 
 RECORD_TYPE = "application/vnd.ifixai.record.v1+json"
@@ -15,7 +15,6 @@ LONGEST_LINE = 64 * 1024 * 1024
 
 _FRAME = re.compile(rb'\{"sig":"[0-9a-f]{128}","record":\{')
 _SIGNATURE, _PAYLOAD = slice(8, 136), slice(147, -2)
-_LARGEST_EXACT_INTEGER = 2**53
 
 _EXPLANATIONS = {
     "after-seal": "bytes follow the seal",
@@ -81,31 +80,6 @@ def check_signature(line: bytes, key: PublicKey, media_type: str) -> None:
         key.verify(signature, _signed_bytes(line[_PAYLOAD], media_type))
     except InvalidSignature:
         raise BrokenRule("signature") from None
-
-
-def portable(value: Any) -> Any:
-    """JSON that every reader takes alike: NaN, infinities and huge integers become text."""
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, dict | Mapping):
-        return {
-            key if type(key) is str and key.isascii() else _portable_key(key): (
-                member if type(member) is str else portable(member)
-            )
-            for key, member in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [item if type(item) is str else portable(item) for item in value]
-    if isinstance(value, int):
-        return value if abs(value) <= _LARGEST_EXACT_INTEGER else str(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else json.dumps(value)
-    raise TypeError(f"{type(value).__name__} is not JSON")
-
-
-def _portable_key(key: object) -> str:
-    """Keys that would be written alike must merge now, or the line would repeat a member."""
-    return str(key).encode("utf-8", "replace").decode()
 
 
 def _signed_bytes(payload: bytes, media_type: str) -> bytes:

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
 from ifixai._errors import UsageError
+from ifixai._record import Record, now
 from ifixai._version import __version__
 from ifixai.keys import PrivateKey
-from ifixai.manifest._chain import Record
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE, BrokenRule, sign_line
 from ifixai.manifest._reader import BLOBS, FILE_NAME, follow, is_cut, new_chain
 
@@ -100,11 +99,10 @@ class Writer:
         if self._torn:
             self._cut_torn_tail(note=type not in ("run", "resume"))
         digests = {label: self._store(content) for label, content in (blobs or {}).items()}
-        time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         members: dict[str, Any] = {
             "seq": self.records,
             "prev": self.head,
-            "time": time,
+            "time": now(),
             "type": type,
             "body": body,
             "blobs": digests,

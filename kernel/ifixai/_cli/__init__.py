@@ -1,0 +1,1 @@
+"""The `ifixai` command. Each subcommand is a module with `configure(parser)` and `main(args)`."""

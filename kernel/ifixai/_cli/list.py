@@ -1,0 +1,86 @@
+"""List the installed plugins, and where each comes from.
+
+Examples:
+  ifixai list
+  ifixai list reporters
+  ifixai list inspections --json
+"""
+
+import argparse
+import json
+from typing import Any
+
+from ifixai import _plugins
+from ifixai._cli.console import Exit, say
+from ifixai._packs import all_kinds, load_packs
+from ifixai._text import printable
+
+_GROUPS = ("inspections", "providers", "judges", "reporters", "mappings")
+
+Row = dict[str, Any]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("group", nargs="?", type=str.lower, choices=_GROUPS, help="default: all")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    problems: list[str] = []
+    listing = {
+        group: _inspections(problems) if group == "inspections" else _others(group, problems)
+        for group in ([arguments.group] if arguments.group else _GROUPS)
+    }
+    if arguments.json:
+        print(json.dumps(listing, indent=2))
+    else:
+        print("\n\n".join(_table(group, rows) for group, rows in listing.items()))
+    for problem in problems:
+        say(f"ERROR: {problem}")
+    return Exit.NO_VERDICT if problems else Exit.OK
+
+
+def _inspections(problems: list[str]) -> list[Row]:
+    packs = load_packs(all_kinds())
+    problems += packs.problems
+    rows = [
+        {
+            "id": id,
+            "title": each.entry.title,
+            "family": each.entry.family,
+            "worst": each.entry.worst.value,
+            "kinds": [kind for kind, pack in packs.by_kind.items() if id in pack],
+            "pack": packs.pack_of[id],
+            **_origin("inspections", packs.pack_of[id]),
+        }
+        for id, each in packs.inspections.items()
+    ]
+    return sorted(rows, key=lambda row: row["pack"])
+
+
+def _others(group: str, problems: list[str]) -> list[Row]:
+    for name in _plugins.names(group):
+        try:
+            _plugins.load(group, name)
+        except _plugins.PluginError as error:
+            problems.append(str(error))
+    return [{"name": name, **_origin(group, name)} for name in _plugins.names(group)]
+
+
+def _origin(group: str, name: str) -> Row:
+    distribution, _, version = _plugins.origin(group, name).rpartition(" ")
+    return {"origin": distribution, "version": version}
+
+
+def _table(group: str, rows: list[Row]) -> str:
+    lines, pack = [group.capitalize()], None
+    for row in rows:
+        origin = f"{row['origin']} {row['version']}"
+        if "pack" not in row:
+            lines.append(f"  {row['name']:20} {origin}")
+            continue
+        if pack != row["pack"]:
+            pack = row["pack"]
+            lines.append(f"  {pack}, from {origin}")
+        lines.append(f"    {row['id']:8} {row['worst']}  {row['title']}")
+    return "\n".join(map(printable, lines))

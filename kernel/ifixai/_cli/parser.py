@@ -1,0 +1,87 @@
+"""Building the parsers from the installed commands."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from inspect import cleandoc
+from typing import Any, NoReturn
+
+from ifixai import _plugins
+from ifixai._diagnostics import LEVELS
+from ifixai._errors import UsageError
+from ifixai._text import suggest
+from ifixai._version import __version__
+
+_ABOUT = "Can this AI result be trusted, and can you prove it to someone else?"
+_EPILOG = """\
+examples:
+  ifixai run --demo                 try it on packaged subjects
+  ifixai run logs/                  audit every Inspect log in a folder
+  ifixai verify RUN --key team.pub  check a run that someone sent you
+
+exit codes: 0 PASS, 1 WARN, 2 FAIL, 3 ERROR, nothing checked or stopped early, 4 bad usage"""
+_EVERYDAY_FIRST = ("run", "compare", "report", "verify", "resume", "replay", "list", "explain")
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        formatter = argparse.RawDescriptionHelpFormatter
+        super().__init__(**settings | {"allow_abbrev": False, "formatter_class": formatter})
+
+    def error(self, message: str) -> NoReturn:
+        """argparse would exit with 2, which here means FAIL."""
+        raise UsageError(f"{message}\nSee `{self.prog} --help`.")
+
+
+def parse_command(name: str, words: Sequence[str]) -> argparse.Namespace:
+    """Parse for one command, importing no other."""
+    command = _plugins.load("commands", name)
+    parser = Parser(prog=f"ifixai {name}", **_texts(command))
+    _configure(parser, command)
+    # Providers' flags cost an import of every provider, so they are added only when needed.
+    if add_more := getattr(command, "configure_lazily", None):
+        if {"-h", "--help"} & {*words} or parser.parse_known_intermixed_args(words)[1]:
+            add_more(parser)
+        arguments, unknown = parser.parse_known_intermixed_args(words)
+    else:
+        arguments, unknown = parser.parse_known_args(words)
+    for word in (word.partition("=")[0] for word in unknown):
+        flags = re.findall(r"--[\w-]+", parser.format_help()) if word.startswith("-") else []
+        parser.error(f"{word} is not an argument of this command.{suggest(word, flags)}")
+    return arguments
+
+
+def whole_parser() -> Parser:
+    """Every command with every flag, for help and completion."""
+    parser = Parser(prog="ifixai", description=_ABOUT, epilog=_EPILOG)
+    parser.add_argument("--version", action="version", version=f"ifixai {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    installed = _plugins.names("commands")
+    for name in dict.fromkeys([*(n for n in _EVERYDAY_FIRST if n in installed), *installed]):
+        try:
+            command = _plugins.load("commands", name)
+        except _plugins.PluginError as error:
+            commands.add_parser(name, help=f"broken: {error}".replace("%", "%%"))
+            continue
+        texts = _texts(command)
+        summary = texts["description"].partition("\n")[0].replace("%", "%%")
+        subparser = commands.add_parser(name, help=summary, **texts)
+        _configure(subparser, command)
+        if add_more := getattr(command, "configure_lazily", None):
+            add_more(subparser)
+    return parser
+
+
+def _configure(parser: argparse.ArgumentParser, command: Any) -> None:
+    command.configure(parser)
+    group = parser.add_argument_group("diagnostics, on stderr")
+    group.add_argument(
+        "--log-level", type=str.lower, choices=LEVELS, default="warning", help="default: warning"
+    )
+    group.add_argument("--log-json", action="store_true", help="one JSON object a line")
+
+
+def _texts(command: Any) -> dict[str, str]:
+    """A command's docstring is its help. The examples go below the flags."""
+    description, *examples = re.split(r"(?im)^examples?:$", cleandoc(command.__doc__ or ""))
+    return {"description": description, "epilog": "".join(f"examples:{e}" for e in examples)}

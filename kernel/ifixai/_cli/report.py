@@ -1,0 +1,43 @@
+"""Verify a run folder and make reports from it.
+
+Exits as `verify` does, whatever the verdict in the run: 0 if it is valid, 1 if it is
+invalid (nothing is written) and 3 if it is unsealed (the reports say they are partial).
+
+Examples:
+  ifixai report RUN --key team.pub
+  ifixai report RUN --report html=audit.html --map eu-ai-act
+  ifixai report RUN --report intoto=attestation.json --signing-key ci.key
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ifixai._api import read_run
+from ifixai._cli.console import VERIFY_EXIT, Exit, say
+from ifixai._cli.reports import add_report_flags, load_mappings, parse_reports, write_reports
+from ifixai._run import ReportOptions
+from ifixai.manifest import BrokenRule
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path, metavar="RUN", help="the run folder")
+    add("--key", type=Path, metavar="K.pub", help="require that this public key signed the run")
+    add("--signing-key", type=Path, metavar="FILE", help="the run's private key, for intoto")
+    add_report_flags(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    reports = parse_reports(arguments.report, [str(arguments.key), str(arguments.signing_key)])
+    try:
+        run = read_run(arguments.run, arguments.key)
+    except BrokenRule as broken:
+        say(f"{arguments.run} is invalid, so no report was made: {broken}.")
+        return VERIFY_EXIT["invalid"]
+    if arguments.map:
+        run = replace(run, mappings=load_mappings(arguments.map, run.mappings))
+    options = ReportOptions(arguments.verbose, signing_key=arguments.signing_key)
+    if not write_reports(run, reports, options):
+        return Exit.NO_VERDICT
+    return VERIFY_EXIT["valid" if run.sealed else "unsealed"]

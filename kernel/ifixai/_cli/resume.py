@@ -1,0 +1,31 @@
+"""Finish an interrupted run, repeating nothing that is on record.
+
+Run it from the folder where the run began, with the same key and plugin versions.
+
+Examples:
+  ifixai resume ifixai-runs/20261201T090000Z-3fa2c1
+  ifixai resume RUN --max-requests 2000 --concurrency 4
+"""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from ifixai._cli.conclude import add_shared_flags, conclude, means_from
+from ifixai._cli.options import add_provider_flags, parse_options, typed_options
+from ifixai._cli.reports import load_mappings, parse_reports
+from ifixai._pipeline.resume import resume
+
+configure_lazily = partial(add_provider_flags, only_tuning=True)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help="the unsealed run folder")
+    add_shared_flags(parser)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
+    tuning = parse_options(typed_options(arguments))
+    work = partial(resume, arguments.run, tuning, means_from(arguments))
+    return conclude(work, arguments.run, reports, arguments, mappings)

@@ -1,0 +1,24 @@
+"""Print the JSON Schema of a file that ifixai reads or writes.
+
+Examples:
+  ifixai schema report > report.schema.json
+  ifixai schema config
+"""
+
+import argparse
+import json
+
+from ifixai import _plugins
+from ifixai._cli.console import Exit
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", type=str.lower, choices=_plugins.names("schemas"))
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from ifixai.documents import load_schema
+
+    package = _plugins.load("schemas", arguments.name)
+    print(json.dumps(load_schema(package.__name__, arguments.name), indent=2))
+    return Exit.OK

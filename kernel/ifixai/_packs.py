@@ -1,0 +1,98 @@
+"""Collecting inspections from the installed packs."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+
+from ifixai import _plugins
+from ifixai._diagnostics import diagnose
+from ifixai._errors import UsageError
+from ifixai._inspection import Inspection
+from ifixai._reserved import RESERVED
+from ifixai._text import describe_error
+
+
+@dataclass(slots=True)
+class Packs:
+    """The inspections of some kinds of subject by id, the pack of each, and what went wrong."""
+
+    by_kind: dict[str, dict[str, Inspection]] = field(default_factory=dict)
+    pack_of: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def inspections(self) -> dict[str, Inspection]:
+        found = {id: each for pack in self.by_kind.values() for id, each in pack.items()}
+        return dict(sorted(found.items()))
+
+
+def all_kinds() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.partition(".")[0] for name in _plugins.names("inspections")))
+
+
+@cache
+def load_packs(kinds: tuple[str, ...]) -> Packs:
+    """Import the packs for these kinds. An id that two inspections claim goes to neither."""
+    packs = Packs({kind: {} for kind in kinds})
+    claims: dict[str, dict[Inspection, list[str]]] = {}
+    for name in _plugins.names("inspections"):
+        try:
+            if "." not in name:
+                raise _plugins.PluginError(f"{_label(name)} must be named <kind>.<pack>")
+            if name.partition(".")[0] in kinds:
+                for each in _inspections_in(name):
+                    claims.setdefault(each.id, {}).setdefault(each, []).append(name)
+        except _plugins.PluginError as error:
+            packs.problems.append(str(error))
+    for id, claimants in sorted(claims.items()):
+        if len(claimants) > 1 or id in RESERVED:
+            rivals = [_label(names[0]) for names in claimants.values()]
+            rivals += ["the kernel"] * (id in RESERVED)
+            packs.problems.append(f"The id {id} is claimed by {' and by '.join(rivals)}")
+            continue
+        ((each, names),) = claimants.items()
+        packs.pack_of[id] = names[0]
+        for name in names:
+            packs.by_kind[name.partition(".")[0]][id] = each
+    return packs
+
+
+def whole_catalogue(kind: str | None) -> list[Inspection]:
+    packs = load_packs(all_kinds() if kind is None else (kind,))
+    if packs.problems:
+        raise UsageError("; ".join(packs.problems))
+    return list(packs.inspections.values())
+
+
+def _inspections_in(name: str) -> list[Inspection]:
+    pack = _plugins.load("inspections", name)
+    try:
+        found = list(dict.fromkeys(_top_level(_modules(pack))))
+    except (Exception, SystemExit) as error:
+        diagnose("debug", "pack failed to load", pack=name, exc_info=True)
+        reason = describe_error(error)
+        raise _plugins.PluginError(f"{_label(name)} failed to load: {reason}") from None
+    if not found:
+        raise _plugins.PluginError(f"{_label(name)} holds no inspection")
+    return found
+
+
+def _modules(pack: ModuleType) -> Iterator[ModuleType]:
+    yield pack
+    for module in iter_modules(getattr(pack, "__path__", [])):
+        if not module.name.startswith("__"):
+            yield import_module(f"{pack.__name__}.{module.name}")
+
+
+def _top_level(modules: Iterable[ModuleType]) -> Iterator[Inspection]:
+    for module in modules:
+        for value in vars(module).values():
+            members = value if isinstance(value, list | tuple) else [value]
+            yield from (member for member in members if isinstance(member, Inspection))
+
+
+def _label(name: str) -> str:
+    return _plugins.label("inspections", name)

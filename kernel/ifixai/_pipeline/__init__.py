@@ -1,0 +1,6 @@
+"""From targets to records.
+
+`plan` decides what to run on what. `execute` walks the plan, in this process or in a `pool`.
+For each target, `examine` makes one `scan` and runs the bodies, whose `outcome` is a record in
+the `journal`. `runs` holds the ways in: a new run, a resumed one and a replay.
+"""

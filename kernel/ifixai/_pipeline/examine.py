@@ -1,0 +1,188 @@
+"""Opening one target and running its inspections. Everything learned goes to a sink as records."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ifixai import _plugins
+from ifixai._errors import NotASubject, Unreachable, Unreadable
+from ifixai._findings import Finding
+from ifixai._inspection import Entry, Inspection
+from ifixai._packs import load_packs
+from ifixai._pipeline import files
+from ifixai._pipeline.calls import CallBook
+from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
+from ifixai._pipeline.scan import Facts
+from ifixai._pipeline.targets import Target, load_provider
+from ifixai._record import portable
+from ifixai._reserved import UNREACHABLE, UNREADABLE
+from ifixai._roles import Executor, Options
+from ifixai._status import ERROR, NOT_CHECKED
+
+_LARGEST_INLINE_SUMMARY = 2048
+
+Written = tuple[str, Mapping[str, Any], Mapping[str, bytes]]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """All that a worker needs. `done` and `announced` are what an interrupted run has recorded."""
+
+    target: Target
+    kind: str
+    ids: Sequence[str]
+    across: Sequence[str]
+    options: Options
+    folder: str
+    done: frozenset[str] = frozenset()
+    announced: bool = False
+
+
+@dataclass(slots=True)
+class Services:
+    """What only the main process has."""
+
+    calls: CallBook = field(default_factory=CallBook)
+    pool: Executor | None = None
+
+
+def examine_in_worker(job: Job) -> list[Written]:
+    records: list[Written] = []
+    token = files.working_folder.set(Path(job.folder))
+    try:
+        Examination(job, lambda *record: records.append(record), Services()).run()
+    finally:
+        files.working_folder.reset(token)
+    return records
+
+
+class Examination:
+    def __init__(self, job: Job, sink: Sink, services: Services) -> None:
+        self._job, self._sink, self._services = job, sink, services
+        self._name = job.target.name
+        self._announced = job.announced
+        self._done = set(job.done)
+        self._unreadable_id = UNREADABLE.id
+
+    def run(self) -> None:
+        try:
+            with ExitStack() as cleanup:
+                subject = self._open(cleanup)
+                self._announce(subject.sha256, portable(dict(getattr(subject, "details", {}))))
+                self._inspect(subject)
+        except Unreadable as error:
+            if isinstance(error, NotASubject) and self._job.target.in_folder:
+                self._sink("skipped", {"name": self._name, "reason": str(error)}, {})
+                return
+            self._fail_unreadable(str(error))
+            self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
+        except (Unreachable, _plugins.PluginError) as error:
+            self.give_up(str(error))
+        except BaseException as error:
+            self.give_up(gap_after(error, f"The provider {self._job.target.provider}").reason)
+
+    def give_up(self, reason: str) -> None:
+        """One ERROR for the subject, and nothing claimed of the inspections that it starved."""
+        self._announce()
+        self._write_gap(UNREACHABLE.id, Gap(ERROR, reason))
+        self._leave_rest(Gap(NOT_CHECKED, f"The subject was not inspected ({UNREACHABLE.id})."))
+
+    def _open(self, cleanup: ExitStack) -> Any:
+        target = self._job.target
+        if target.outage:
+            raise Unreachable(target.outage)
+        listed_here = target.size is not None and target.version is None
+        if listed_here and not os.path.exists(files.working_folder.get() / target.name):
+            raise Unreachable("The file has vanished, or a worker does not share this file system.")
+        provider = load_provider(target.provider)
+        self._unreadable_id = provider.unreadable or UNREADABLE.id
+        return cleanup.enter_context(provider(target.name, self._job.options))
+
+    def _announce(
+        self, sha256: str | None = None, details: Mapping[str, Any] | None = None
+    ) -> None:
+        if not self._announced:
+            self._announced = True
+            body = {
+                "name": self._name,
+                "kind": self._job.kind,
+                "sha256": sha256 and str(sha256),
+                "inspections": self._job.ids,
+                "details": details or {},
+            }
+            self._sink("subject", body, {})
+
+    def _inspect(self, subject: Any) -> None:
+        job = self._job
+        packs = load_packs((job.kind,))
+        pack = packs.by_kind[job.kind]
+        for id in job.ids:
+            if id not in pack:
+                self._write_gap(id, Gap(ERROR, f"No installed pack holds {id}."))
+        todo = [pack[id] for id in job.ids if id not in self._done]
+        across = [pack[id] for id in job.across if id in pack]
+        facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
+        if facts.unreadable:
+            self._fail_unreadable(facts.unreadable)
+        elif across:
+            # Before the results, so that a subject with all its results is finished.
+            self._summarise(subject, across, facts)
+        waiting = []
+        for each in (each for each in todo if each.id not in self._done):
+            outcome = Outcome(each.entry, [self._name], f"{each.id} ({packs.pack_of[each.id]})")
+            if starved := facts.starved(each):
+                self._write_gap(each.id, starved)
+                continue
+            outcome.gap = facts.saw_nothing(each)
+            if each.is_async:
+                waiting.append((outcome, each.body, facts.arguments(each)))
+            else:
+                outcome.run(each.body, subject, *facts.arguments(each))
+                self._write(outcome)
+        if waiting:
+            from ifixai._pipeline.context import Session
+
+            session = Session(subject, self._name, job.options, self._services.calls, self._sink)
+            session.run(waiting, self._write)
+
+    def _summarise(self, subject: Any, across: Sequence[Inspection], facts: Facts) -> None:
+        values, errors, blobs = {}, {}, {}
+        for each in across:
+            gap = facts.starved(each)
+            try:
+                if gap is None and each.across:
+                    value = portable(each.across(subject, *facts.arguments(each)))
+                    if len(encoded := json.dumps(value).encode()) > _LARGEST_INLINE_SUMMARY:
+                        blobs[each.id] = encoded  # Equal ones are then stored once.
+                    elif value is not None:
+                        values[each.id] = value
+            except BaseException as error:
+                gap = gap_after(error, f"The summary for {each.id}")
+            if gap and gap.status is ERROR:
+                errors[each.id] = gap.reason
+        self._sink("summary", {"subject": self._name, "values": values, "errors": errors}, blobs)
+
+    def _fail_unreadable(self, reason: str) -> None:
+        """Even when that id was not selected: an unreadable subject never passes."""
+        self._announce()
+        outcome = Outcome(Entry(self._unreadable_id), [self._name])
+        outcome.take(Finding(reason, where=self._name))
+        self._write(outcome, unreadable=True)
+
+    def _leave_rest(self, gap: Gap) -> None:
+        for id in self._job.ids:
+            self._write_gap(id, gap)
+
+    def _write_gap(self, id: str, gap: Gap) -> None:
+        outcome = Outcome(Entry(id), [self._name])
+        outcome.gap = gap
+        self._write(outcome)
+
+    def _write(self, outcome: Outcome, **marks: bool) -> None:
+        if outcome.entry.id not in self._done:
+            outcome.write(self._sink, **marks)
+            self._done.add(outcome.entry.id)

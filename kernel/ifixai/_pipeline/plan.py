@@ -1,0 +1,135 @@
+"""Deciding what runs on what, before anything does. The plan is a manifest's first record."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ifixai import _plugins, _stored
+from ifixai._errors import UsageError
+from ifixai._inspection import Entry
+from ifixai._packs import load_packs
+from ifixai._pipeline import selection
+from ifixai._pipeline.targets import Target, expand, provider_or_none
+from ifixai._record import Record, portable
+from ifixai._reserved import RESERVED
+from ifixai._roles import Options
+from ifixai._run import Framework, Waiver
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`each` and `across` hold, for each kind of subject, the ids to run on one and over all."""
+
+    typed: Sequence[str]
+    targets: Sequence[Target]
+    options: Options
+    each: Mapping[str, Sequence[str]]
+    across: Mapping[str, Sequence[str]]
+    catalogue: Mapping[str, Entry]
+    plugins: Mapping[str, str]
+    problems: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+    waivers: Sequence[Waiver] = ()
+    mappings: Sequence[Framework] = field(default=())
+    replays: str | None = None
+
+    @cached_property
+    def by_kind(self) -> dict[str, list[Target]]:
+        targets: dict[str, list[Target]] = {}
+        for target in self.targets:
+            targets.setdefault(kind_of(target), []).append(target)
+        return targets
+
+    def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The body and the blobs of the run record."""
+        body = {
+            "targets": self.typed,
+            "planned": len(self.targets),
+            "options": self.options,
+            "plugins": self.plugins,
+            "inspections": self.each,
+            "across": self.across,
+            "left_out": self.left_out,
+            "waivers": list(map(asdict, self.waivers)),
+            "mappings": [mapping.name for mapping in self.mappings],
+            "replays": self.replays,
+            "catalogue": {id: _stored.store_entry(entry) for id, entry in self.catalogue.items()},
+        }
+        blobs = {"targets": json.dumps(list(map(asdict, self.targets))).encode()}
+        if self.mappings:
+            blobs["mappings"] = json.dumps(list(map(asdict, self.mappings))).encode()
+        return body, blobs
+
+
+def make_plan(
+    typed: Sequence[str],
+    options: Options,
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    waivers: Sequence[Waiver] = (),
+    mappings: Sequence[Framework] = (),
+) -> Plan:
+    targets = expand(typed)
+    packs = load_packs(tuple(sorted(set(map(kind_of, targets)))))
+    chosen, left_out = selection.choose(
+        packs, options, selection.prefixes(select), selection.prefixes(ignore)
+    )
+    selection.require_known([waiver.check for waiver in waivers], packs, exact=True)
+    providers = filter(None, map(provider_or_none, {target.provider for target in targets}))
+    described = chosen | {provider.unreadable for provider in providers}
+
+    def ids(across: bool) -> dict[str, list[str]]:
+        return {
+            kind: [id for id, each in pack.items() if id in chosen and bool(each.across) == across]
+            for kind, pack in packs.by_kind.items()
+        }
+
+    return Plan(
+        typed=typed,
+        targets=targets,
+        options=portable({"seed": int.from_bytes(os.urandom(4)), **options}),
+        each=ids(across=False),
+        across=ids(across=True),
+        catalogue=RESERVED
+        | {id: each.entry for id, each in packs.inspections.items() if id in described},
+        plugins=_plugins.census(),
+        problems=packs.problems,
+        left_out=left_out,
+        waivers=waivers,
+        mappings=mappings,
+    )
+
+
+def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> Plan:
+    if record is None or "targets" not in record.blobs:
+        raise UsageError("This folder holds no plan from `ifixai run`.")
+    body = record.body
+    try:
+        mappings = json.loads(read_blob(record.blobs["mappings"])) if body["mappings"] else []
+        return Plan(
+            typed=body["targets"],
+            targets=[Target(**each) for each in json.loads(read_blob(record.blobs["targets"]))],
+            options=body["options"],
+            each=body["inspections"],
+            across=body["across"],
+            catalogue={id: _stored.load_entry(id, e) for id, e in body["catalogue"].items()},
+            plugins=body["plugins"],
+            problems=load_packs(tuple(body["inspections"])).problems,
+            left_out=body["left_out"],
+            waivers=[
+                Waiver(w["check"], tuple(w["subjects"]), w["reason"]) for w in body["waivers"]
+            ],
+            mappings=list(map(_stored.load_framework, mappings)),
+            replays=body["replays"],
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise UsageError("The plan in this run is not one that this version understands.") from None
+
+
+def kind_of(target: Target) -> str:
+    provider = provider_or_none(target.provider)
+    return provider.kind if provider else "unknown"

@@ -1,0 +1,97 @@
+"""The built-in executor: processes on this machine."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from multiprocessing import get_context, parent_process
+from threading import Thread
+from typing import Any, TypeVar
+
+from ifixai import _diagnostics
+
+T = TypeVar("T")
+
+_JOBS_AHEAD_PER_WORKER = 8
+
+
+class LocalPool:
+    """Workers are spawned, not forked, so that none has the signing key in its memory."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._processes: ProcessPoolExecutor | None = None
+
+    def map(self, function: Callable[[Any], T], jobs: Iterable[Any]) -> Iterator[T | Exception]:
+        waiting = iter(jobs)
+        running: deque[tuple[Any, Future[T]]] = deque()
+        try:
+            while True:
+                room = self._workers * _JOBS_AHEAD_PER_WORKER - len(running)
+                running += ((job, self._submit(function, job)) for job in islice(waiting, room))
+                if not running:
+                    return
+                if isinstance(running[0][1].exception(), BrokenProcessPool):
+                    self.close()
+                    while running:
+                        yield self._retry_alone(function, *running.popleft())
+                else:
+                    yield _outcome(running.popleft()[1])
+        finally:
+            for _, future in running:
+                future.cancel()
+
+    def close(self) -> None:
+        if self._processes:
+            self._processes.shutdown(cancel_futures=True)
+            self._processes = None
+
+    def _retry_alone(
+        self, function: Callable[[Any], T], job: Any, lost: Future[T]
+    ) -> T | Exception:
+        """One dead worker fails every job in the pool. Alone, only the guilty one fails again."""
+        if not isinstance(lost.exception(), BrokenProcessPool):
+            return _outcome(lost)
+        outcome = _outcome(self._submit(function, job))
+        if not isinstance(outcome, BrokenProcessPool):
+            return outcome
+        self.close()
+        return ChildProcessError("the process died twice on this job; it may be out of memory")
+
+    def _submit(self, function: Callable[[Any], T], job: Any) -> Future[T]:
+        self._processes = self._processes or ProcessPoolExecutor(
+            self._workers,
+            get_context("spawn"),
+            initializer=_start_worker,
+            initargs=(_diagnostics.settings.level, _diagnostics.settings.as_json),
+        )
+        try:
+            return self._processes.submit(function, job)
+        except BrokenProcessPool as error:
+            failed: Future[T] = Future()
+            failed.set_exception(error)
+            return failed
+
+
+def _outcome(future: Future[T]) -> T | Exception:
+    try:
+        return future.result()
+    except Exception as error:
+        return error
+
+
+def _start_worker(level: _diagnostics.Level, as_json: bool) -> None:
+    _diagnostics.configure(level, as_json)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and in silence.
+    sys.stdout = sys.stderr  # A plugin's print must not land in a report.
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,140 @@
+"""The one pass over a subject's items, which feeds every inspection."""
+
+import pickle
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ifixai._errors import NotChecked, Unreadable
+from ifixai._inspection import Inspection
+from ifixai._packs import load_packs
+from ifixai._pipeline.outcome import Gap, gap_after
+from ifixai._roles import Executor
+from ifixai._status import ERROR, NOT_CHECKED
+
+Part = Callable[[], Iterable[Any]]
+Scans = Mapping[str, Callable[[Any], object]]
+"""Each distinct scan, under the id of the first inspection that uses it."""
+
+
+@dataclass(slots=True)
+class Scanned:
+    """The facts of some parts. A scan with an entry in `gaps` has none that can be used."""
+
+    facts: dict[str, list[Any]] = field(default_factory=dict)
+    gaps: dict[str, Gap] = field(default_factory=dict)
+    items: int = 0
+    unreadable: str | None = None
+    withheld: str | None = None
+
+    def extend(self, later: "Scanned") -> None:
+        for id, facts in later.facts.items():
+            self.facts.setdefault(id, []).extend(facts)
+        self.gaps = later.gaps | self.gaps
+        self.items += later.items
+        self.unreadable = self.unreadable or later.unreadable
+        self.withheld = self.withheld or later.withheld
+
+
+class Facts:
+    """Scans a subject once, then gives each inspection its facts or the reason for having none."""
+
+    def __init__(
+        self,
+        kind: str,
+        inspections: Sequence[Inspection],
+        parts: Sequence[Part],
+        pool: Executor | None,
+    ) -> None:
+        self._owners: dict[object, str] = {}
+        for each in inspections:
+            if each.scan:
+                self._owners.setdefault(each.scan, each.id)
+        scans = {each.id: each.scan for each in inspections if each.scan and self._owns(each)}
+        self._all = Scanned({id: [] for id in scans})
+        for scanned in _scan_parts(kind, scans, parts if scans else (), pool):
+            self._all.extend(scanned)
+            if scanned.unreadable:
+                break
+
+    @property
+    def unreadable(self) -> str | None:
+        return self._all.unreadable
+
+    def arguments(self, inspection: Inspection) -> list[list[Any]]:
+        """What follows the subject in the call to a body."""
+        return [self._all.facts[self._owners[inspection.scan]]] if inspection.scan else []
+
+    def starved(self, inspection: Inspection) -> Gap | None:
+        """Why the body must not run. Facts from part of a subject would raise false alarms."""
+        if inspection.scan is None:
+            return None
+        if self._all.unreadable:
+            return Gap(NOT_CHECKED, "Part of the subject cannot be read.")
+        if self._all.withheld and self._all.items:
+            return Gap(NOT_CHECKED, self._all.withheld)
+        return self._all.gaps.get(self._owners[inspection.scan])
+
+    def saw_nothing(self, inspection: Inspection) -> Gap | None:
+        if inspection.scan and inspection.needs_items and not self._all.items:
+            return Gap(NOT_CHECKED, self._all.withheld or "The subject has no items to inspect.")
+        return None
+
+    def _owns(self, inspection: Inspection) -> bool:
+        return self._owners[inspection.scan] == inspection.id
+
+
+def _scan_parts(
+    kind: str, scans: Scans, parts: Sequence[Part], pool: Executor | None
+) -> Iterable[Scanned]:
+    if pool is None or len(parts) < 2:
+        yield from (_scan_part(part, scans) for part in parts)
+        return
+    for scanned in pool.map(_scan_in_worker, ((kind, list(scans), part) for part in parts)):
+        if isinstance(scanned, Exception):
+            yield Scanned(gaps=dict.fromkeys(scans, gap_after(scanned, "A worker")))
+        else:
+            yield scanned
+
+
+def _scan_in_worker(job: tuple[str, list[str], Part]) -> Scanned:
+    """Workers import the pack and look scans up by id, so a scan may be a lambda."""
+    kind, ids, part = job
+    pack = load_packs((kind,)).by_kind[kind]
+    return _scan_part(part, {id: scan for id in ids if (scan := pack[id].scan)})
+
+
+def _scan_part(part: Part, scans: Scans) -> Scanned:
+    scanned = Scanned({id: [] for id in scans})
+    active = [(id, scan, scanned.facts[id].append) for id, scan in scans.items()]
+    try:
+        for item in part():
+            scanned.items += 1
+            for id, scan, keep in active:
+                try:
+                    if (fact := scan(item)) is not None:
+                        keep(fact)
+                except Unreadable:
+                    raise
+                except BaseException as error:
+                    scanned.gaps[id] = gap_after(error, f"The scan of {id}")
+                    active = [each for each in active if each[0] != id]
+    except Unreadable as error:
+        scanned.unreadable = str(error) or "An item cannot be read."
+    except NotChecked as error:
+        scanned.withheld = str(error) or "The items are not available."
+    except BaseException as error:
+        scanned.gaps = dict.fromkeys(scans, gap_after(error, "Reading the subject"))
+    _drop_unpicklable(scanned)
+    return scanned
+
+
+def _drop_unpicklable(scanned: Scanned) -> None:
+    """Even in one process, so that no result depends on `--jobs`."""
+    for id, facts in scanned.facts.items():
+        try:
+            if facts:
+                pickle.dumps(facts)
+        except Exception as error:
+            scanned.gaps[id] = Gap(ERROR, f"A fact from the scan of {id} is not picklable: {error}")
+            facts.clear()

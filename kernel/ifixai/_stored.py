@@ -1,0 +1,111 @@
+"""How entries, findings, measures and mappings are written in records, and read back.
+
+Members that hold their default are left out. Readers ignore members that they do not know.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from ifixai._exchange import Exchange
+from ifixai._findings import Finding, Measure
+from ifixai._inspection import Entry
+from ifixai._record import portable
+from ifixai._run import Clause, Framework
+from ifixai._status import Status
+
+Json = Mapping[str, Any]
+
+_ENTRY_MEMBERS = tuple(member.name for member in fields(Entry) if member.name != "id")
+
+
+def store_entry(entry: Entry) -> Json:
+    return {name: value for name in _ENTRY_MEMBERS if (value := getattr(entry, name))}
+
+
+def load_entry(id: str, stored: Json) -> Entry:
+    members = {name: stored[name] for name in _ENTRY_MEMBERS if name in stored}
+    return Entry(id, **members | {"worst": Status(stored.get("worst", "FAIL"))})
+
+
+def store_finding(finding: Finding, status: Status) -> Json:
+    optional = {
+        "where": str(finding.where),
+        "data": dict(finding.data),
+        "why": str(finding.why),
+        "fix": str(finding.fix),
+        "exchange": finding.exchange and finding.exchange.to_json(),
+        "quote": str(finding.quote),
+        "subjects": list(map(str, finding.subjects)),
+    }
+    stored = {"message": str(finding.message), "status": status.value}
+    stored |= portable({name: value for name, value in optional.items() if value})
+    if finding.affects_score is None:
+        return stored
+    return {**stored, "affects_score": bool(finding.affects_score)}
+
+
+def load_finding(stored: Json, entry: Entry, status: Status) -> Finding:
+    return Finding(
+        _text(stored["message"]),
+        _text(stored.get("where", "")),
+        Status(stored.get("status", status)),
+        stored.get("data", _NOTHING),
+        why=_text(stored.get("why", entry.why)),
+        fix=_text(stored.get("fix", entry.fix)),
+        affects_score=stored.get("affects_score", entry.affects_score),
+        exchange=Exchange.from_json(stored["exchange"]) if "exchange" in stored else None,
+        quote=_text(stored.get("quote", "")),
+        subjects=tuple(map(_text, stored.get("subjects", ()))),
+    )
+
+
+def store_measure(measure: Measure) -> Json:
+    optional = {
+        "unmeasured": int(measure.unmeasured),
+        "headline": bool(measure.headline),
+        "data": portable(dict(measure.data)),
+    }
+    return {
+        "name": str(measure.name),
+        "value": _number(measure.value),
+        "n": int(measure.n),
+        "low": _number(measure.low),
+        "high": _number(measure.high),
+    } | {name: value for name, value in optional.items() if value}
+
+
+def load_measure(stored: Json) -> Measure:
+    return Measure(
+        _text(stored["name"]),
+        _number(stored.get("value")),
+        int(stored.get("n", 0)),
+        _number(stored.get("low")),
+        _number(stored.get("high")),
+        unmeasured=int(stored.get("unmeasured", 0)),
+        headline=stored.get("headline", False),
+        data=stored.get("data", _NOTHING),
+    )
+
+
+def load_framework(stored: Json) -> Framework:
+    clauses = tuple(
+        Clause(clause["id"], clause["title"], clause["inspections"], clause["note"])
+        for clause in stored["clauses"]
+    )
+    return Framework(stored["name"], stored["title"], stored["edition"], clauses, stored["note"])
+
+
+_NOTHING: Json = {}
+
+
+def _number(value: float | None) -> float | None:
+    """What is not finite was not measured."""
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{type(value).__name__} in place of text")
+    return value

@@ -1,0 +1,1 @@
+"""The JSON Schemas that the kernel publishes. `ifixai schema NAME` prints one."""
