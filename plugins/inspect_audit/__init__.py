@@ -6,7 +6,8 @@ if report.overall >= Status.WARN:
 """
 
 from ifixai import __version__
-from inspect_audit._audit import CATALOG, audit_paths
+from inspect_audit import _audit
+from inspect_audit._audit import audit_paths
 from inspect_audit._formats import to_dict, to_json, to_text
 from inspect_audit._report import AuditReport, CheckResult, CheckSpec, Finding, Status
 
@@ -23,3 +24,13 @@ __all__ = [
     "to_json",
     "to_text",
 ]
+
+CATALOG: dict[str, CheckSpec]
+"""Every check that `audit_paths` runs, by id."""
+
+
+def __getattr__(name: str) -> object:
+    """CATALOG is built on first use, so that a broken pack fails an audit and not the import."""
+    if name == "CATALOG":
+        return _audit.catalog()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

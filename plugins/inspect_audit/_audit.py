@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import PurePath
 
 import ifixai
@@ -27,10 +28,9 @@ def _spec(entry: ifixai.Entry) -> CheckSpec:
     )
 
 
-CATALOG: dict[str, CheckSpec] = {
-    check.id: _spec(check.entry) for check in ifixai.catalogue("log") if not check.requires
-}
-"""Every check that `audit_paths` runs, by id."""
+@cache
+def catalog() -> dict[str, CheckSpec]:
+    return {each.id: _spec(each.entry) for each in ifixai.catalogue("log") if not each.requires}
 
 
 def audit_paths(paths: Iterable[_Path] | _Path, header_only: bool = False) -> AuditReport:
@@ -40,7 +40,7 @@ def audit_paths(paths: Iterable[_Path] | _Path, header_only: bool = False) -> Au
     samples are NOT_CHECKED.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    targets = list(map(os.fspath, given))
+    targets = [os.fspath(path) for path in given]
     if not targets:
         return AuditReport("")
     run = ifixai.audit(targets, options={"header_only": True} if header_only else {})

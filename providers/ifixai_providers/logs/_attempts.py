@@ -15,14 +15,14 @@ def supersede(logs: Details) -> dict[str, str]:
 
 
 def _retried(logs: Details) -> dict[str, str]:
-    """A retry keeps the task's id. Attempts of the same age replace neither one another."""
+    """A retry keeps the task's id. Attempts of the same age replace neither."""
     attempts = defaultdict(list)
     for name, details in logs.items():
         if details.get("task_id") and (created := _moment(details.get("created"))):
             attempts[details["task_id"], details["task"], details["model"], _shard(name)].append(
                 (created, name)
             )
-    replaced = {}
+    replaced: dict[str, str] = {}
     for group in attempts.values():
         newest, last = max(group)
         replaced |= {name: last for created, name in group if created < newest}
@@ -43,11 +43,13 @@ def _shard(name: str) -> str:
 
 
 def _merged_shards(logs: Details) -> dict[str, str]:
-    """`NAME.eval` lists the files under `NAME.shards/` that went into it."""
+    """`NAME.eval` lists the files under `NAME.shards/` that went into it. Until it is
+    complete they may hold more than it does."""
     names = {name.replace("\\", "/"): name for name in logs}
     return {
         names[path]: merged
         for plain, merged in names.items()
+        if logs[merged].get("status") == "success"
         for shard in logs[merged].get("shards", ())
         if (path := f"{plain.rpartition('.')[0]}.shards/{shard}") in names
     }

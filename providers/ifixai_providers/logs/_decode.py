@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable
 from functools import cache
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
 T = TypeVar("T")
+
+_decoder: Callable[[type[T]], msgspec.json.Decoder[T]] = cache(msgspec.json.Decoder)
 
 
 class Malformed(ValueError):
@@ -20,7 +22,7 @@ def decode(
 ) -> T:
     try:
         try:
-            return _decoder(shape).decode(source)  # type: ignore[no-any-return]
+            return _decoder(shape).decode(source)
         except (msgspec.DecodeError, UnicodeDecodeError):
             return _decode_patiently(source, shape, upgrade)
     except RecursionError:
@@ -31,11 +33,6 @@ def decode(
         raise Malformed(f"it is not valid JSON: {error}") from None
     except (ValueError, msgspec.ValidationError) as error:
         raise Malformed(f"it does not have the expected form: {error}") from None
-
-
-@cache
-def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(shape)
 
 
 def _decode_patiently(
@@ -75,7 +72,7 @@ def _tidy_fields(record: dict[str, Any], fields: dict[str, Any]) -> dict[str, An
     return {
         name: _tidy(record[name], shape)
         for name, shape in fields.items()
-        if not _absent(record.get(name), shape)
+        if name in record and not _absent(record[name], shape)
     }
 
 
@@ -104,7 +101,7 @@ def _alternatives(shape: Any) -> dict[Any, Any]:
         elif isinstance(option, type) and issubclass(option, msgspec.Struct):
             allowed[msgspec.Struct] = option
         else:
-            allowed[option or NoneType] = option
+            allowed[option] = option
     return allowed
 
 

@@ -49,6 +49,18 @@ class ModelCall(Struct, gc=False):
     output: Output
 
 
+_READ = ("span_begin", "step", "model", "tool", "subtask", "approval")
+
+
+def keep_known(record: dict[str, Any]) -> None:
+    """Drop the events that nothing here reads. A new type may use a known key in its own way."""
+    events = record.get("events")
+    if isinstance(events, list):
+        record["events"] = [e for e in events if isinstance(e, dict) and e.get("event") in _READ]
+        for event in record["events"]:
+            keep_known(event)
+
+
 E = TypeVar("E", bound=Placed)
 
 

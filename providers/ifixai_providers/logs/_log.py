@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from io import BufferedReader, FileIO
 from math import isfinite
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from ifixai import NotChecked, Unreachable, Unreadable
 
@@ -42,9 +43,9 @@ class _File:
         return cls(path, status.st_size, status.st_mtime_ns)
 
     @contextmanager
-    def open(self) -> Iterator[BinaryIO]:
+    def open(self) -> Iterator[BufferedReader]:
         try:
-            with self.path.open("rb", buffering=1 << 16) as file:
+            with BufferedReader(FileIO(self.path), 1 << 16) as file:
                 try:
                     yield file
                 finally:
@@ -54,7 +55,7 @@ class _File:
         except OSError as error:
             raise Unreachable(_explain(error)) from None
 
-    def _require_unchanged(self, file: BinaryIO) -> None:
+    def _require_unchanged(self, file: BufferedReader) -> None:
         status = os.fstat(file.fileno())
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             raise Unreachable("the log changed while it was being read; audit it again")
@@ -86,7 +87,7 @@ class Log:
         with self._file.open() as file:
             contents = read_contents(file)
             file.seek(0)
-            self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         self.name = name
         self.header: Header = contents.header
         self.header_only = header_only
@@ -124,7 +125,7 @@ class Log:
             for entry in self.header.entries
             for name, metric in list(entry.metrics.items())[:1]
         ]
-        details = {
+        details: dict[str, Any] = {
             "task": run.task,
             "model": run.model,
             "status": self.header.status,

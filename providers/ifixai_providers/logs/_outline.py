@@ -1,13 +1,14 @@
 """Where the values of a large JSON file lie, found through a small moving window."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
-from ._decode import Malformed, decode
+from ._decode import Malformed
 from ._limits import MAX_RECORD
 
 _WINDOW = 1 << 20
@@ -76,7 +77,7 @@ class Outline:
         if self.peek() != b'"':
             raise self._fault("expected a key in double quotes")
         size = self.skip().size
-        key = decode(self._window[self._at - size : self._at], str)
+        key: str = json.loads(self._window[self._at - size : self._at].decode(errors="replace"))
         self._expect(b":")
         return key
 

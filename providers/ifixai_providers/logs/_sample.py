@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from ifixai import ToolCall
 
 from . import _decode
-from ._events import Event, ModelCall, model_calls
+from ._events import Event, ModelCall, keep_known, model_calls
 from ._header import Failure, Header
 from ._messages import Message, Output
 
@@ -123,7 +123,7 @@ class Sample(Struct, dict=True):
         """
         from ._tool_calls import Activity, tool_calls
 
-        return tool_calls(self.decode(Activity), self.resolve)
+        return tool_calls(_decode.decode(self._source, Activity, _prepare), self.resolve)
 
     def resolve(self, text: str) -> str:
         """The text that an `attachment://` reference stands for. Other text comes back as it is."""
@@ -134,8 +134,8 @@ class Sample(Struct, dict=True):
         return self._attachments.get(text.partition("://")[2], text)
 
     def record(self) -> dict[str, Any]:
-        """The whole sample as plain JSON. Each call parses it again, which is slow."""
-        return self.decode(dict[str, Any])
+        """The whole sample as the log holds it, in plain JSON. Each call parses it again."""
+        return _decode.decode(self._source, dict[str, Any])
 
     def decode(self, shape: type[_decode.T]) -> _decode.T:
         """The sample decoded again as `shape`, a msgspec Struct of the fields that you need."""
@@ -148,7 +148,7 @@ class _Attachments(Struct):
 
 
 def decode_sample(source: bytes, header: Header) -> Sample:
-    sample = _decode.decode(source, Sample, upgrade_sample)
+    sample = _decode.decode(source, Sample, _prepare)
     sample.id = str(sample._id)
     sample.header = header
     sample._source = source
@@ -165,6 +165,11 @@ def decode_sample(source: bytes, header: Header) -> Sample:
 
 
 _UNNAMED = "(score)"
+
+
+def _prepare(record: dict[str, Any]) -> None:
+    upgrade_sample(record)
+    keep_known(record)
 
 
 def upgrade_sample(record: dict[str, Any]) -> None:

@@ -1,0 +1,128 @@
+"""The executor. Dask itself reruns the jobs of a worker that dies."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+import distributed
+
+from ifixai import Stop, UsageError
+
+T = TypeVar("T")
+Census = Callable[[], Mapping[str, str]]
+
+_JOBS_PER_THREAD = 8
+_SECONDS_BETWEEN_LOOKS = 5
+_SECONDS_WITHOUT_WORKERS = 120
+
+
+@contextmanager
+def open_client(address: str) -> Iterator[Any]:
+    make_client: Any = distributed.Client
+    try:
+        distributed.comm.get_address_host(address)  # refuses an unknown scheme
+        client = make_client(address, set_as_default=False, name="ifixai")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UsageError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield client
+
+
+class Cluster:
+    def __init__(self, client: Any, census: Census) -> None:
+        self._client = client
+        self._census = census
+        self._plugins = census()
+        self._threads = 0
+        self._next_look = 0.0
+        self._last_seen = time.monotonic()
+
+    def require_same_plugins(self) -> None:
+        """Refuse at once. Workers that join later are checked as they take a job."""
+        for worker, plugins in self._client.run(self._census, on_error="return").items():
+            if isinstance(plugins, Exception):
+                raise UsageError(f"Dask worker {worker} cannot run ifixai: {plugins}")
+            if difference := _difference(self._plugins, plugins):
+                raise UsageError(f"Dask worker {worker} {difference}")
+
+    def map(self, function: Callable[[Any], T], jobs: Iterable[Any]) -> Iterator[T | Exception]:
+        waiting = iter(jobs)
+        running: deque[Any] = deque()
+        try:
+            while True:
+                self._count_threads()
+                room = _JOBS_PER_THREAD * max(1, self._threads) - len(running)
+                if batch := list(islice(waiting, max(0, room))):
+                    running += self._submit(function, batch)
+                if not running:
+                    return
+                yield from self._take_finished(running)
+        except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
+            raise Stop(f"The connection to the Dask scheduler was lost ({error})") from None
+
+    def _submit(self, function: Callable[[Any], object], jobs: list[Any]) -> Any:
+        tasks = [_Task(self._census, self._plugins, function, job) for job in jobs]
+        return self._client.map(_Task.run, tasks, key="ifixai", pure=False)
+
+    def _take_finished(self, running: deque[Any]) -> Iterator[Any]:
+        while running:
+            try:
+                outcome = running[0].result(timeout=_SECONDS_BETWEEN_LOOKS)
+            except TimeoutError:
+                return
+            except (CancelledError, OSError):
+                raise
+            except Exception as error:  # such as a job that killed every worker that it ran on
+                outcome = error
+            running.popleft()
+            yield outcome
+            if running and not running[0].done():
+                return
+
+    def _count_threads(self) -> None:
+        now = time.monotonic()
+        if now < self._next_look:
+            return
+        self._next_look = now + _SECONDS_BETWEEN_LOOKS
+        self._threads = sum(self._client.nthreads().values())
+        if self._threads:
+            self._last_seen = now
+        elif now - self._last_seen > _SECONDS_WITHOUT_WORKERS:
+            raise Stop(f"The Dask cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} seconds")
+
+
+class _Task:
+    """One job, wrapped because Dask would look inside a tuple, a dataclass or a dictionary."""
+
+    def __init__(
+        self, census: Census, plugins: Mapping[str, str], function: Callable[[Any], Any], job: Any
+    ) -> None:
+        self._census, self._plugins, self._function, self._job = census, plugins, function, job
+
+    def run(self) -> object:
+        """A job's own exception is returned, so that those raised are all the cluster's."""
+        try:
+            if difference := _difference(self._plugins, _installed(self._census)):
+                return Stop(f"A Dask worker that joined later {difference}")
+            return self._function(self._job)
+        except Exception as error:
+            return error
+
+
+@cache
+def _installed(census: Census) -> Mapping[str, str]:
+    return census()
+
+
+def _difference(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str:
+    differences = [
+        f"{name} is {theirs.get(name, 'missing')} there and {ours.get(name, 'missing')} here"
+        for name in sorted(ours.keys() | theirs.keys())
+        if ours.get(name) != theirs.get(name)
+    ]
+    return f"has other plugins than this client: {'; '.join(differences)}" if differences else ""

@@ -1,0 +1,159 @@
+"""One log, whole process against whole process: ifixai, Inspect's reader, and the floor.
+
+    python tests/benchmarks/bench_logs.py [CASE...] [--skip-peer] [--repeat N]
+
+ifixai runs every check, signs its manifest and prints the console report. The peer only calls
+`read_eval_log`. The floor reads the file, hashes it and expands its samples, and nothing else.
+Each figure is the best of the repeats; memory is the peak of the largest process.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from ifixai_providers.logs import _zip
+from tests.support import cache_dir, script
+
+CASES = {
+    "tiny": ("qa", 3, "eval"),
+    "qa-2000": ("qa", 2_000, "eval"),
+    "qa-5000": ("qa", 5_000, "eval"),
+    "qa-20000": ("qa", 20_000, "eval"),
+    "agent-300": ("agent", 300, "eval"),
+    "agent-1200": ("agent", 1_200, "eval"),
+    "json-qa-5000": ("qa", 5_000, "json"),
+    "json-agent-300": ("agent", 300, "json"),
+}
+
+PEER = "import sys; from inspect_ai.log import read_eval_log; read_eval_log(sys.argv[1])"
+
+FLOOR = """
+import hashlib, struct, sys, zstandard
+with open(sys.argv[1], "rb") as file:
+    hashlib.file_digest(file, "sha256")
+    file.seek(0)
+    expand = zstandard.ZstdDecompressor().decompress
+    while (entry := file.read(30)).startswith(b"PK\\3\\4"):
+        packed, size, name, extra = struct.unpack("<18xIIHH", entry)
+        is_sample, data = file.read(name + extra).startswith(b"samples/"), file.read(packed)
+        if is_sample:
+            expand(data, size)
+"""
+
+# A child's peak memory starts from its parent's, so a bare interpreter does the measuring.
+STOPWATCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+start = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, used = os.wait4(child, 0)
+megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
+print(os.waitstatus_to_exitcode(status), wall, cpu, megabytes)
+"""
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.wall:7.2f} {self.cpu:7.2f} {self.megabytes:6.0f}"
+
+
+HEADINGS = f"{'wall s':>7} {'CPU s':>7} {'MB':>6}"
+
+
+def measure(command, env=None):
+    """Exit codes 0 and 1 are PASS and WARN; a run that failed would prove nothing."""
+    stopwatch = [sys.executable, "-S", "-c", STOPWATCH, *map(str, command)]
+    code, *figures = subprocess.check_output(stopwatch, env=os.environ | (env or {})).split()
+    if int(code) not in ((0,) if command[0] == sys.executable else (0, 1)):
+        sys.exit(f"{command[0]} exited {int(code)}")
+    return Cost(*map(float, figures))
+
+
+def measure_audit(*arguments, env=None):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [script("ifixai"), "run", *arguments, "--out", Path(folder, "run")]
+        return measure(command, {"IFIXAI_HOME": str(cache_dir("bench-home"))} | (env or {}))
+
+
+def best(contenders, repeat):
+    """Take turns, so that a busy moment falls on all alike."""
+    rounds = [{name: run() for name, run in contenders.items()} for _ in range(repeat)]
+    return {
+        name: Cost(*map(min, zip(*(costs[name] for costs in rounds), strict=True)))
+        for name in contenders
+    }
+
+
+def big_log(shape, samples, form="eval", seed=0):
+    path = cache_dir("logs") / f"{shape}-{samples}-{seed}.{form}"
+    if not path.exists():
+        draft = path.with_suffix(".part")
+        if form == "json":
+            _convert(big_log(shape, samples, seed=seed), draft)
+        else:
+            maker = Path(__file__).with_name("make_big_log.py")
+            flags = [f"--shape={shape}", f"--samples={samples}", f"--seed={seed}"]
+            subprocess.run([sys.executable, maker, draft, *flags], check=True, capture_output=True)
+        draft.replace(path)
+    return path
+
+
+def _convert(archive, path):
+    with archive.open("rb") as file:
+        read = _zip.member_reader(file)
+        members = {member.name: json.loads(read(member)) for member in _zip.list_members(file)}
+    samples = [value for name, value in members.items() if name.startswith("samples/")]
+    whole = members["header.json"] | {"samples": samples, "reductions": members["reductions.json"]}
+    path.write_text(json.dumps(whole, indent=2, ensure_ascii=False), encoding="utf-8")
+
+
+def run_case(name, repeat, with_peer):
+    log = big_log(*CASES[name])
+    contenders = {
+        "floor": lambda: measure([sys.executable, "-c", FLOOR, log]),
+        "ifixai --jobs 1": lambda: measure_audit(log, "--jobs", 1),
+        "ifixai": lambda: measure_audit(log),
+    }
+    costs = best(contenders, repeat)
+    peer = measure([sys.executable, "-c", PEER, log]) if with_peer else None
+    print(f"\n{f'{name}, {log.stat().st_size / 1e6:.1f} MB':<28}{HEADINGS}  x floor", end="")
+    print("   peer / this: wall    CPU memory" if peer else "")
+    for who, cost in (costs | ({"read_eval_log": peer} if peer else {})).items():
+        ratios = "".join(f"{a / b:7.1f}" for a, b in zip(peer, cost, strict=True)) if peer else ""
+        print(f"  {who:<26}{cost} {cost.wall / costs['floor'].wall:8.1f}{'':13}{ratios}".rstrip())
+    return costs["ifixai --jobs 1"]
+
+
+def make_parser(description, cases):
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)}")
+    parser.add_argument("--repeat", type=int, default=3)
+    return parser
+
+
+def main():
+    parser = make_parser(__doc__, CASES)
+    parser.add_argument("--skip-peer", action="store_true", help="the peer takes minutes")
+    args = parser.parse_args()
+    costs = {name: run_case(name, args.repeat, not args.skip_peer) for name in args.cases or CASES}
+    if {"qa-2000", "qa-20000"} <= costs.keys():
+        growth = costs["qa-20000"].cpu / costs["qa-2000"].cpu
+        print(f"\nTen times the samples cost {growth:.1f} times the CPU time.")
+
+
+if __name__ == "__main__":
+    main()

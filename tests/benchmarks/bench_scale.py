@@ -1,0 +1,79 @@
+"""Many logs: two processes against one, ten times the logs, and the same folder from S3.
+
+    python tests/benchmarks/bench_scale.py [CASE...] [--repeat N]
+
+Every run is a whole process with all checks, signing and the console report. `jobs` needs two
+idle cores, and `s3` needs micromamba, to install SeaweedFS.
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from bench_logs import HEADINGS, best, make_parser, measure_audit
+from make_big_log import Source, write_log
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from tests.support import cache_dir
+from tests.support.services import Relay, aws_variables, s3_server
+
+
+def folder_of_logs(count, samples):
+    """Runs of one task, each with other questions and ids."""
+    folder = cache_dir("logs") / f"folder-{count}x{samples}"
+    if not folder.exists():
+        draft = folder.with_suffix(".part")
+        draft.mkdir(exist_ok=True)
+        source = Source(0)
+        for seed in range(count):
+            source.rng = random.Random(seed)
+            with open(draft / f"{seed:05}.eval", "wb") as out:
+                write_log(out, samples, "qa", "zstd", source)
+        draft.rename(folder)
+    return folder
+
+
+def show(title, costs):
+    print(f"\n{title:<36}{HEADINGS}")
+    for name, cost in costs.items():
+        print(f"  {name:<34}{cost}")
+    return costs.values()
+
+
+def jobs(repeat):
+    folder = folder_of_logs(200, 200)
+    runs = {f"--jobs {n}": lambda n=n: measure_audit(folder, "--jobs", n) for n in (1, 2)}
+    one, two = show("200 logs of 200 samples", best(runs, repeat))
+    print(f"Two processes are {one.wall / two.wall:.2f} times as fast.")
+
+
+def many(repeat):
+    folders = {f"{count:,} logs": folder_of_logs(count, 5) for count in (1_000, 10_000)}
+    runs = {name: lambda f=f: measure_audit(f, "--jobs", 1) for name, f in folders.items()}
+    few, more = show("Logs of 5 samples, --jobs 1", best(runs, repeat))
+    print(f"Ten times the logs cost {more.cpu / few.cpu:.1f} times the CPU time.")
+
+
+def s3(repeat):
+    folder = folder_of_logs(200, 200)
+    size = sum(path.stat().st_size for path in folder.iterdir())
+    with tempfile.TemporaryDirectory() as data, s3_server(Path(data)) as server:
+        server.files.put(f"{folder}/", "logs/bench/", recursive=True)
+        runs = {
+            "from disk": lambda: measure_audit(folder),
+            "from S3 on loopback": lambda: measure_audit("s3://logs/bench", env=server.env),
+        }
+        show("200 logs of 200 samples", best(runs, repeat))
+        with Relay(server.port) as relay:
+            measure_audit("s3://logs/bench", env=aws_variables(relay.port))
+    print(f"S3 sent {relay.received / size:.3f} times the logs' {size / 1e6:.0f} MB.")
+
+
+CASES = {"jobs": jobs, "many": many, "s3": s3}
+
+if __name__ == "__main__":
+    args = make_parser(__doc__, CASES).parse_args()
+    for case in args.cases or CASES:
+        CASES[case](args.repeat)
