@@ -17,13 +17,23 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_USERS_SETTINGS = (
+    "ANTHROPIC_",
+    "AWS_",
+    "AZURE_",
+    "GEMINI_",
+    "IFIXAI_JUDGE_",
+    "OPENAI_",
+    "OPENROUTER_",
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_of_the_users(tmp_path_factory):
     """No test may use the developer's key, credentials or endpoints."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("OPENAI_", "ANTHROPIC_", "AZURE_", "OPENROUTER_", "AWS_")):
+            if name.startswith(_USERS_SETTINGS):
                 patch.delenv(name)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("IFIXAI_HOME", str(tmp_path_factory.mktemp("home")))

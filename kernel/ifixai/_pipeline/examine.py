@@ -100,6 +100,8 @@ class Examination:
             raise Unreachable("The file has vanished, or a worker does not share this file system.")
         provider = load_provider(target.provider)
         self._unreadable_id = provider.unreadable or UNREADABLE.id
+        if target.absent:
+            raise Unreadable(target.absent)
         return cleanup.enter_context(provider(target.name, self._job.options))
 
     def _announce(
@@ -126,23 +128,27 @@ class Examination:
         todo = [pack[id] for id in job.ids if id not in self._done]
         across = [pack[id] for id in job.across if id in pack]
         facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
-        if facts.unreadable:
-            self._fail_unreadable(facts.unreadable)
+        outcomes, waiting = [], []
+        for each in todo:
+            culprit = f"{each.id} ({packs.pack_of[each.id]})"
+            outcome = Outcome(each.entry, [self._name], culprit, reads_subject=not each.is_async)
+            starved = facts.starved(each)
+            outcome.gap = starved or facts.saw_nothing(each)
+            if each.is_async and not starved:
+                waiting.append((outcome, each.body, facts.arguments(each)))
+                continue
+            if not starved:
+                outcome.run(each.body, subject, *facts.arguments(each))
+            outcomes.append(outcome)
+        # A subject may decode a part only when a body asks for it, and find the damage then.
+        damage = next(filter(None, [facts.unreadable, *(o.unreadable for o in outcomes)]), None)
+        if damage:
+            self._fail_unreadable(damage)
         elif across:
             # Before the results, so that a subject with all its results is finished.
             self._summarise(subject, across, facts)
-        waiting = []
-        for each in (each for each in todo if each.id not in self._done):
-            outcome = Outcome(each.entry, [self._name], f"{each.id} ({packs.pack_of[each.id]})")
-            if starved := facts.starved(each):
-                self._write_gap(each.id, starved)
-                continue
-            outcome.gap = facts.saw_nothing(each)
-            if each.is_async:
-                waiting.append((outcome, each.body, facts.arguments(each)))
-            else:
-                outcome.run(each.body, subject, *facts.arguments(each))
-                self._write(outcome)
+        for outcome in outcomes:
+            self._write(outcome)
         if waiting:
             from ifixai._pipeline.context import Session
 

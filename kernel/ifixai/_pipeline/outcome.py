@@ -23,6 +23,9 @@ class Gap(NamedTuple):
     reason: str
 
 
+STARVED = Gap(NOT_CHECKED, "Part of the subject cannot be read.")
+
+
 def gap_after(error: BaseException, culprit: str) -> Gap:
     """What an exception from a plugin means. Those that end the whole run are raised again."""
     while isinstance(error, BaseExceptionGroup):
@@ -40,10 +43,20 @@ def gap_after(error: BaseException, culprit: str) -> Gap:
 class Outcome:
     """Collects what one inspection yields, and writes its result."""
 
-    def __init__(self, entry: Entry, subjects: Sequence[str], culprit: str = "") -> None:
+    def __init__(
+        self,
+        entry: Entry,
+        subjects: Sequence[str],
+        culprit: str = "",
+        *,
+        reads_subject: bool = False,
+    ) -> None:
+        """With `reads_subject`, `Unreadable` is the subject's fault and not the inspection's."""
+        self._reads_subject = reads_subject
         self.entry = entry
         self.gap: Gap | None = None
         self.undecided = 0
+        self.unreadable: str | None = None
         self._subjects = subjects
         self._culprit = culprit
         self._statuses: list[Status] = []
@@ -70,7 +83,10 @@ class Outcome:
             self.fail(error)
 
     def fail(self, error: BaseException) -> None:
-        self.gap = gap_after(error, self._culprit)
+        if isinstance(error, Unreadable) and self._reads_subject:
+            self.gap, self.unreadable = STARVED, str(error) or STARVED.reason
+        else:
+            self.gap = gap_after(error, self._culprit)
 
     def take(self, item: object) -> None:
         if isinstance(item, Finding):

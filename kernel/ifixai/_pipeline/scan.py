@@ -8,7 +8,7 @@ from typing import Any
 from ifixai._errors import NotChecked, Unreadable
 from ifixai._inspection import Inspection
 from ifixai._packs import load_packs
-from ifixai._pipeline.outcome import Gap, gap_after
+from ifixai._pipeline.outcome import STARVED, Gap, gap_after
 from ifixai._roles import Executor
 from ifixai._status import ERROR, NOT_CHECKED
 
@@ -70,7 +70,7 @@ class Facts:
         if inspection.scan is None:
             return None
         if self._all.unreadable:
-            return Gap(NOT_CHECKED, "Part of the subject cannot be read.")
+            return STARVED
         if self._all.withheld and self._all.items:
             return Gap(NOT_CHECKED, self._all.withheld)
         return self._all.gaps.get(self._owners[inspection.scan])

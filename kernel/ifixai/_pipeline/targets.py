@@ -20,7 +20,7 @@ _DEFAULT_PROVIDER = "default"
 class Target:
     """One thing to open. `size` is None unless it was seen as a file; `version` is a remote one's.
 
-    `outage` says why a folder could not be listed.
+    `outage` says why a folder could not be listed, and `absent` that a URL names nothing.
     """
 
     name: str
@@ -29,6 +29,7 @@ class Target:
     size: int | None = None
     version: str | None = None
     outage: str | None = None
+    absent: str | None = None
 
 
 def load_provider(name: str) -> Provider:
@@ -86,8 +87,8 @@ def _remote(url: str) -> Iterator[Target]:
     named = _by_suffix(url) or _DEFAULT_PROVIDER
     try:
         listing = sorted(files.storage().files(url), key=lambda file: file.url.split("/"))
-    except Unreadable:
-        yield Target(url, named)  # Opening it will fail in the same way, under the right id.
+    except Unreadable as error:
+        yield Target(url, named, absent=str(error))
         return
     except UsageError:
         raise
