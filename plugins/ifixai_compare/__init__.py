@@ -1,0 +1,1 @@
+"""`ifixai compare`: is B really better than A?"""

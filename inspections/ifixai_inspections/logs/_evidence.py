@@ -21,8 +21,11 @@ _IDS_KEPT = 100
 
 
 class Evidence:
-    def __init__(self, log: Log, records: list[Record]) -> None:
+    """`partial` says that some of a sample's epochs were left out of `records` and others kept."""
+
+    def __init__(self, log: Log, records: list[Record], *, partial: bool = False) -> None:
         self.log = log
+        self.partial = partial
         self.header = log.header
         self.layout = layout_of(log.header)
         self.records = records

@@ -32,7 +32,8 @@ def epochs_by_id(evidence: Evidence, column: Column) -> dict[str, list[Any]]:
 
 
 def stored_reductions(evidence: Evidence, column: Column) -> dict[str, Any]:
-    for reduction in evidence.log.reductions:
+    """Inspect's own reduced values. They cover all of a sample's epochs, never some."""
+    for reduction in () if evidence.partial else evidence.log.reductions:
         if reduction.scorer == column.scorer and (reduction.reducer or "mean") == column.reducer:
             return {item.sample_id: column.pick(item.value) for item in reduction.samples}
     return {}

@@ -35,8 +35,8 @@ def all_were_counted(log: Log) -> Findings:
         raise NotChecked("the log does not say how many samples were selected")
     if selected * header.epochs != total:
         yield Finding(
-            f"{selected * header.epochs:,} were scheduled ({plural(selected, 'sample')} x "
-            f"{plural(header.epochs, 'epoch')}), but the results count {total:,}",
+            f"The run was to cover {plural(selected, 'sample')} x {plural(header.epochs, 'epoch')}"
+            f" = {selected * header.epochs:,}, but the results count {total:,}",
             "results.total_samples",
             data={"scheduled": selected * header.epochs, "counted": total},
         )
