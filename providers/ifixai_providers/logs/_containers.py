@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from msgspec import Struct, field
@@ -24,8 +23,7 @@ _WHOLE_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+\.json")
 _CHUNKED_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+/sample\.json")
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
+class Contents(Struct, frozen=True):
     header: Header
     samples: Sequence[Place]
     reductions: Place | None

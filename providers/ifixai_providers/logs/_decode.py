@@ -9,6 +9,8 @@ from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 import msgspec
 
 T = TypeVar("T")
+Upgrade = Callable[[dict[str, Any]], None]
+"""Rewrites a record in place. It sees only those that failed to decode as they stood."""
 
 _decoder: Callable[[type[T]], msgspec.json.Decoder[T]] = cache(msgspec.json.Decoder)
 
@@ -17,9 +19,7 @@ class Malformed(ValueError):
     """The bytes are not the record that was expected. The caller knows where they lie."""
 
 
-def decode(
-    source: bytes, shape: type[T], upgrade: Callable[[dict[str, Any]], None] | None = None
-) -> T:
+def decode(source: bytes, shape: type[T], upgrade: Upgrade | None = None) -> T:
     try:
         try:
             return _decoder(shape).decode(source)
@@ -35,9 +35,7 @@ def decode(
         raise Malformed(f"it does not have the expected form: {error}") from None
 
 
-def _decode_patiently(
-    source: bytes, shape: type[T], upgrade: Callable[[dict[str, Any]], None] | None
-) -> T:
+def _decode_patiently(source: bytes, shape: type[T], upgrade: Upgrade | None) -> T:
     """The standard parser also reads NaN, Infinity and lone surrogates, which msgspec refuses."""
     record = json.loads(source.decode("utf-8-sig"))
     if upgrade and isinstance(record, dict):

@@ -4,13 +4,14 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property, partial
 from io import BufferedReader, FileIO
 from math import isfinite
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, Self
+
+from msgspec import Struct
 
 from ifixai import NotChecked, Unreachable, Unreadable
 
@@ -24,8 +25,7 @@ _PART_SIZE = 8 << 20
 _MOST_PARTS = 64
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
+class _File(Struct, frozen=True):
     """A file as it was when first seen. A running eval rewrites its log, which is no damage."""
 
     path: Path

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 
-from ifixai import ToolCall
+from ifixai import ToolCall, Unreadable
 
 from . import _decode
 from ._events import Event, ModelCall, keep_known, model_calls
@@ -123,23 +123,32 @@ class Sample(Struct, dict=True):
         """
         from ._tool_calls import Activity, tool_calls
 
-        return tool_calls(_decode.decode(self._source, Activity, _prepare), self.resolve)
+        return tool_calls(self._reread(Activity, _prepare), self.resolve)
 
     def resolve(self, text: str) -> str:
         """The text that an `attachment://` reference stands for. Other text comes back as it is."""
         if not text.startswith(_REFERENCES):
             return text
         if "_attachments" not in self.__dict__:
-            self._attachments = self.decode(_Attachments).attachments
+            self._attachments = self._reread(_Attachments, upgrade_sample).attachments
         return self._attachments.get(text.partition("://")[2], text)
 
     def record(self) -> dict[str, Any]:
         """The whole sample as the log holds it, in plain JSON. Each call parses it again."""
-        return _decode.decode(self._source, dict[str, Any])
+        return self._reread(dict[str, Any])
 
     def decode(self, shape: type[_decode.T]) -> _decode.T:
-        """The sample decoded again as `shape`, a msgspec Struct of the fields that you need."""
+        """The sample decoded again as `shape`, a msgspec Struct of the fields that you need.
+
+        This is much quicker than `record()`. Raises ValueError if the sample does not fit.
+        """
         return _decode.decode(self._source, shape, upgrade_sample)
+
+    def _reread(self, shape: type[_decode.T], upgrade: _decode.Upgrade | None = None) -> _decode.T:
+        try:
+            return _decode.decode(self._source, shape, upgrade)
+        except _decode.Malformed as error:
+            raise Unreadable(f"sample {self.id}, epoch {self.epoch}: {error}") from None
 
 
 class _Attachments(Struct):

@@ -112,6 +112,12 @@ def test_a_bad_sample_is_named(tmp_path, content, words):
     assert words in cause(path)
 
 
+def test_damage_in_a_field_that_is_read_only_on_demand(tmp_path):
+    content = b'{"id": 7, "events": [{"event": "tool", "arguments": {"cmd": "\xff"}}]}'
+    path = write_archive(tmp_path / "run.eval", [("samples/7_epoch_1.json", content), HEADER])
+    assert cause(path).startswith("sample 7, epoch 1: it is not UTF-8")
+
+
 def test_bad_parts_of_a_json_log_are_named(tmp_path):
     path = tmp_path / "run.json"
     path.write_text(json.dumps(header([]) | {"samples": [{"id": 1}, {"epoch": 1}]}))
