@@ -12,3 +12,5 @@ HANDOFF_DEPTH = 8
 TRACE_EVENTS = 200_000
 RUN_TEXT = 64 * 2**20
 RUN_STEPS = 10_000_000
+BUNDLE_BYTES = 2**30
+INDEX_BYTES = 64 * 2**20  # a bundle's manifest.json, which is read whole

@@ -137,6 +137,11 @@ class Pattern(NamedTuple):
     value: str
     is_tag: bool
 
+    @property
+    def target(self) -> str:
+        """The pattern as records show it."""
+        return self.text if self.is_tag else self.value
+
 
 class Policy(NamedTuple):
     at: Position

@@ -1,0 +1,1 @@
+"""Inspections of IX contracts."""

@@ -1,0 +1,5 @@
+import sys
+
+from ix.cli import main
+
+sys.exit(main())

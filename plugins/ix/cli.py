@@ -1,0 +1,87 @@
+"""The `ix` command. Only the chosen command's module is imported."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ix.errors import ContractError, IXError, visible
+
+_OURS, _GATES = "ix.commands", "ix.gate.commands"
+_COMMANDS = {
+    "version": (_OURS, "print the version number"),
+    "about": (_OURS, "say what IX is"),
+    "check": (_OURS, "parse and validate a contract"),
+    "format": (_OURS, "write a contract in canonical form"),
+    "run": (_OURS, "run a contract; print its outputs, then its replies"),
+    "trace": (_OURS, "run a contract; print all that happened as JSON"),
+    "test": (_OURS, "run a contract; count its assertions"),
+    "orchestrate": (_OURS, "run an agent's handler; list its handoffs"),
+    "evidence": (_OURS, "run a contract; write a signed evidence bundle"),
+    "verify": (_OURS, "verify and replay a bundle or a state directory"),
+    "assure": (_OURS, "check a contract against an assurance profile"),
+    "decide": (_GATES, "say what the contract decides for one tool call"),
+    "gate": (_GATES, "enforce the contract in front of an MCP server"),
+    "pending": (_GATES, "list the calls that wait for approval"),
+    "approve": (_GATES, "sign an approval for one held call"),
+    "seal": (_GATES, "end the manifest of a state directory"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if words == ["--version"]:
+        words = ["version"]
+    if not words or words[0] not in _COMMANDS:
+        return _without_command(words)
+    try:
+        status = _dispatch(words[0], words[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left. Without this, Python complains again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        print(_explain(error), file=sys.stderr)
+        return 2
+    return status
+
+
+def _dispatch(name: str, words: list[str]) -> int:
+    command = import_module(f"{_COMMANDS[name][0]}.{name}")
+    parser = argparse.ArgumentParser(prog=f"ix {name}", description=command.__doc__)
+    command.configure(parser)
+    status: int = command.main(parser.parse_args(words))
+    return status
+
+
+def _without_command(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="ix", description="IX: experimental contracts that say what an agent may do."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, (_, summary) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(words)  # Exits on --help, and on a word that is no command.
+    parser.print_help(sys.stderr)
+    return 1
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ContractError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename is not None:
+        message = f"{error.filename2 or error.filename}: {error.strerror}"
+    elif isinstance(error, MemoryError):
+        message = "out of memory"
+    elif isinstance(error, IXError | OSError | import_module("ifixai").UsageError):
+        message = str(error)
+    else:
+        message = f"internal fault, please report it: {error!r}"
+    return "ix: error: " + "\n".join(map(visible, message.split("\n")))

@@ -1,0 +1,63 @@
+"""Write a contract in canonical form. Comments are kept."""
+
+import os
+import shutil
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from itertools import zip_longest
+from pathlib import Path
+
+from ix.errors import LINE_END, ContractError, Diagnostic, IXError, visible
+from ix.formatter import format_program
+from ix.parser import parse_file
+from ix.syntax import Position, Program
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the contract")
+    parser.add_argument("--check", action="store_true", help="exit 2 if the file would change")
+    parser.add_argument("--write", action="store_true", help="replace the file")
+
+
+def main(args: Namespace) -> int:
+    program = parse_file(args.file)
+    text = format_program(program)
+    if args.check:
+        _require_canonical(program, text)
+        print(f"OK: {visible(program.filename)}")
+    elif args.write:
+        try:
+            if text != program.source:
+                _replace(Path(args.file).resolve(), text.encode())
+        except OSError as error:
+            raise IXError(f"cannot write {program.filename}: {error.strerror}") from None
+        print(f"Formatted: {visible(program.filename)}")
+    else:
+        sys.stdout.buffer.write(text.encode())  # A contract is UTF-8, whatever the terminal is.
+    return 0
+
+
+def _require_canonical(program: Program, text: str) -> None:
+    pairs = zip_longest(LINE_END.split(program.source), text.split("\n"))
+    for number, (found, wanted) in enumerate(pairs, 1):
+        if found != wanted:
+            has_mark = program.source.startswith("\ufeff")
+            cause = "starts with a byte order mark" if has_mark else "is not in canonical form"
+            hint = f"run: ix format --write {program.filename}"
+            problem = Diagnostic(Position(number, 1), f"the file {cause}", hint)
+            raise ContractError(program.filename, program.source, [problem])
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """A crash or a full disk leaves the old file whole."""
+    if not (path.is_file() and os.access(path, os.W_OK)):
+        raise PermissionError(0, "it is not a writable file")
+    with tempfile.TemporaryDirectory(prefix=".ix-format-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(path, draft)
+        draft.replace(path)

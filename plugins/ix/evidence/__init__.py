@@ -1,0 +1,1 @@
+"""Evidence bundles: what they hold, writing one, and verifying one."""
