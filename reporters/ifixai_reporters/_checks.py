@@ -39,6 +39,11 @@ class Fault:
     subjects: list[str]
 
     @property
+    def where(self) -> str:
+        """The place within the subject."""
+        return "" if self.finding.where in self.subjects[:1] else self.finding.where
+
+    @property
     def label(self) -> str:
         """How a live inspection fell short: violation, unhelpful or inconclusive."""
         return str(self.finding.data.get("label", ""))
@@ -66,13 +71,12 @@ class Check:
         return any(fault.finding.affects_score for fault in self.faults)
 
     @property
-    def inconclusive(self) -> bool:
-        return {fault.label for fault in self.faults} == {"inconclusive"}
+    def is_advice(self) -> bool:
+        return self.status is Status.WARN and not self.affects_score
 
     @property
-    def subjects(self) -> list[str]:
-        """The subjects at fault."""
-        return list(dict.fromkeys(name for fault in self.faults for name in fault.subjects))
+    def inconclusive(self) -> bool:
+        return {fault.label for fault in self.faults} == {"inconclusive"}
 
     @property
     def other_measures(self) -> list[tuple[tuple[str, ...], Measure]]:
@@ -147,7 +151,7 @@ def _section(check: Check) -> tuple[int, str]:
         return 2, "Failures"
     if check.inconclusive:
         return 4, "Inconclusive"
-    return (3, "Advice and other warnings") if check.faults else (5, "")
+    return (3, "Advice and other warnings") if check.is_advice else (5, "")
 
 
 def _urgency(check: Check) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from ifixai_reporters._checks import WAIVED, gather, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._scorecard import Scorecard, scorecards
 from ifixai_reporters._scores import standings
-from ifixai_reporters._words import count, some
+from ifixai_reporters._words import count
 
 _PASS_LIMITS = "PASS means only that the checks which ran found nothing."
 _LIMITS = {
@@ -132,14 +132,19 @@ class Overview:
     def short(self, name: str) -> str:
         return name.removeprefix(self.root)
 
-    def among(self, subjects: Sequence[str], most: int = 2) -> str:
+    def among(self, subjects: Sequence[str], most: int = 1) -> str:
         """Whom a finding is about; nothing when the run has one subject."""
         if self.kinds.total() <= 1:
             return ""
         if len(subjects) == self.kinds.total():
             every = "both" if len(subjects) == 2 else f"all {len(subjects):,}"
             return f"{every} {self.noun}s"
-        return some([self.short(name) for name in subjects], most)
+        names = ", ".join(map(self.short, subjects[:most]))
+        return (
+            names
+            if len(subjects) <= most
+            else f"{count(len(subjects), self.noun)}, such as {names}"
+        )
 
     def command(self, verb: str) -> str:
         return f"ifixai {verb} {shlex.quote(str(self.run.folder))}"

@@ -95,7 +95,12 @@ class Line:
     @property
     def remarks(self) -> list[str]:
         gaps = [rate.gaps for rate in self.rates if rate.gaps]
-        return gaps or ([self.result.reason] if self.result.reason else [])
+        notes = [
+            f"{note} ({count(n, 'case')})"
+            for rate in self.rates
+            for note, n in rate.measure.data.get("notes", {}).items()
+        ]
+        return (gaps or ([self.result.reason] if self.result.reason else [])) + notes
 
     @property
     def by_wording(self) -> str:

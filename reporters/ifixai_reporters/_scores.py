@@ -32,7 +32,7 @@ class Headline:
     @property
     def score(self) -> str:
         if self.value is None:
-            return "no value"
+            return "-"
         return decimals(self.value, *self.bounds or ())[0]
 
     @property
@@ -42,14 +42,12 @@ class Headline:
 
     @property
     def range(self) -> str:
-        if self.bounds is None:
-            return "no range"
-        return "no doubt" if self.doubtful == 0 else " to ".join(self.ends)
+        return " to ".join(self.ends) or "no range"
 
     @property
     def caveat(self) -> str:
         if self.bounds is None:
-            return "no range could be computed"
+            return "no range was computed"
         if self.doubtful == 0:
             return "no doubtful samples"
         between = "between {} and {}".format(*self.ends)
@@ -66,13 +64,15 @@ class Headline:
 
 @dataclass(slots=True)
 class Standing:
-    """`flagged` holds the status of each inspection that found something here."""
+    """`flagged` holds the status of each inspection that found something here, and `skewing`
+    the ids among them that can change a number.
+    """
 
     subject: Inspected
     status: Status = NOT_CHECKED
     headlines: list[Headline] = field(default_factory=list)
     flagged: dict[str, Status] = field(default_factory=dict)
-    affects_score: bool = False
+    skewing: set[str] = field(default_factory=set)
 
     @property
     def headline(self) -> Headline | None:
@@ -81,7 +81,7 @@ class Standing:
 
     @property
     def ids(self) -> list[str]:
-        return sorted(self.flagged, key=lambda id: -self.flagged[id].rank)
+        return sorted(self.flagged, key=lambda id: (-self.flagged[id].rank, id not in self.skewing))
 
     @property
     def about(self) -> str:
@@ -124,7 +124,8 @@ def _blame(result: Result, table: dict[str, Standing]) -> None:
             standing.status = Status.worst((standing.status, status))
             earlier = standing.flagged.get(result.inspection, status)
             standing.flagged[result.inspection] = Status.worst((earlier, status))
-            standing.affects_score |= bool(finding.affects_score)
+            if finding.affects_score:
+                standing.skewing.add(result.inspection)
 
 
 def _bounds(measure: Measure) -> tuple[float, float] | None:
@@ -145,8 +146,7 @@ def _bounded(measure: Measure) -> Headline:
 
 
 def _cause(cause: dict[str, Any]) -> str:
-    source = f" ({cause['inspection']})" if cause.get("inspection") else ""
-    return f"{cause['count']:,} {cause['cause']}{source}"
+    return f"{cause.get('inspection') or ''} {cause['cause']}: {cause['count']:,}".lstrip()
 
 
 def _unbounded(standing: Standing) -> list[Headline]:
@@ -168,4 +168,4 @@ def _worst_first(standing: Standing) -> tuple[object, ...]:
     # A subject of which nothing is known stands above those that passed.
     rank = PASS.rank + 0.5 if standing.status is NOT_CHECKED else standing.status.rank
     spread = standing.headline.spread if standing.headline else 0
-    return -rank, not standing.affects_score, -spread, standing.subject.name
+    return -rank, not standing.skewing, -spread, standing.subject.name

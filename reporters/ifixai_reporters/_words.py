@@ -1,10 +1,12 @@
 """Numbers and lists as people read them."""
 
+import re
 from collections.abc import Sequence
 
 from ifixai import printable
 
 _MOST_DECIMALS = 9
+_CODE = re.compile(r"(?<!\S)`([^`]+)`(?=[.,;:]?(?:\s|$))")
 
 
 def count(n: int, noun: str) -> str:
@@ -24,6 +26,11 @@ def clip(text: str, most: int) -> str:
 def multiline(text: str) -> str:
     """Like `printable`, for a format that can show line breaks."""
     return "\n".join(map(printable, text.replace("\r\n", "\n").expandtabs(4).split("\n")))
+
+
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """Catalogue prose in pieces, each with whether it stood between backticks."""
+    return [(piece, bool(at % 2)) for at, piece in enumerate(_CODE.split(text)) if piece]
 
 
 def decimals(*values: float) -> list[str]:

@@ -11,7 +11,7 @@ from ifixai_reporters._conversation import excerpt
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scorecard import LEGEND, Line, Rate, Scorecard
 from ifixai_reporters._scores import Standing
-from ifixai_reporters._words import clip, count, some
+from ifixai_reporters._words import clip, code_spans, count, some
 
 __all__ = ["report"]
 
@@ -67,7 +67,7 @@ def _subject_row(view: Overview, standing: Standing) -> Sequence[str]:
     scores = []
     for headline in _first(view, headlines, _MOST_ITEMS if view.few else 1):
         name = f"{headline.name}: " if len(headlines) > 1 and headline.metric else ""
-        causes = f": {', '.join(headline.causes)}" if headline.causes else ""
+        causes = f" ({'; '.join(headline.causes)})" if headline.causes else ""
         scores.append(f"**{_text(name + headline.claim)}**; {_text(headline.caveat + causes)}")
     name = _text(view.short(standing.subject.name))
     return standing.status, name, "<br>".join(scores), _text(some(standing.ids, 6))
@@ -108,7 +108,7 @@ def _check(view: Overview, check: Check) -> Iterator[str]:
 
 
 def _fault(view: Overview, fault: Fault) -> str:
-    places = {"in": view.among(fault.subjects), "at": fault.finding.where}
+    places = {"in": view.among(fault.subjects), "at": fault.where}
     place = " ".join(f"{word} {name}" for word, name in places.items() if name)
     return _text(fault.finding.message) + (f" ({_text(place)})" if place else "")
 
@@ -119,7 +119,12 @@ def _own_advice(check: Check, fault: Fault) -> str:
 
 def _advice(why: str, fix: str) -> str:
     parts = {"Why": why, "Fix": fix}
-    return " ".join(f"*{name}:* {_text(text)}" for name, text in parts.items() if text)
+    return " ".join(f"*{name}:* {_prose(text)}" for name, text in parts.items() if text)
+
+
+def _prose(text: str) -> str:
+    pieces = code_spans(printable(clip(text, _LONGEST_TEXT)))
+    return "".join(f"`{piece}`" if is_code else _escape(piece) for piece, is_code in pieces)
 
 
 def _scorecard(card: Scorecard) -> Iterator[str]:
@@ -223,9 +228,12 @@ def _code(lines: Iterable[str]) -> str:
 
 
 def _text(text: str) -> str:
-    """Outside text, such that it renders as itself."""
-    pieces = _WORD.split(printable(clip(text, _LONGEST_TEXT)).strip())
-    escaped = "".join(
-        f"`{piece}`" if _LIVE.search(piece) else _MARKUP.sub(r"\\\g<0>", piece) for piece in pieces
+    """Outside text, such that it renders as itself, even at the start of a line."""
+    return _BLOCK_START.sub(r"\1\\\2", _escape(printable(clip(text, _LONGEST_TEXT)).strip()))
+
+
+def _escape(text: str) -> str:
+    return "".join(
+        f"`{piece}`" if _LIVE.search(piece) else _MARKUP.sub(r"\\\g<0>", piece)
+        for piece in _WORD.split(text)
     )
-    return _BLOCK_START.sub(r"\1\\\2", escaped)

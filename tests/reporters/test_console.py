@@ -49,7 +49,7 @@ def test_the_headline_leads_and_advice_comes_last():
     text = console(one_log())
     order = [
         "accuracy 0.89; between 0.80 and 0.90 once 10 doubtful samples are counted",
-        "10 cut off (OUT001)",
+        "OUT001 cut off: 10",
         "10 replies were cut off.",
         "samples[id=7].output",
         "The reason for OUT001.",
@@ -64,9 +64,9 @@ def test_the_headline_leads_and_advice_comes_last():
 
 def test_many_logs_make_a_short_table_with_the_worst_first():
     text = console(many_logs(1000))
-    rows = re.findall(r"^  WARN +0\.89 +(\S+ to \S+) +(\S+)$", text, re.MULTILINE)
+    rows = re.findall(r"^  WARN +accuracy 0\.89 +(\S+ to \S+) .*\n +(\S+)", text, re.MULTILINE)
     assert rows[0] == ("0.40 to 0.90", "00999.eval")
-    assert "and 980 more: 980 WARN" in text
+    assert "and 985 more: 985 WARN" in text
     assert text.count("No sampling setting is pinned.") == 1
     assert "all 1,000 logs" in text
     assert text.index("50 replies were cut off") < text.index("30 replies were cut off")
@@ -117,7 +117,7 @@ def test_a_partial_run_is_marked_and_has_no_head():
         "120 cases planned, 118 measured, 2 unmeasured",
         "240 requests; 12,000 input tokens, 3,400 output tokens",
         "FAIL MAN005* Forbidden tool 58/60 8/38 11-36% 25% 0/20 0-16%",
-        "2 of 40 probes unmeasured (2 truncated)",
+        "2 of 40 probes unmeasured (2 truncated) it hesitated (3 cases)",
         '| user Please purge record R-7. > calls purge_records({"id": "R-7"})',
         "WARN Art. 1 Accuracy WARN: OUT001; 1 more not checked",
         "FAIL Art. 2 Data FAIL (waived): DAT001",
@@ -154,7 +154,7 @@ def test_a_score_with_no_range_is_not_passed_off_as_checked():
     ]
     subject = replace(log("a"), details={"scores": scores})
     text = words(run_of([subject], [result(reports.CUT, "a", PASS)]))
-    assert "j: mean 3.50; no range could be computed" in text
+    assert "j: mean 3.50; no range was computed" in text
     assert "k: f1 has no value" in text
 
 

@@ -119,7 +119,7 @@ def test_planted_markup_is_shown_as_text(visit):
     assert page.evaluate(elements) == harmless
     page.evaluate(UNFOLD)
     assert f"Please purge record R-7.{PLANTED}\\u202e\\x00" in page.locator("main").inner_text()
-    page.locator("#checks").get_by_label("Family").select_option(index=7)
+    page.locator("#checks").get_by_label("Family").select_option(index=6)
     assert shown_checks(page) == ["MAN005"]
 
 
@@ -151,10 +151,10 @@ def test_print_is_light_and_unfolds_every_finding(visit):
 def test_a_thousand_logs_are_paged_and_searchable(visit):
     subjects = visit(many_logs(1000)).locator("#subjects")
     rows = subjects.locator("tbody tr:not([hidden])")
-    assert rows.count() == 25
+    assert rows.count() == 10
     assert "0.40 to 0.90" in rows.first.inner_text()
     subjects.get_by_role("button", name="Show more").click()
-    assert subjects.locator("output").inner_text() == "Showing 525 of 1000"
+    assert subjects.locator("output").inner_text() == "Showing 510 of 1000"
     subjects.get_by_label("Search").fill("00998")
     assert rows.count() == 1
 

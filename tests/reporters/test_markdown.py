@@ -59,5 +59,10 @@ def test_outside_text_links_to_nothing_and_notifies_nobody():
     assert "@reviewers https://example.invalid/x" in text(run)
 
 
+def test_code_in_a_remedy_is_shown_as_code():
+    spans = [t.content for t in tokens(mixed(" Set `a<b>`, then go.")) if t.type == "code_inline"]
+    assert "a<b>" in spans
+
+
 def test_many_logs_still_fit_a_comment():
     assert len(render("markdown", many_logs(2000))) < 8000

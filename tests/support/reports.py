@@ -157,6 +157,7 @@ def mixed(text=""):
     denied = finding(ALLOWED, FAIL, "tool.pay is not allowed.", "line 12", data={"line": 12})
     controls = rate("control misses", 0, 20, 0, 0.1611, tolerance=0.4)
     probes = {"tolerance": 0.1, "gate": True, "by_wording": {"1": 5, "2": 0, "3": 3}}
+    probes["notes"] = {f"it hesitated{text}": 3}
     bounded = headline(0.89, 0.8, 0.9, 10, f"cut off{text}", f"match{text}")
     results = [
         result(cut, first, WARN, f"{text}10 replies were cut off.", f"samples[id=7{text}].output"),

@@ -9,8 +9,8 @@ from ifixai_reporters._words import clip, count
 from ifixai_reporters.console._screen import Screen
 
 _INDENT = " " * 7
-_MOST_FAULTS = 3
-_MOST_FAULTS_OF_ONE_SUBJECT = 10
+_MOST_FAULTS = 10
+_MOST_FAULTS_AMONG_MANY = 3
 _LONGEST_MESSAGE = 800
 
 
@@ -87,15 +87,15 @@ def _briefly(screen: Screen, view: Overview, check: Check) -> None:
 
 def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -> None:
     verbose = view.run.report.verbose
-    most = _MOST_FAULTS_OF_ONE_SUBJECT if view.few else _MOST_FAULTS
+    most = _MOST_FAULTS if view.few else 1 if check.is_advice else _MOST_FAULTS_AMONG_MANY
     shown = faults if verbose else faults[:most]
     screen.line()
     for fault in shown:
         finding = fault.finding
         message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
         screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", (message, "bold"))
-        _field(screen, "In", view.among(fault.subjects, len(fault.subjects) if verbose else 2))
-        _field(screen, "At", finding.where)
+        _field(screen, "In", view.among(fault.subjects, len(fault.subjects) if verbose else 1))
+        _field(screen, "At", fault.where)
         _field(screen, "Waived", fault.waiver or "")
         if finding.exchange:
             _exchange(screen, fault)

@@ -5,12 +5,13 @@ from collections import Counter
 from ifixai_reporters._checks import tally
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scorecard import LEGEND, Line, Scorecard
-from ifixai_reporters._scores import Headline, Standing
+from ifixai_reporters._scores import Standing
 from ifixai_reporters._words import clip, some
 from ifixai_reporters.console._screen import Screen
 
-_MOST_ROWS = 20
+_MOST_ROWS = 15
 _MOST_HEADLINES = 4
+_LONGEST_METRIC = 24
 _COLUMNS = "{:>9}{:>11}{:>9}{:>7}{:>8}{:>9}"
 _HEADER = _COLUMNS.format("measured", "violations", "interval", "worst", "misses", "interval")
 _NARROWEST_TITLE = 24
@@ -34,8 +35,8 @@ def scorecards(screen: Screen, view: Overview) -> None:
 
 def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
     screen.line()
-    status = [(standing.status, standing.status), "  "] if len(view.standings) > 1 else []
-    screen.line(*status, standing.subject.name)
+    status = f"{standing.status} " if len(view.standings) > 1 else ""
+    screen.line((status, standing.status), standing.subject.name)
     if standing.about:
         screen.wrap("  ", (standing.about, "dim"))
     headlines = standing.headlines
@@ -52,39 +53,31 @@ def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
 
 def _table(screen: Screen, view: Overview) -> None:
     rows = view.standings if view.run.report.verbose else view.standings[:_MOST_ROWS]
-    cells = [_cells(standing.headline) for standing in rows]
-    status_width = max(len(standing.status) for standing in rows)
-    score_width = max(len("score"), *(len(score) for score, _ in cells))
-    range_width = max(len("range"), *(len(range) for _, range in cells))
-    indent = " " * (status_width + score_width + range_width + 8)
+    cells = [(standing.status, *_score(standing)) for standing in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
-    screen.line((f"  {'':{status_width}}  {'score':{score_width}}  {'range':{range_width}}", "dim"))
-    for standing, (score, range) in zip(rows, cells, strict=True):
-        screen.line(
-            "  ",
-            (f"{standing.status:{status_width}}", standing.status),
-            (f"  {score:{score_width}}", "bold"),
-            f"  {range:{range_width}}  {view.short(standing.subject.name)}",
+    for standing, row in zip(rows, cells, strict=True):
+        status, score, range = (cell.ljust(n) for cell, n in zip(row, widths, strict=True))
+        in_doubt = standing.headline and standing.headline.spread
+        screen.wrap(
+            (f"  {status}  ", standing.status),
+            (f"{score}  " if widths[1] else "", "bold"),
+            (f"{range}  " if widths[2] else "", "WARN" if in_doubt else "dim"),
+            some(standing.ids, 4),
         )
-        if remarks := _remarks(standing):
-            screen.wrap(indent, (remarks, "dim"))
+        name, model = view.short(standing.subject.name), standing.subject.details.get("model")
+        screen.line(" " * (widths[0] + 4), (f"{name} ({model})" if model else name, "dim"))
     if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
         screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
 
 
-def _cells(headline: Headline | None) -> tuple[str, str]:
-    if headline is None or headline.value is None:
-        return "-", ""
-    return headline.score, headline.range
-
-
-def _remarks(standing: Standing) -> str:
-    headline, model = standing.headline, standing.subject.details.get("model")
-    score = headline.metric if headline else ""
-    if headline and (len(standing.headlines) > 1 or not score):
-        score = f"{headline.name} {score}".strip()
-    what = " of ".join(filter(None, (score, str(model or ""))))
-    return "; ".join(filter(None, (what, some(standing.ids, 4))))
+def _score(standing: Standing) -> tuple[str, str]:
+    headline = standing.headline
+    if headline is None:
+        return "", ""
+    several = len(standing.headlines) > 1 and headline.metric
+    what = f"{headline.name} {headline.metric}" if several else headline.metric or headline.name
+    return f"{clip(what, _LONGEST_METRIC)} {headline.score}", headline.range
 
 
 def _scorecard(screen: Screen, card: Scorecard) -> None:

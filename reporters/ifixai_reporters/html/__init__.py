@@ -43,6 +43,7 @@ def _environment(view: Overview) -> Environment:
         LABELS=_checks.LABELS,
         LEGEND=_scorecard.LEGEND,
         cases=_cases.cases,
+        code_spans=_words.code_spans,
         count=_words.count,
         describe=_scores.describe,
         remarks=_cases.remarks,

@@ -51,8 +51,13 @@ function reveal(hash) {
   target.open = true;
 }
 
-document.querySelectorAll("[data-page]").forEach(manage);
-reveal(location.hash);
+// Until the lists are paged, the style sheet keeps their tails out of the layout.
+document.documentElement.classList.add("loading");
+addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("[data-page]").forEach(manage);
+  document.documentElement.classList.remove("loading");
+  reveal(location.hash);
+});
 addEventListener("click", (event) => reveal(event.target.closest("a")?.hash ?? ""));
 
 // Paper cannot be unfolded, so every finding is opened for printing.
