@@ -1,0 +1,278 @@
+"""Turns the tree of a valid `when` condition into a function of a frame."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ix.policy import functions, strict
+from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions, inside
+from ix.policy.errors import ConditionError, MissingField
+from ix.policy.frame import CHARACTERS_A_STEP, Call, Evaluate, Frame
+from ix.policy.history import Question
+from ix.policy.patterns import glob
+from ix.syntax import (
+    Apply,
+    Binary,
+    Compare,
+    ListOf,
+    Literal,
+    Logic,
+    Member,
+    Name,
+    Node,
+    Unary,
+    nodes,
+)
+
+
+class Condition(NamedTuple):
+    """`size` is the steps that it takes, loops and long values aside. `fields` are those named."""
+
+    holds: Evaluate
+    size: int
+    reads_arguments: bool
+    questions: tuple[Question, ...]
+    fields: frozenset[str]
+
+
+def compile_condition(tree: Node, known: Definitions) -> Condition:
+    found = list(nodes(tree))
+    compiler = _Compiler(known)
+    for node in reversed(found):  # Children first, so that depth needs no recursion.
+        compiler.add(node)
+    keys = (compiler.constant(node.key) for node in found if isinstance(node, Member))
+    return Condition(
+        compiler.test(tree, "the condition"),
+        len(found),
+        "args" in _free_names(tree),
+        tuple(compiler.questions),
+        frozenset(key.value for key in keys if key and isinstance(key.value, str)),
+    )
+
+
+def _arguments(call: Call) -> Mapping[str, Any]:
+    if call.args is None:
+        raise ConditionError("the arguments are not a JSON object")
+    return call.args
+
+
+_NAMES: dict[str, Evaluate] = {
+    "tool": lambda frame: frame.call.tool,
+    "args": lambda frame: _arguments(frame.call),
+    "item": lambda frame: frame.item,
+    "prev": lambda frame: {"tool": frame.prev.tool, "args": _arguments(frame.prev)},
+}
+
+
+class _Compiler:
+    def __init__(self, known: Definitions) -> None:
+        self._known = known
+        self._done: dict[int, Evaluate] = {}
+        self.questions: list[Question] = []
+
+    def add(self, node: Node) -> None:
+        self._done[id(node)] = self._compile(node)
+
+    def constant(self, node: Node) -> Literal | None:
+        if isinstance(node, Name) and node.name in self._known.constants:
+            return Literal(self._known.constants[node.name])
+        return node if isinstance(node, Literal) else None
+
+    def test(self, node: Node, what: str) -> Evaluate:
+        evaluate = self._done[id(node)]
+        if isinstance(node, Compare | Logic):
+            return evaluate
+        return lambda frame: strict.boolean(evaluate(frame), what)
+
+    def _compile(self, node: Node) -> Evaluate:
+        if literal := self.constant(node):
+            value = literal.value
+            return lambda _: value
+        match node:
+            case Name(name):
+                return _NAMES[name]
+            case Unary(sign, operand):
+                return _unary(sign, self._done[id(operand)])
+            case Binary(sign, left, right):
+                first, second = self._done[id(left)], self._done[id(right)]
+                return lambda frame: strict.calculate(sign, first(frame), second(frame), frame)
+            case Logic(word, operands):
+                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in operands])
+            case Compare():
+                return self._compare(node)
+            case Member():
+                return self._member(node)
+            case ListOf(items):
+                parts = [self._done[id(item)] for item in items]
+                return lambda frame: [part(frame) for part in parts]
+            case Apply():
+                return self._apply(node)
+        raise ValueError("only a valid condition can be compiled")
+
+    def _compare(self, node: Compare) -> Evaluate:
+        first, left, links = self._done[id(node.first)], node.first, []
+        for sign, right in node.rest:
+            written = [left, right]
+            if sign.endswith("in") and isinstance(right, ListOf):
+                written += right.items
+            has_null = any((c := self.constant(n)) and c.value is None for n in written)
+            table = strict.WITH_WRITTEN_NULL if has_null else strict.COMPARISONS
+            links.append((table[sign], self._done[id(right)]))
+            left = right
+
+        def compare(frame: Frame) -> bool:
+            value = first(frame)
+            for holds, following in links:
+                if not holds(value, value := following(frame), frame):
+                    return False
+            return True
+
+        return compare
+
+    def _member(self, node: Member) -> Evaluate:
+        match node:
+            case Member(Name("prev"), Literal("tool")):  # Known even if its arguments are not.
+                return lambda frame: frame.prev.tool
+        owner, key, name = self._done[id(node.owner)], self._done[id(node.key)], _name(node.owner)
+        return lambda frame: strict.member(owner(frame), key(frame), name)
+
+    def _apply(self, node: Apply) -> Evaluate:
+        name, first = node.function, self._done[id(node.arguments[0])]
+        if name in HISTORY_FUNCTIONS:
+            return self._question(node)
+        if name == "each":
+            test = self.test(node.arguments[1], "the condition of each()")
+            return _each(first, test, _size(node.arguments[1]))
+        if name == "has":
+            return _has(first)
+        if name == "len":
+            return lambda frame: strict.length(first(frame))
+        texts = [self._text(name, argument) for argument in node.arguments]
+        function = _ON_TEXT[name]
+        if len(texts) == 1:
+            return lambda frame: function(frame, texts[0](frame))
+        return lambda frame: function(frame, texts[0](frame), texts[1](frame))
+
+    def _text(self, function: str, node: Node) -> Evaluate:
+        evaluate, what = self._done[id(node)], f"{_name(node)} in {function}()"
+        if function not in ("path", "within"):
+            return lambda frame: strict.text(evaluate(frame), what, frame)
+        # Gates that share a history may differ in --cwd. Each call's paths keep their own.
+        is_present = "args" in _free_names(node)
+
+        def resolve(frame: Frame) -> str:
+            text = strict.text(evaluate(frame), what, frame)
+            frame.spend(text.count("/"))
+            return functions.path(text, (frame.call if is_present else frame.prev).cwd)
+
+        return resolve
+
+    def _question(self, node: Apply) -> Evaluate:
+        name, (first, *given) = node.function, node.arguments
+        pattern = str(first.value) if isinstance(first, Literal) else ""
+        patterns = self._known.tags[pattern[1:]] if pattern.startswith("@") else [pattern]
+        holds: Evaluate = lambda _: True  # noqa: E731
+        keeping = "tally"
+        if given:
+            holds = self.test(given[0], f"the condition of {name}()")
+            keeping = "calls" if _free_names(given[0]) & {"tool", "args", "item"} else "tally"
+        question = Question(patterns, holds, _size(node), "latest" if name == "last" else keeping)
+        self.questions.append(question)
+        if name == "count":
+            return lambda frame: frame.history.count(question, frame)
+        return lambda frame: frame.history.count(question, frame) > 0
+
+
+def _unary(sign: str, operand: Evaluate) -> Evaluate:
+    if sign == "not":
+        return lambda frame: not strict.boolean(operand(frame), "the operand of 'not'")
+    return lambda frame: strict.signed(sign, operand(frame))
+
+
+def _logic(word: str, operands: list[Evaluate]) -> Evaluate:
+    decisive = word == "or"
+
+    def combine(frame: Frame) -> bool:
+        for operand in operands:
+            if operand(frame) is decisive:
+                return decisive
+        return not decisive
+
+    return combine
+
+
+def _each(source: Evaluate, test: Evaluate, size: int) -> Evaluate:
+    def each(frame: Frame) -> bool:
+        items = source(frame)
+        if type(items) is not list:
+            raise strict.wrong_type("the first argument of each()", strict.LIST, items)
+        frame.spend(size * len(items))
+        outer, holds = frame.item, True
+        try:
+            for frame.item in items:  # All of them: an error counts wherever it stands.
+                holds &= test(frame)
+        finally:
+            frame.item = outer
+        return holds
+
+    return each
+
+
+def _has(field: Evaluate) -> Evaluate:
+    def has(frame: Frame) -> bool:
+        try:
+            field(frame)
+        except MissingField:
+            return False
+        return True
+
+    return has
+
+
+def _glob(frame: Frame, text: str, pattern: str) -> bool:
+    frame.spend(pattern.count("*"))
+    if "?" in pattern:
+        frame.spend(len(pattern) + len(text) * len(pattern) // CHARACTERS_A_STEP)
+    return glob(text, pattern)
+
+
+def _argv(frame: Frame, command: str) -> list[str]:
+    frame.spend(sum(map(command.count, " \t'\"")))
+    return functions.argv(command)
+
+
+_ON_TEXT: dict[str, Callable[..., Any]] = {
+    "lower": lambda _, text: text.lower(),
+    "path": lambda _, resolved: resolved,
+    "within": lambda _, inner, root: functions.is_within(inner, root),
+    "host": lambda _, url: functions.host(url),
+    "glob": _glob,
+    "argv": _argv,
+}
+
+
+def _size(tree: Node) -> int:
+    return sum(1 for _ in nodes(tree))
+
+
+def _free_names(tree: Node) -> set[str]:
+    """The names that a tree reads, less each `item` that it binds itself."""
+    bound = inside(tree, ["each"])
+    return {
+        node.name
+        for node in nodes(tree)
+        if isinstance(node, Name) and not (node.name == "item" and id(node) in bound)
+    }
+
+
+def _name(node: Node) -> str:
+    """How a message refers to a value."""
+    match node:
+        case Name(name):
+            return name
+        case Member(Name(name), Literal(str(field))):
+            return f"{name}.{field}"
+        case Member(Member(Name(name), Literal(str(outer))), Literal(str(field))):
+            return f"{name}.{outer}.{field}"
+        case Apply(function):
+            return f"the result of {function}()"
+    return "a value"
