@@ -4,7 +4,8 @@
 
 ifixai runs every check, signs its manifest and prints the console report. The peer only calls
 `read_eval_log`. The floor reads the file, hashes it and expands its samples, and nothing else.
-Each figure is the best of the repeats; memory is the peak of the largest process.
+Bytecode is warm. The peer runs once, and the other figures are the best of the repeats. Memory
+is the peak of the largest process.
 """
 
 import argparse
@@ -75,7 +76,9 @@ HEADINGS = f"{'wall s':>7} {'CPU s':>7} {'MB':>6}"
 def measure(command, env=None):
     """Exit codes 0 and 1 are PASS and WARN; a run that failed would prove nothing."""
     stopwatch = [sys.executable, "-S", "-c", STOPWATCH, *map(str, command)]
-    code, *figures = subprocess.check_output(stopwatch, env=os.environ | (env or {})).split()
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache_dir("bytecode"))}
+    output = subprocess.check_output(stopwatch, env=os.environ | bytecode | (env or {}))
+    code, *figures = output.split()
     if int(code) not in ((0,) if command[0] == sys.executable else (0, 1)):
         sys.exit(f"{command[0]} exited {int(code)}")
     return Cost(*map(float, figures))
@@ -85,6 +88,14 @@ def measure_audit(*arguments, env=None):
     with tempfile.TemporaryDirectory() as folder:
         command = [script("ifixai"), "run", *arguments, "--out", Path(folder, "run")]
         return measure(command, {"IFIXAI_HOME": str(cache_dir("bench-home"))} | (env or {}))
+
+
+def warm_up(with_peer=False):
+    """Compile everyone's bytecode and make the signing key, which happen once and not each run."""
+    log = big_log(*CASES["tiny"])
+    measure_audit(log, big_log(*CASES["qa-2000"]), "--jobs", 2)
+    for program in (FLOOR, PEER) if with_peer else (FLOOR,):
+        measure([sys.executable, "-c", program, log])
 
 
 def best(contenders, repeat):
@@ -149,6 +160,7 @@ def main():
     parser = make_parser(__doc__, CASES)
     parser.add_argument("--skip-peer", action="store_true", help="the peer takes minutes")
     args = parser.parse_args()
+    warm_up(not args.skip_peer)
     costs = {name: run_case(name, args.repeat, not args.skip_peer) for name in args.cases or CASES}
     if {"qa-2000", "qa-20000"} <= costs.keys():
         growth = costs["qa-20000"].cpu / costs["qa-2000"].cpu

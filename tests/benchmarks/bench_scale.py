@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench_logs import HEADINGS, best, make_parser, measure_audit
+from bench_logs import HEADINGS, best, make_parser, measure_audit, warm_up
 from make_big_log import Source, write_log
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -75,5 +75,6 @@ CASES = {"jobs": jobs, "many": many, "s3": s3}
 
 if __name__ == "__main__":
     args = make_parser(__doc__, CASES).parse_args()
+    warm_up()
     for case in args.cases or CASES:
         CASES[case](args.repeat)

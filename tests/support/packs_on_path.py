@@ -1,5 +1,7 @@
 """A pack of log inspections that commands find through PYTHONPATH, with no installer."""
 
+import os
+
 
 def install_pack(folder, source, version="1.0"):
     """Gives the environment in which the pack `log.acme` is installed."""
@@ -8,4 +10,4 @@ def install_pack(folder, source, version="1.0"):
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: acme\nVersion: {version}\n")
     (info / "entry_points.txt").write_text("[ifixai.inspections]\nlog.acme = acme\n")
     (folder / "acme.py").write_text(source)
-    return {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.getenv("PYTHONPATH")]))}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any, BinaryIO
 
 from msgspec import Struct, field
@@ -20,7 +21,6 @@ Place = Member | Span
 
 _HEADER_KEYS = frozenset(Header.__struct_encode_fields__)
 _WHOLE_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+\.json")
-_CHUNKED_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+/sample\.json")
 
 
 class Contents(Struct, frozen=True):
@@ -78,16 +78,16 @@ def _read_archive(file: BinaryIO) -> Contents:
     if header is None:
         raise Malformed("it is a zip file but not an Inspect log: it has no header.json")
     names = [name for name in latest if name.startswith("samples/") and name.endswith(".json")]
-    chunked = sum(1 for name in names if _CHUNKED_SAMPLE.fullmatch(name))
+    chunked = len([name for name in names if name.endswith("/sample.json")])
     if chunked:
         names = [name for name in names if _WHOLE_SAMPLE.fullmatch(name)]
-    copies = Counter(member.name for member in members if len(members) > len(latest))
+    copies = Counter(map(attrgetter("name"), members))
     with _at(header):
         return Contents(
             decode(member_reader(file)(header), Header, _upgrade_header),
-            samples=sorted([latest[name] for name in names]),
+            samples=sorted(map(latest.__getitem__, names), key=attrgetter("offset")),
             reductions=latest.get("reductions.json"),
-            repeats={name: copies[name] for name in names if copies.get(name, 1) > 1},
+            repeats={name: copies[name] for name in names if copies[name] > 1},
             chunked=chunked,
         )
 

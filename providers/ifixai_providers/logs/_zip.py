@@ -7,17 +7,18 @@ import os
 import struct
 import zlib
 from collections.abc import Callable
-from itertools import pairwise
-from typing import BinaryIO, NamedTuple
+from operator import attrgetter
+from typing import BinaryIO
 
 import zstandard
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from ._decode import Malformed
 from ._limits import FREE_EXPANSION, MAX_EXPANSION, MAX_RECORD
 
-_END = struct.Struct("<4s6xHII2x")
-_END_64 = struct.Struct("<4s28xQQQ")
-_LOCATOR_64 = struct.Struct("<4s16x")
+_END = struct.Struct("<12xII2x")
+_END_64 = struct.Struct("<40xQQ20x")  # with the locator that follows it
 _ENTRY = struct.Struct("<4s4xHH4xIIIHHH8xI")
 _LOCAL = struct.Struct("<4s22xHH")
 _MAX_COMMENT = 0xFFFF
@@ -25,7 +26,7 @@ _IN_EXTRA = 0xFFFFFFFF
 _STORED, _DEFLATE, _ZSTD = 0, 8, 93
 
 
-class Member(NamedTuple):
+class Member(Struct, frozen=True, gc=False):
     offset: int
     name: str
     method: int
@@ -48,15 +49,14 @@ def list_members(file: BinaryIO) -> list[Member]:
 
 
 def _find_directory(file: BinaryIO, length: int) -> tuple[int, int]:
-    trailer_64 = _END_64.size + _LOCATOR_64.size
-    file.seek(max(0, length - _MAX_COMMENT - _END.size - trailer_64))
+    file.seek(max(0, length - _MAX_COMMENT - _END.size - _END_64.size))
     tail = file.read()
     at = tail.rfind(b"PK\x05\x06", 0, len(tail) - _END.size + 4)
     if at < 0:
         raise Malformed("it is truncated: the zip directory at its end is missing")
-    _, _, size, start = _END.unpack_from(tail, at)
-    if at >= trailer_64 and tail.startswith(b"PK\x06\x06", at - trailer_64):
-        _, _, size, start = _END_64.unpack_from(tail, at - trailer_64)
+    size, start = _END.unpack_from(tail, at)
+    if at >= _END_64.size and tail.startswith(b"PK\x06\x06", at - _END_64.size):
+        size, start = _END_64.unpack_from(tail, at - _END_64.size)
     if start + size > length:
         raise Malformed("it is truncated or corrupt: its zip directory lies past its end")
     return start, size
@@ -65,18 +65,18 @@ def _find_directory(file: BinaryIO, length: int) -> tuple[int, int]:
 def _parse_directory(directory: bytes) -> list[Member]:
     members = []
     at, end = 0, len(directory)
-    unpack, new = _ENTRY.unpack_from, tuple.__new__
+    unpack = _ENTRY.unpack_from
     while at < end:
         mark, flags, method, crc, packed, size, name, extra, comment, offset = unpack(directory, at)
         if mark != b"PK\x01\x02":
             raise Malformed("its zip directory is corrupt")
         if flags & 1:
             raise Malformed("it is encrypted")
-        at += 46 + name
+        at += _ENTRY.size + name
         if extra:
             size, packed, offset = _widen(directory[at : at + extra], size, packed, offset)
         label = directory[at - name : at].decode(errors="replace")
-        members.append(new(Member, (offset, label, method, crc, packed, size)))
+        members.append(Member(offset, label, method, crc, packed, size))
         at += extra + comment
     return members
 
@@ -94,11 +94,11 @@ def _widen(extra: bytes, *numbers: int) -> tuple[int, ...]:
 
 
 def _refuse_bomb(members: list[Member], directory_start: int, length: int) -> None:
-    spans = sorted([(member.offset, member.packed) for member in members])
-    spans.append((directory_start, 0))
-    if any(start + 30 + packed > after for (start, packed), (after, _) in pairwise(spans)):
-        raise Malformed("its zip directory is corrupt: members overlap")
-    expanded = sum([member.size for member in members])
+    expanded, taken = 0, directory_start
+    for member in sorted(members, key=attrgetter("offset"), reverse=True):
+        if member.offset + _LOCAL.size + member.packed > taken:
+            raise Malformed("its zip directory is corrupt: members overlap")
+        expanded, taken = expanded + member.size, member.offset
     if expanded > max(FREE_EXPANSION, MAX_EXPANSION * length):
         raise Malformed(
             f"it would expand {expanded // length:,} times, to {expanded:,} bytes; "
@@ -111,7 +111,7 @@ def member_reader(file: BinaryIO) -> Callable[[Member], bytes]:
     stream = zstandard.ZstdDecompressor().stream_reader
 
     def read(member: Member) -> bytes:
-        offset, _, method, crc, packed, size = member
+        offset, _, method, crc, packed, size = astuple(member)
         if size > MAX_RECORD:
             raise Malformed(f"it expands to {size:,} bytes; the limit is {MAX_RECORD:,}")
         file.seek(offset)
