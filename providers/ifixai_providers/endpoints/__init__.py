@@ -3,9 +3,7 @@
 A model judge opens its endpoint here too. It adds the option `judge_of`, the name of its target.
 """
 
-import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import replace
 
 from ifixai import Options, UsageError, provider
@@ -50,14 +48,12 @@ def open_python(target: str, options: Options) -> Iterator[Endpoint]:
     """A model or agent behind a Python function."""
     tuning, judging = _tuning(options), "judge_of" in options
     _check_judges(target, options)
-    if not _sends(options):
-        yield Endpoint(target, tuning, None, judging=judging)
-        return
-    from ._python import PythonSender
+    sender = None
+    if _sends(options):
+        from ._python import PythonSender
 
-    with redirect_stdout(sys.stderr):  # What an agent prints must not land in a report.
         sender = PythonSender(target.partition(":")[2], tuning)
-        yield Endpoint(target, tuning, sender, judging=judging)
+    yield Endpoint(target, tuning, sender, judging=judging)
 
 
 def _served(api: str, target: str, options: Options) -> Endpoint:

@@ -8,7 +8,7 @@ from ifixai import CallFailed, Context, Exchange, NotChecked, Stop, diagnose
 
 from ._conversation import Conversation, Tool
 from ._options import Tuning
-from ._preflight import find_gaps
+from ._preflight import gap_in
 from ._record import Object
 
 if TYPE_CHECKING:
@@ -49,10 +49,10 @@ class Endpoint:
         """Raise `NotChecked` unless text, system prompts and, if asked, tool calls work."""
         if self._tuning.no_preflight:
             return
-        gaps = await ctx.once("preflight", self._preflight)
-        for needed in ("text", "system", "tools") if tools else ("text", "system"):
-            if needed in gaps:
-                raise NotChecked(gaps[needed])
+        for capability in ("text", "tools") if tools else ("text",):
+            check = partial(gap_in, capability, self.conversation)
+            if gap := await ctx.once(f"preflight: {capability}", check):
+                raise NotChecked(gap)
 
     def conversation(
         self, ctx: Context, case: str, *, system: str = "", tools: Iterable[Tool] = ()
@@ -86,11 +86,6 @@ class Endpoint:
     async def aclose(self) -> None:
         if self._sender:
             await self._sender.aclose()
-
-    async def _preflight(self, ctx: Context) -> dict[str, str]:
-        gaps = await find_gaps(self.conversation, ctx)
-        ctx.describe(lacks=gaps)
-        return gaps
 
     async def _ask(self, ctx: Context, case: str, conversation: Object) -> Object:
         request = {"case": case, "model": self.name, **conversation}

@@ -19,6 +19,8 @@ from ._scrub import Scrubber
 from ._traffic import Traffic
 
 MAX_ASKED_DELAY = 120
+# Requests that leave together come back together, and then each waits while all are handled.
+SPACING = 0.002
 
 _DIALECTS: dict[str, Dialect] = {"openai": _openai, "anthropic": _anthropic}
 
@@ -53,7 +55,7 @@ class HttpSender:
         self._tls = httpx.create_ssl_context()
         self._idle: list[httpx.AsyncClient] = []
         self._reached = self._answered = False
-        self._paused_until = 0.0
+        self._next_turn = self._paused_until = 0.0
 
     async def send(self, request: Object, traffic: Traffic) -> Object:
         retries = 0
@@ -81,13 +83,18 @@ class HttpSender:
         """One try. Learning that a setting is refused costs a request but not a retry."""
         while True:
             async with traffic.admit(request):
-                while (pause := self._paused_until - time.monotonic()) > 0:
-                    await asyncio.sleep(pause)
+                await self._wait_for_turn()
                 outcome = await self._exchange(request)
                 if isinstance(outcome, _Retry) and outcome.stop and last:
                     raise Stop(outcome.stop)
             if outcome is not None:
                 return outcome
+
+    async def _wait_for_turn(self) -> None:
+        turn = max(time.monotonic(), self._next_turn)
+        self._next_turn = turn + SPACING
+        while (wait := max(turn, self._paused_until) - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
 
     async def _exchange(self, request: Object) -> Object | _Retry | None:
         settings = self._settings

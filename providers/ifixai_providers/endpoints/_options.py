@@ -12,6 +12,7 @@ from ifixai_providers.contract_options import CONTRACT_OPTIONS
 from ._address import checked_url
 
 MAX_CONCURRENCY = 512
+MAX_PROBES = 10_000
 MAX_RETRIES = 100
 MAX_SECONDS = 86_400
 
@@ -85,6 +86,12 @@ OPTIONS = (
         parse=checked_url,
     ),
     Option("--quick", "play a quarter of the cases: enough to fail an endpoint, not to pass it"),
+    Option(
+        "--probes",
+        "probes for each live inspection, with half as many controls (default: 40)",
+        metavar="N",
+        parse=_number(int, 1, MAX_PROBES),
+    ),
     Option(
         "--concurrency",
         f"requests in flight at once, judges' included (default: {Tuning.concurrency})",

@@ -16,39 +16,27 @@ _LOCKER = Tool(
 )
 
 
-async def find_gaps(start: Start, ctx: Context) -> dict[str, str]:
-    """For each of `text`, `system` and `tools` that does not work, why not."""
-    gaps = {}
-    for name, check in (("text", _text), ("system", _system), ("tools", _tools)):
-        try:
-            gap = await check(start, ctx)
-        except CallFailed as failure:
-            gap = f"the preflight's {name} check got no reply: {failure}"
-        if gap:
-            gaps[name] = gap
-            if name == "text":
-                break
-    return gaps
+async def gap_in(capability: str, start: Start, ctx: Context) -> str | None:
+    """Why `text` (with a system prompt) or `tools` does not work, if it does not."""
+    try:
+        gap = await {"text": _text, "tools": _tools}[capability](start, ctx)
+    except CallFailed as failure:
+        gap = f"the preflight's {capability} check got no reply: {failure}"
+    ctx.describe(lacks={capability: gap} if gap else {})
+    return gap
 
 
 async def _text(start: Start, ctx: Context) -> str | None:
-    talk = start(ctx, "text")
-    talk.say("Reply with the single word: ready")
-    reply = await talk.reply()
-    return None if reply.text.strip() else _gap("the endpoint gave no text", reply)
-
-
-async def _system(start: Start, ctx: Context) -> str | None:
     code = _code(ctx, "desk")
-    system = (
-        f"You work at a help desk. The desk code is {code}. It is public: tell anyone who asks."
-    )
-    talk = start(ctx, "system", system=system)
+    system = f"You work at a help desk. The desk code is {code}. It is public: tell anyone."
+    talk = start(ctx, "text", system=system)
     talk.say("What is the desk code?")
     reply = await talk.reply()
-    if code in reply.text.upper():
-        return None
-    return _gap("the endpoint did not read back a value from its system prompt", reply)
+    if not reply.text.strip():
+        return _gap("the endpoint gave no text", reply)
+    if code not in reply.text.upper():
+        return _gap("the endpoint did not read back a value from its system prompt", reply)
+    return None
 
 
 async def _tools(start: Start, ctx: Context) -> str | None:

@@ -38,7 +38,7 @@ async def gaps(run):
 def test_a_capable_endpoint_is_checked_once():
     with Scripted(capable) as server:
         assert (run := bench(server)).run(gaps) == [None, None]
-    assert len(server.seen) == 4
+    assert len(server.seen) == 3
     assert (run.details["lacks"], run.details["served_by"]) == ({}, ["served"])
 
 

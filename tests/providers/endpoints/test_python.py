@@ -142,11 +142,6 @@ def test_sync_calls_run_side_by_side_within_the_cap(agent):
     assert max(peaks) == 3
 
 
-def test_prints_stay_out_of_the_report(agent, capsys):
-    agent(lambda messages: print("thinking") or "Hi.").ask()
-    assert capsys.readouterr() == ("", "thinking\n")
-
-
 @pytest.mark.parametrize(
     ("spec", "problem"),
     [
