@@ -1,9 +1,11 @@
 """The flags that hold tool calls to an IX contract. Logs, transcripts and endpoints share them."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from ifixai import Option, Options
+from ifixai import Option, Options, UsageError
 
 __all__ = ["CONTRACT_OPTIONS", "ContractTools", "contract_tools"]
 
@@ -19,17 +21,33 @@ def contract_tools(options: Options) -> ContractTools | None:
     """What `--contract` forbids whatever the arguments, or None when no contract was given."""
     if "contract" not in options:
         return None
-    from ix.gate.contract import Contract
+    from ix.gate.contract import contract_in
 
-    rules = Contract.from_options(options).rules
-    return ContractTools(rules.always("deny"), rules.always("approval"))
+    rules = contract_in(options).rules
+    named: dict[str, set[str]] = {"allow": set(), "deny": set(), "require": set()}
+    for rule in rules:
+        if not rule.conditional:
+            named[rule.effect].update(pattern for pattern in rule.patterns if "*" not in pattern)
+    gated = filter(rules.may_allow, named["require"])
+    return ContractTools(tuple(sorted(named["deny"])), tuple(sorted(gated)))
 
 
 def _read_contract(path: str) -> dict[str, str]:
     """The text goes into the manifest, so that resume, replay and workers judge by the same one."""
-    from ix.gate.contract import Contract
+    from ix.gate.contract import read_contract
 
-    return {"path": path, "source": Contract.read(path).source.decode()}
+    with _as_usage_error():
+        return {"path": path, "source": read_contract(path).policy.program.source}
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    from ix import IXError
+
+    try:
+        yield
+    except IXError as error:
+        raise UsageError(str(error)) from None
 
 
 CONTRACT_OPTIONS = (

@@ -212,7 +212,7 @@ def _each(source: Evaluate, test: Evaluate, size: int) -> Evaluate:
                 holds &= test(frame)
         finally:
             frame.item = outer
-        return holds
+        return bool(holds)
 
     return each
 

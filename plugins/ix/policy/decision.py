@@ -37,6 +37,7 @@ class Decision(NamedTuple):
     """`refusal` is a reason to deny that lies outside the rules.
 
     With a state directory, `request` names the pending or spent request, and `approver` who signed.
+    `steps` is the work that it took.
     """
 
     verdict: str
@@ -45,6 +46,7 @@ class Decision(NamedTuple):
     refusal: str | None = None
     request: str | None = None
     approver: str | None = None
+    steps: int = 0
 
     @property
     def deciding(self) -> list[Applied]:
@@ -108,17 +110,20 @@ def decide(
         except Exception as fault:
             problem = _describe_fault(fault)
             refusal = Applied(rule, problem).describe()
-            return Decision(DENY, call.tool, (*applied, Applied(rule, problem)), refusal)
+            return Decision(
+                DENY, call.tool, (*applied, Applied(rule, problem)), refusal, steps=MOST_STEPS
+            )
     effects = {rule.effect for rule, error in applied if not (error and rule.effect == "allow")}
     if "deny" in effects or not (continued or "allow" in effects):
         verdict = DENY
     else:
         verdict = APPROVAL if "require" in effects and not approved else ALLOW
-    return Decision(verdict, call.tool, tuple(applied))
+    return Decision(verdict, call.tool, tuple(applied), steps=MOST_STEPS - frame.steps)
 
 
 def _holds(rule: Rule, frame: Frame) -> bool:
     if rule.condition is None:
+        frame.spend(1)
         return True
     frame.spend(rule.condition.size)
     return bool(rule.condition.holds(frame))

@@ -20,12 +20,12 @@ class Referee:
     def __init__(self, policy: Policy, script: Any = None) -> None:
         if script is not None and not (type(script) is list and all(map(_is_step, script))):
             raise ValueError("the record of the state directory is malformed")
-        self.script = script
+        self.script: Any = script
         self._steps = iter(script or ())
         self._history = policy.history()
 
     def admit(self, rules: Rules, tool: str, arguments: Arguments) -> Decision:
-        step = next(self._steps, {})
+        step: Mapping[str, Any] = next(self._steps, {})
         for earlier in step.get("earlier", ()):
             self._history.add(Call(*earlier))
         call = prepare(rules, self._history, tool, arguments)

@@ -112,7 +112,7 @@ class Policy:
         known = definitions_of(program)
         self.program = program
         self.approvers = known.approvers
-        self.tags = known.tags
+        self._tags = known.tags
         self.rules_at = {
             statement.at: Rule(statement, known)
             for statement in syntax.walk(program.statements)
@@ -126,6 +126,13 @@ class Policy:
         """An empty history that can answer what these rules ask."""
         conditions = [rule.condition for rule in self.rules_at.values() if rule.condition]
         return History(question for condition in conditions for question in condition.questions)
+
+    def tags_unused_by(self, tools: Iterable[str]) -> list[str]:
+        index = PatternIndex[str]()
+        for tag, patterns in self._tags.items():
+            for pattern in patterns:
+                index.add(pattern, tag)
+        return sorted(self._tags.keys() - {tag for tool in tools for tag in index.find(tool)})
 
     def standing(self, agent: str | None = None) -> Rules:
         """The rules in force when no statement is run: the top level's, or one agent's."""

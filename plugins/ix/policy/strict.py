@@ -124,6 +124,8 @@ def _same_kind(left: Any, right: Any, frame: Frame) -> str:
     kind = KINDS[type(left)]
     if kind != KINDS[type(right)]:
         raise ConditionError(f"cannot compare {kind} with {KINDS[type(right)]}")
+    if kind == NUMBER and (left != left or right != right):  # Logs can hold NaN.
+        raise ConditionError("cannot compare NaN")
     if kind == TEXT:
         text(left, "", frame)
     elif kind in (LIST, OBJECT):

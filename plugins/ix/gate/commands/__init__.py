@@ -1,0 +1,1 @@
+"""The `ix` commands that decide, gate and approve real tool calls."""

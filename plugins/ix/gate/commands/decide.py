@@ -1,0 +1,97 @@
+"""Say what a contract decides for one tool call, without calling or writing anything.
+
+Prints allow, deny or approval, and exits with 0, 3 or 4. The deciding lines go to stderr.
+"""
+
+import argparse
+import codecs
+import json
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ix.errors import IXError
+from ix.gate import strict_json
+from ix.gate.commands._flags import add_contract, add_state
+from ix.gate.contract import Contract, read_contract
+from ix.gate.keeper import Admission, is_tool_name, warn
+from ix.policy import ALLOW, APPROVAL, DENY, Call, decide
+
+_EXIT_STATUS = {ALLOW: 0, DENY: 3, APPROVAL: 4}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_contract(parser)
+    parser.add_argument("--tool", metavar="NAME", required=True, help="with any prefix")
+    parser.add_argument("--args", metavar="JSON", default="{}", help="the arguments, as an object")
+    help = 'earlier calls that were let through: one {"tool": ..., "args": ...} a line'
+    parser.add_argument("--history", metavar="FILE", type=Path, help=help)
+    add_state(parser, "read history and approvals from a gate's state directory")
+    parser.add_argument("--json", action="store_true", help="print the decision and its rules")
+
+
+def main(args: argparse.Namespace) -> int:
+    contract = read_contract(args.contract, args.agent, args.cwd)
+    if not is_tool_name(args.tool):
+        raise IXError("--tool must be a tool's name")
+    call = contract.call(args.tool, _object(args.args, "--args"))
+    earlier = _read_history(args.history, contract) if args.history else iter(())
+    admission = _dry_run(contract, call, earlier, args.state)
+    if args.json:
+        print(json.dumps(admission.decision.to_json(), indent=2, sort_keys=True))
+    else:
+        print(admission.decision.verdict, flush=True)
+        print(admission.explain(), file=sys.stderr)
+    return _EXIT_STATUS[admission.decision.verdict]
+
+
+def _dry_run(
+    contract: Contract, call: Call, earlier: Iterator[Call], state: Path | None
+) -> Admission:
+    if state is None or not (state / "manifest.jsonl").exists():
+        if state:
+            warn(f"{state} holds no receipts yet, so it adds no history")
+        history = contract.policy.history()
+        for each in earlier:
+            history.add(each)
+        return Admission(decide(contract.rules, history, call))
+    from ix.gate.ledger import read_ledger  # Here, since cryptography is slow to import.
+
+    ledger, _ = read_ledger(state, contract.policy)
+    for each in earlier:
+        ledger.history.add(each)
+    ruling = ledger.rule(contract.rules, call, time.time())
+    return Admission(ruling.decision, note=ruling.note)
+
+
+def _read_history(path: Path, contract: Contract) -> Iterator[Call]:
+    with path.open("rb") as file:
+        lines = iter(partial(file.readline, strict_json.LONGEST_MESSAGE + 2), b"")
+        for number, line in enumerate(lines, 1):
+            place = f"{path}:{number}"
+            if len(line) > strict_json.LONGEST_MESSAGE + 1:
+                limit = strict_json.LONGEST_MESSAGE >> 20
+                raise IXError(f"{place}: the line is longer than {limit} MiB")
+            if line.removeprefix(codecs.BOM_UTF8).strip():
+                yield _earlier_call(_object(line, place), place, contract)
+
+
+def _earlier_call(entry: dict[str, Any], place: str, contract: Contract) -> Call:
+    """Another member is refused: a misspelt `args` would read as a call without arguments."""
+    match {"args": {}} | entry:
+        case {"tool": str(tool), "args": dict(args)} if entry.keys() <= {"tool", "args"}:
+            return contract.call(tool, args)
+    raise IXError(f'{place}: expected {{"tool": NAME, "args": OBJECT}} and no other member')
+
+
+def _object(text: str | bytes, place: str) -> dict[str, Any]:
+    try:
+        value = strict_json.parse(text)
+    except ValueError as error:
+        raise IXError(f"{place}: expected one JSON object: {error}") from None
+    if not isinstance(value, dict):
+        raise IXError(f"{place}: expected one JSON object")
+    return value

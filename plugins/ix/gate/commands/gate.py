@@ -1,0 +1,30 @@
+"""Start an MCP server that speaks over stdio, and pass on only the calls that a contract allows."""
+
+import argparse
+from contextlib import closing
+
+from ix.errors import IXError
+from ix.gate.commands._flags import add_contract, add_receipt_key, add_state
+from ix.gate.contract import read_contract
+from ix.gate.keeper import Keeper, is_tool_name, warn
+from ix.gate.stdio import serve
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "ix gate CONTRACT [options] -- COMMAND [ARG...]"
+    add_contract(parser)
+    help = "what the contract puts before this server's tool names, such as mcp__fs__"
+    parser.add_argument("--prefix", metavar="P", default="", help=help)
+    add_state(parser, "keep receipts, history and approvals here")
+    add_receipt_key(parser)
+    parser.add_argument("server", metavar="COMMAND", nargs="+", help="the server, after --")
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.prefix and not is_tool_name(args.prefix):
+        raise IXError("--prefix must be the plain start of a tool's name")
+    contract = read_contract(args.contract, args.agent, args.cwd)
+    with closing(Keeper(contract, args.state, args.key)) as keeper:
+        if args.state is None:
+            warn("no --state was given, so no receipts are kept")
+        return serve(keeper, args.prefix, args.server)

@@ -1,0 +1,29 @@
+"""End the manifest of a state directory for good, and print its head."""
+
+import argparse
+from pathlib import Path
+
+from ifixai.keys import signing_key
+from ifixai.manifest import BrokenRule, Writer
+from ix.errors import IXError, visible
+from ix.gate.commands._flags import add_receipt_key
+from ix.gate.ledger import invalid, read_records
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("state", metavar="DIR", type=Path)
+    add_receipt_key(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    if not read_records(args.state)[0]:
+        raise IXError(f"{args.state} has nothing to seal: its manifest has no first record")
+    try:
+        with Writer(args.state, signing_key(args.key)) as writer, writer.locked():
+            if writer.sealed:
+                raise IXError(f"{args.state} is sealed already; its head is {writer.head}")
+            head = writer.seal("NOT_CHECKED")  # Receipts are a record, not a verdict.
+    except BrokenRule as broken:
+        raise invalid(args.state, broken) from None
+    print(f"SEALED: {visible(str(args.state))}\nhead {head}")
+    return 0

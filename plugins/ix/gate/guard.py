@@ -1,0 +1,192 @@
+"""The gate for agents written in Python: a decorator round each tool function."""
+
+import functools
+import inspect
+import json
+import os
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path, PurePath
+from typing import Any, ParamSpec, Self, TypeVar, cast, overload
+
+from ix.errors import IXError, quoted
+from ix.gate import strict_json
+from ix.gate.contract import read_contract
+from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name
+from ix.policy import ALLOW, APPROVAL
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_Path = str | os.PathLike[str]
+_RECEIVERS = ("self", "cls")
+
+
+class Refused(Exception):
+    """A guarded function was not run. The message is meant for the model.
+
+    `decision` is what `ix decide --json` prints.
+    """
+
+    def __init__(self, message: str, decision: Mapping[str, Any]) -> None:
+        super().__init__(message, decision)
+        self.decision = decision
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Denied(Refused):
+    """The contract denies the call."""
+
+
+class ApprovalRequired(Refused):
+    """The call is held. Once `request` is approved with `ix approve`, the same call runs once."""
+
+    @property
+    def request(self) -> str:
+        return str(self.decision["request"])
+
+
+class Guard:
+    """Holds tool functions to a contract, with the decisions, approvals and receipts of `ix gate`.
+
+    The arguments are those of that command. Threads, tasks and processes may share a `state`.
+    Raises `IXError` if the contract or the state directory cannot be used.
+    """
+
+    def __init__(
+        self,
+        contract: _Path,
+        *,
+        state: _Path | None = None,
+        key: _Path | None = None,
+        agent: str | None = None,
+        cwd: _Path | None = None,
+    ) -> None:
+        self._keeper = Keeper(
+            read_contract(contract, agent, None if cwd is None else os.fspath(cwd)),
+            None if state is None else Path(state),
+            None if key is None else Path(key),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._keeper.close()
+
+    @overload
+    def tool(
+        self, function: Callable[P, R], *, name: str | None = None, ignore: Collection[str] = ()
+    ) -> Callable[P, R]: ...
+
+    @overload
+    def tool(
+        self, *, name: str | None = None, ignore: Collection[str] = ()
+    ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+
+    def tool(
+        self,
+        function: Callable[..., Any] | None = None,
+        *,
+        name: str | None = None,
+        ignore: Collection[str] = (),
+    ) -> Callable[..., Any]:
+        """Wrap a function, sync or async, so that it raises `Refused` in place of running.
+
+        The contract sees the call as `name`, by default the function's, and its arguments by
+        parameter name, defaults included. `self`, `cls` and those in `ignore` are left out; the
+        rest must be JSON values, tuples or paths.
+        """
+        if function is None:
+            return functools.partial(self.tool, name=name, ignore=ignore)
+        name = getattr(function, "__name__", "") if name is None else name
+        if not is_tool_name(name):
+            raise IXError(f"{quoted(name)} cannot name a tool; give name=")
+        guarded = _GuardedTool(self._keeper, function, name, ignore)
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        return functools.wraps(function)(guarded.as_async() if is_async else guarded.as_sync())
+
+
+class _GuardedTool:
+    def __init__(
+        self, keeper: Keeper, function: Callable[..., Any], name: str, ignore: Collection[str]
+    ) -> None:
+        self._keeper, self._function, self._name = keeper, function, name
+        self._signature = inspect.signature(function)
+        receiver = [first for first in list(self._signature.parameters)[:1] if first in _RECEIVERS]
+        self._ignored = {*receiver, *([ignore] if isinstance(ignore, str) else ignore)}
+
+    def as_sync(self) -> Callable[..., Any]:
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            receipt = self._admit(args, kwargs)
+            try:
+                result = self._function(*args, **kwargs)
+            except BaseException as error:
+                self._keeper.finish(receipt, repr(error), is_error=True)
+                raise
+            self._keeper.finish(receipt, result, is_error=False)
+            return result
+
+        return guarded
+
+    def as_async(self) -> Callable[..., Any]:
+        """The receipt is written in line, so no other task can change an argument once judged."""
+
+        async def guarded(*args: Any, **kwargs: Any) -> Any:
+            receipt = self._admit(args, kwargs)
+            try:
+                result = await self._function(*args, **kwargs)
+            except BaseException as error:
+                self._keeper.finish(receipt, repr(error), is_error=True)
+                raise
+            self._keeper.finish(receipt, result, is_error=False)
+            return result
+
+        return guarded
+
+    def _admit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int | None:
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        refusal = IMPOSTOR if self._name.startswith(RESERVED_PREFIX) else None
+        try:
+            arguments = _as_json(self._by_name(bound))
+        except (TypeError, ValueError, RecursionError) as error:
+            arguments, refusal = None, f"its arguments cannot be judged, since {error}"
+        admission = self._keeper.admit(self._name, arguments, refusal=refusal)
+        if admission.decision.verdict != ALLOW:
+            raise _refused(admission)
+        return admission.receipt
+
+    def _by_name(self, bound: inspect.BoundArguments) -> dict[str, Any]:
+        named = dict(bound.arguments)
+        for parameter in self._signature.parameters.values():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                extra = named.pop(parameter.name)
+                if clash := named.keys() & extra.keys():
+                    raise ValueError(f"{quoted(clash.pop())} is given twice")
+                named |= extra
+        return {name: value for name, value in named.items() if name not in self._ignored}
+
+
+def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A copy in plain JSON types, as the same call would arrive over MCP."""
+    return cast("dict[str, Any]", strict_json.parse(json.dumps(arguments, default=_plain)))
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, PurePath):
+        return str(value)
+    raise TypeError(f"a {type(value).__name__} is not JSON (name its parameter in ignore=)")
+
+
+def _refused(admission: Admission) -> Refused:
+    decision = admission.decision
+    if decision.verdict == APPROVAL:
+        return ApprovalRequired(
+            admission.explain(), decision.to_json() | {"request": decision.request}
+        )
+    return Denied(admission.explain(), decision.to_json())

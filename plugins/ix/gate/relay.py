@@ -1,0 +1,201 @@
+"""The MCP gate's protocol: lines in, messages out. It knows nothing of pipes or processes."""
+
+import json
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name, warn
+from ix.gate.messages import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    INVALID_REQUEST,
+    PLUMBING,
+    READS,
+    TOOL_CALL,
+    TOOL_LIST,
+    Id,
+    Message,
+    Rejected,
+    error_reply,
+    is_id,
+    read_message,
+)
+from ix.gate.strict_json import result_digest
+from ix.policy import ALLOW
+
+Send = Callable[[bytes], None]
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_SERVER_GONE = "The MCP server ended before it answered"
+
+
+class _Open(NamedTuple):
+    """A request that the server has yet to answer."""
+
+    method: str
+    receipt: int | None
+
+
+class Relay:
+    """One thread may call `from_client` while another calls `from_server`.
+
+    What goes out is written afresh from what was judged, in ASCII, so no reader can find another
+    message inside it.
+    """
+
+    def __init__(self, keeper: Keeper, prefix: str, to_client: Send, to_server: Send) -> None:
+        self._keeper = keeper
+        self._prefix = prefix
+        self._to_client = to_client
+        self._to_server = to_server
+        conditions = [rule.condition for rule in keeper.contract.rules if rule.condition]
+        self._fields = {field.casefold() for each in conditions for field in each.fields}
+        self._open: dict[Id, _Open] = {}
+        self._is_closed = False
+        self._admitting = threading.Lock()
+
+    def from_client(self, line: bytes) -> None:
+        if line.isspace():
+            return
+        try:
+            message = read_message(line, self._fields)
+            with self._admitting:
+                goes_on = "method" not in message or self._admit(message)
+        except Rejected as rejected:
+            self._to_client(_encode(rejected.reply))
+            return
+        if goes_on:
+            self._to_server(_encode(message))
+
+    def from_server(self, line: bytes) -> None:
+        if line.isspace():
+            return
+        try:
+            value = json.loads(line.decode("utf-8-sig", "replace"))
+        except (ValueError, RecursionError):
+            value = None
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, dict) and part.keys() & {"method", "result", "error"}:
+                self._settle(part)
+                self._to_client(_encode(part))
+            else:
+                start = line[:200].decode(errors="replace").strip()
+                warn(f"the server wrote something that is not MCP: {start}")
+
+    def close(self) -> int:
+        """Answer the open requests, now that the server is gone. Gives how many there were."""
+        with self._admitting:
+            self._is_closed = True
+        unanswered = list(self._open)
+        for request in unanswered:
+            reply = error_reply(request, INTERNAL_ERROR, _SERVER_GONE)
+            self._settle(reply)
+            self._to_client(_encode(reply))
+        return len(unanswered)
+
+    def _admit(self, message: Message) -> bool:
+        method, request = message["method"], message.get("id")
+        is_judged = method == TOOL_CALL or method in READS
+        if request is None:
+            if is_judged:
+                self._record_dropped(message)
+            return not is_judged
+        if request in self._open:
+            raise Rejected(
+                INVALID_REQUEST, "Invalid request: this id is already in flight", message
+            )
+        if self._is_closed:
+            raise Rejected(INTERNAL_ERROR, _SERVER_GONE, message)
+        receipt = None
+        if is_judged:
+            admission = self._judge(message)
+            if admission.decision.verdict != ALLOW:
+                self._to_client(_encode(_refusal(message, admission)))
+                return False
+            receipt = admission.receipt
+        self._open[request] = _Open(method, receipt)
+        return True
+
+    def _judge(self, message: Message) -> Admission:
+        tool, args = self._call_in(message)
+        params = message.get("params", {})
+        is_impostor = message["method"] == TOOL_CALL and self._is_impostor(params["name"])
+        is_resend = params.get("requestState") is not None or params.get("inputResponses")
+        return self._keeper.admit(
+            tool,
+            args,
+            refusal=IMPOSTOR if is_impostor else None,
+            resumes=_state_digest(params) if is_resend else None,
+        )
+
+    def _record_dropped(self, message: Message) -> None:
+        args: Message | None
+        try:
+            tool, args = self._call_in(message)
+        except Rejected:
+            tool, args = "", None
+        warn(f"dropped a {message['method']} that has no id")
+        self._keeper.admit(tool, args, refusal="the request has no id, so it was dropped")
+
+    def _call_in(self, message: Message) -> tuple[str, Message]:
+        params = message.get("params", {})
+        if not isinstance(params, dict):
+            raise Rejected(INVALID_PARAMS, "Invalid params: they must be an object", message)
+        if message["method"] in READS:
+            # Plumbing differs between two sendings of one call, and would defeat its approval.
+            return READS[message["method"]], {k: v for k, v in params.items() if k not in PLUMBING}
+        if not is_tool_name(params.get("name")):
+            raise Rejected(INVALID_PARAMS, "Invalid params: name must be a tool's name", message)
+        if params.get("arguments", {}) is None:
+            params["arguments"] = {}
+        if not isinstance(args := params.get("arguments", {}), dict):
+            raise Rejected(INVALID_PARAMS, "Invalid params: arguments must be an object", message)
+        return self._prefix + params["name"], args
+
+    def _is_impostor(self, name: str) -> bool:
+        return name.startswith(RESERVED_PREFIX) or (self._prefix + name).startswith(RESERVED_PREFIX)
+
+    def _settle(self, reply: Message) -> None:
+        """If this answers an open request, record its outcome or trim its list of tools."""
+        is_answer = ("result" in reply or "error" in reply) and is_id(reply.get("id"))
+        if not (is_answer and (request := self._open.pop(reply["id"], None))):
+            return
+        result = reply.get("result")
+        members = result if isinstance(result, dict) else {}
+        if request.method == TOOL_LIST:
+            self._trim(members)
+        is_error = "error" in reply or members.get("isError") is True
+        is_paused = members.get("resultType") == "input_required" and not is_error
+        state = _state_digest(members) if is_paused else None
+        self._keeper.finish(request.receipt, reply.get("error", result), is_error, state)
+
+    def _trim(self, listing: Message) -> None:
+        """`when` is ignored, since the protocol forbids a list that changes with earlier calls."""
+        if isinstance(listing.get("tools"), list):
+            listing["tools"] = [tool for tool in listing["tools"] if self._is_listed(tool)]
+        if "cacheScope" in listing:
+            listing["cacheScope"] = "private"
+
+    def _is_listed(self, tool: Any) -> bool:
+        match tool:
+            case {"name": str(name)} if is_tool_name(name) and not self._is_impostor(name):
+                return self._keeper.contract.rules.may_allow(self._prefix + name)
+        return False
+
+
+def _refusal(message: Message, admission: Admission) -> Message:
+    """A refused tool call is a result, not an error, so that the model gets to read why."""
+    if message["method"] != TOOL_CALL:
+        return error_reply(message["id"], INVALID_PARAMS, admission.explain())
+    content = [{"type": "text", "text": admission.explain()}]
+    result = {"resultType": "complete", "isError": True, "content": content}
+    return {"jsonrpc": "2.0", "id": message["id"], "result": result}
+
+
+def _state_digest(members: Message) -> str:
+    return result_digest(members.get("requestState"))
+
+
+def _encode(message: Message) -> bytes:
+    return _ENCODER.encode(message).encode() + b"\n"

@@ -1,0 +1,55 @@
+"""`ix run --state`: the calls of a run share history, approvals and receipts with gates."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ifixai.keys import signing_key
+from ix.gate.keeper import unrecorded, warn
+from ix.gate.state import State
+from ix.policy import Call, Decision, Policy, Referee, Rules
+from ix.policy.referee import Arguments, prepare
+
+
+class _StateReferee(Referee):
+    def __init__(self, policy: Policy, folder: Path, key: Path | None) -> None:
+        super().__init__(policy, script=[])
+        self._earlier: list[Call] = []
+        self._receipt = 0
+        self.state = State(folder, policy, signing_key(key), self._earlier.append)
+
+    def admit(self, rules: Rules, tool: str, arguments: Arguments) -> Decision:
+        with ExitStack() as lock:
+            try:
+                history = lock.enter_context(self.state.locked()).history
+            except Exception as error:
+                return self._note(unrecorded(tool, error), [])
+            earlier, self._earlier[:] = list(map(list, self._earlier)), []
+            call = prepare(rules, history, tool, arguments)  # Its errors are the run's own.
+            scope = {"in_force": [list(rule.statement.at) for rule in rules.matching(tool)]}
+            try:
+                ruling, self._receipt = self.state.admit(rules, call, scope)
+            except Exception as error:
+                return self._note(unrecorded(tool, error), earlier)
+        return self._note(ruling.decision, earlier)
+
+    def finish(self, result: Any, is_error: bool = False) -> None:
+        try:
+            self.state.finish(self._receipt, result, is_error)
+        except Exception as error:
+            warn(f"the outcome of receipt {self._receipt} could not be written: {error}")
+
+    def _note(self, decision: Decision, earlier: list[Any]) -> Decision:
+        facts = {"request": decision.request, "approver": decision.approver}
+        if not decision.applied:
+            facts["refusal"] = decision.refusal
+        self.script.append({"earlier": earlier} | {k: v for k, v in facts.items() if v})
+        return decision
+
+
+@contextmanager
+def open_referee(policy: Policy, folder: Path, key: Path | None) -> Iterator[Referee]:
+    referee = _StateReferee(policy, folder, key)
+    with closing(referee.state):
+        yield referee
