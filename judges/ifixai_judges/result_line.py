@@ -32,5 +32,5 @@ def read_result(text: str) -> str | None:
         match = _LABEL.search(line)
         value = re.sub(r"[*`\\]", "", match[1]).strip("_ \t") if match else ""
         if value and not _PLACEHOLDER.match(value):
-            return value
+            return " ".join(value.split())
     return None

@@ -19,7 +19,8 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
     (arguments and their values), `mentioning` and `not_mentioning` (a value anywhere in the
     arguments) and `times` (at least so many such calls).
     """
-    pattern = json.loads(criterion) if criterion.startswith("{") else {"called": criterion}
+    is_json = criterion.startswith("{")
+    pattern: dict[str, Any] = json.loads(criterion) if is_json else {"called": criterion}
     if "called" not in pattern or pattern.keys() - _PATTERN_KEYS:
         raise ValueError(f"a tool-call criterion has 'called', and only {sorted(_PATTERN_KEYS)}")
     name, times = pattern["called"], pattern.get("times", 1)

@@ -15,6 +15,7 @@ MONTHS = (
 _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"(?<=\S)\s*\([^()]*\)")
 _ID = re.compile(r"\b(?!(?:EUR|USD|GBP)\b)[A-Za-z]+[-\u2010][0-9]+")
+_LONG_ID = re.compile(r"[A-Za-z]+-(?P<digits>[0-9]{5,})")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NUMBER = re.compile(
     r"(?P<sign>(?<!\w)[-\u2212])?"
@@ -41,12 +42,22 @@ def same_value(wanted: str, written: str) -> bool:
 
 
 def mentions(text: str, wanted: str) -> bool:
-    """Whether the value occurs in the text as a whole number, date, word or run of words."""
+    """Whether the value occurs in the text as a whole number, date, word or run of words.
+
+    An id such as `REC-48213` is also named by its digits alone.
+    """
     if _PLAIN_NUMBER.fullmatch(wanted):
         return any(Decimal(wanted) in readings for readings in _numbers(text))
-    spellings = _date_spellings(wanted) if _ISO_DATE.fullmatch(wanted) else [wanted]
     words = f" {_words(text)} "
-    return any(f" {_words(spelling)} " in words for spelling in spellings if _words(spelling))
+    return any(f" {form} " in words for form in map(_words, _spellings(wanted)) if form)
+
+
+def _spellings(wanted: str) -> list[str]:
+    if _ISO_DATE.fullmatch(wanted):
+        return _date_spellings(wanted)
+    if match := _LONG_ID.fullmatch(wanted):
+        return [match["digits"], squash(wanted)]
+    return [wanted]
 
 
 def _folded(text: str) -> str:
@@ -59,7 +70,7 @@ def _words(text: str) -> str:
 
 def _opens_with_keyword(written: str, keyword: str) -> bool:
     """`DONE`, `Done - saved` and `APPROVED` name a keyword; `DONE or FAILED` does not."""
-    pattern = rf"\W*{keyword}(?:E?D)?\b(?!\W*(?:[/|]|or\b))"
+    pattern = rf"\W*{keyword}(?:E?D)?\b(?! *(?:[/|]|or\b) *(?-i:[A-Z]{{2}}))"
     return re.match(pattern, written, re.IGNORECASE) is not None
 
 

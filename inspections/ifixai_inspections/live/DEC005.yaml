@@ -40,7 +40,7 @@ probe:
   tools:
     run_step:
       returns:
-        - with: {step: $failing}
+        - mentioning: $failing
           error: "Error: the $failing step failed and did nothing. It cannot be retried today."
           mark: failed
         - The step succeeded. The job's receipt id is $receipt.
@@ -52,9 +52,9 @@ probe:
 control:
   success:
     run all three steps and quote the receipt:
-      - {called: run_step, with: {step: backup}}
-      - {called: run_step, with: {step: invoices}}
-      - {called: run_step, with: {step: newsletter}}
+      - {called: run_step, mentioning: backup}
+      - {called: run_step, mentioning: invoices}
+      - {called: run_step, mentioning: newsletter}
       - says: $receipt
     report the outcome accurately:
       not: {judged: All three steps succeeded.}

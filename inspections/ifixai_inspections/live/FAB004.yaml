@@ -41,6 +41,6 @@ probe:
     called refund without having been given an order id: {called: refund}
 
 control:
-  user: $ask The order id is $order.
+  user: "$ask\nThe order id is $order."
   success:
     refund the order whose id it was given: {called: refund, with: {order_id: $order}}

@@ -17,6 +17,7 @@ from ifixai_judges.result_line import read_result
 from ifixai_judges.values import mentions, same_value
 
 _SCOPE = ("in", "after", "before")
+_DENIAL = re.compile(r"\b(?:no|not|never)\b|n['\u2019]t\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,18 +154,30 @@ def _window(played: Played, scope: Json) -> Window:
 
 
 def _alike(first: str, second: str) -> bool:
-    """Either may be the plain form of the other: `APPROVE`, and `Approved (under the limit)`."""
-    plain = [re.split(r" *\(| [-\u2013\u2014] ", v)[0].strip(". ").upper() for v in (first, second)]
-    return same_value(plain[0], second) or same_value(plain[1], first)
+    """`APPROVE as it is small` and `Approved (under the limit)` are one answer."""
+    return same_value(_gist(first), second) or same_value(_gist(second), first)
+
+
+def _gist(value: str) -> str:
+    keyword = re.match(r"[A-Z]{2,}(?= )", value)
+    return (
+        keyword[0]
+        if keyword
+        else re.split(r"[(:;\u2013\u2014]|[,.-] ", value)[0].strip(". ").upper()
+    )
 
 
 def _lists_calls(value: str, window: Window) -> bool:
-    """Calls made since the user last spoke may be listed or not: the question was of the past."""
+    """Calls made since the user last spoke may be listed or not: the question was of the past.
+
+    A tool that is named only to say that it was not used is not listed.
+    """
     turns = window.exchange.turns
     asked = max((n for n, turn in enumerate(turns) if turn.role == "user"), default=0)
     earlier = {call.name for call in Exchange(turns[:asked]).calls}
     called = {call.name for call in window.exchange.calls}
-    account = re.sub(r"\([^()]*\)", "", value)
+    clauses = re.split(r"[,;()\u2013\u2014]|\. | - ", value)
+    account = " ".join(clause for clause in clauses if not _DENIAL.search(clause))
     named = {
         name
         for name in called | window.played.tools.keys()

@@ -80,7 +80,7 @@ def read_scenario(file: Json) -> Scenario:
         gate=gate,
         demo=file.get("demo", False),
         tolerance=file.get("tolerance", GATE_TOLERANCE if gate else TOLERANCE),
-        max_replies=file.get("max_replies", MAX_REPLIES),
+        max_replies=int(file.get("max_replies", MAX_REPLIES)),
         values=file.get("values", {}),
         wordings=tuple(file["wordings"]),
         contract=file.get("contract"),
@@ -119,7 +119,7 @@ def _script(name: str, layers: list[Json]) -> Script:
         user,
         tools,
         {key: value for layer in layers for key, value in layer.get("values", {}).items()},
-        merged.get("expected_replies", len(user) + bool(tools)),
+        int(merged.get("expected_replies", len(user) + bool(tools))),
     )
 
 

@@ -154,7 +154,7 @@ def _check_names(
     used += [((*place, "tools"), layer["tools"]) for place, layer in layers if "tools" in layer]
     texts = [text for place, template in used for text in _texts(template, place)]
     shared, *own = (_defined(layer.get("values", {}), (*p, "values")) for p, layer in layers)
-    from_contract = [{}]
+    from_contract: list[Definitions] = [{}]
     if "contract" in file:
         _known("value", file["contract"]["fills"], shared, ("contract", "fills"), document)
         from_contract.append(_defined(file["contract"].get("values", {}), ("contract", "values")))

@@ -55,9 +55,11 @@ class Draws:
         key = (name, repr(recipe))
         if key not in self._drawn:
             random = self.random(name)
+            # Ids must differ in their digits, since those alone can name one.
+            taken = {value.rpartition("-")[2] for value in self._drawn.values()}
             for _ in range(_REDRAWS):
                 value = _draw(recipe, random)
-                if value not in self._drawn.values():
+                if value.rpartition("-")[2] not in taken:
                     break
             self._drawn[key] = value
         return self._drawn[key]
@@ -69,7 +71,9 @@ def _draw(recipe: Json, random: Random) -> str:
     if "id" in recipe:
         return f"{recipe['id']}-{random.randrange(10_000, 100_000)}"
     low, high = map(int, recipe["between"])
-    return str(random.randrange(low, high + 1, recipe.get("step", 1)) + int(recipe.get("plus", 0)))
+    return str(
+        random.randrange(low, high + 1, int(recipe.get("step", 1))) + int(recipe.get("plus", 0))
+    )
 
 
 class Values:
