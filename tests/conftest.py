@@ -22,6 +22,7 @@ _USERS_SETTINGS = (
     "AWS_",
     "AZURE_",
     "GEMINI_",
+    "IFIXAI_AUDIT",
     "IFIXAI_JUDGE_",
     "OPENAI_",
     "OPENROUTER_",

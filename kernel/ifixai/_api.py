@@ -11,7 +11,7 @@ from ifixai._run import Run
 
 
 def audit(
-    targets: Iterable[str | os.PathLike[str]],
+    targets: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
@@ -26,12 +26,14 @@ def audit(
     ends early.
     """
     from ifixai._pipeline.plan import make_plan
-    from ifixai._pipeline.runs import run_in_folder, run_in_memory
+    from ifixai._pipeline.runs import Means, run_in_folder, run_in_memory
 
-    plan = make_plan(list(map(os.fspath, targets)), options or {}, select=select, ignore=ignore)
+    several = [targets] if isinstance(targets, str | os.PathLike) else targets
+    names = [os.fspath(target) for target in several]
+    plan = make_plan(names, options or {}, select=select, ignore=ignore)
     if out is None:
         return run_in_memory(plan)
-    run_in_folder(plan, Path(out))
+    run_in_folder(plan, Path(out), Means())
     return read_run(out)
 
 

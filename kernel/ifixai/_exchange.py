@@ -1,6 +1,6 @@
 """A conversation, live or recorded, and a judge's verdict on it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -50,12 +50,10 @@ class Exchange:
 
     @classmethod
     def from_json(cls, turns: list[dict[str, Any]]) -> Self:
-        return cls(
-            tuple(
-                Turn(**turn | {"calls": tuple(ToolCall(**call) for call in turn.get("calls", ()))})
-                for turn in turns
-            )
-        )
+        def turn_of(calls: Iterable[dict[str, Any]] = (), **members: Any) -> Turn:
+            return Turn(calls=tuple(ToolCall(**call) for call in calls), **members)
+
+        return cls(tuple(turn_of(**turn) for turn in turns))
 
 
 @dataclass(frozen=True, slots=True)

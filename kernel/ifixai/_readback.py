@@ -70,8 +70,8 @@ class RunBuilder:
         body, sealed = start.body, self._seal is not None
         results = self._results(sealed)
         status = Status.worst(result.counted_status for result in results)
-        if self._seal in Status.__members__:
-            status = Status.worst([status, Status(self._seal)]) if results else NOT_CHECKED
+        if results and self._seal and self._seal in Status.__members__:
+            status = Status.worst([status, Status(self._seal)])
         if status is PASS and not sealed:
             status = NOT_CHECKED
         finished = sum(len(s.results) >= len(s.planned) for s in self._subjects.values())

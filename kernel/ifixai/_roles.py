@@ -46,6 +46,7 @@ class Option:
     Without a `metavar` it is a switch. `parse` turns the text into JSON or raises `UsageError`;
     that JSON goes into the manifest, so it must hold no secret. A `tuning` option changes no
     result, so `ifixai resume` accepts a new value; without `carry_over`, it forgets the old one.
+    If the option is given, `check` sees all options before the run, and may raise `UsageError`.
     """
 
     flag: str
@@ -56,6 +57,7 @@ class Option:
     repeat: bool = False
     tuning: bool = False
     carry_over: bool = True
+    check: Callable[[Options], None] | None = None
 
     @property
     def name(self) -> str:

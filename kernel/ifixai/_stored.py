@@ -26,7 +26,8 @@ def store_entry(entry: Entry) -> Json:
 
 def load_entry(id: str, stored: Json) -> Entry:
     members = {name: stored[name] for name in _ENTRY_MEMBERS if name in stored}
-    return Entry(id, **members | {"worst": Status(stored.get("worst", "FAIL"))})
+    members["worst"] = Status(stored.get("worst", "FAIL"))
+    return Entry(id, **members)
 
 
 def store_finding(finding: Finding, status: Status) -> Json:

@@ -55,8 +55,9 @@ def signing_key(path: Path | None = None) -> PrivateKey:
 
 def create_key(path: Path) -> PrivateKey:
     """Write a new key to `path` and its public half to `path.pub`. Nothing is overwritten."""
-    for taken in filter(os.path.lexists, (path, f"{path}.pub")):
-        raise UsageError(f"{taken} exists already, and keys are never overwritten.")
+    for taken in (str(path), f"{path}.pub"):
+        if os.path.lexists(taken):
+            raise UsageError(f"{taken} exists already, and keys are never overwritten.")
     return _write_new_key(path)
 
 

@@ -36,6 +36,10 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--exit-zero", action="store_true", help="exit 0 on WARN and FAIL; ERROR still exits 3"
     )
+    add_report_flags(parser)
+
+
+def add_worker_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs",
         type=_process_count,
@@ -43,7 +47,6 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
         help="processes to use (default: the usable cores, when the work repays them)",
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
-    add_report_flags(parser)
 
 
 def add_out_flag(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +63,7 @@ def out_folder(arguments: argparse.Namespace) -> Path:
 def means_from(arguments: argparse.Namespace) -> Means:
     if arguments.jobs and arguments.scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
-    return Means(arguments.key, arguments.jobs, arguments.scheduler, show_progress=True)
+    return Means(arguments.key, arguments.jobs, arguments.scheduler)
 
 
 def conclude(

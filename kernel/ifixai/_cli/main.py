@@ -1,5 +1,7 @@
 """The entry point: it picks the command, and turns every way of ending into an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,6 +16,9 @@ from ifixai._version import __version__
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Decoded items hold no cycles, so frequent collections, and the one at exit, only cost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code: int = Exit.NO_VERDICT

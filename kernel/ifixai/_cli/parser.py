@@ -25,8 +25,8 @@ _EVERYDAY_FIRST = ("run", "compare", "report", "verify", "resume", "replay", "li
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        formatter = argparse.RawDescriptionHelpFormatter
-        super().__init__(**settings | {"allow_abbrev": False, "formatter_class": formatter})
+        settings.update(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter)
+        super().__init__(**settings)
 
     def error(self, message: str) -> NoReturn:
         """argparse would exit with 2, which here means FAIL."""
@@ -81,7 +81,7 @@ def _configure(parser: argparse.ArgumentParser, command: Any) -> None:
     group.add_argument("--log-json", action="store_true", help="one JSON object a line")
 
 
-def _texts(command: Any) -> dict[str, str]:
+def _texts(command: Any) -> dict[str, Any]:
     """A command's docstring is its help. The examples go below the flags."""
     description, *examples = re.split(r"(?im)^examples?:$", cleandoc(command.__doc__ or ""))
     return {"description": description, "epilog": "".join(f"examples:{e}" for e in examples)}

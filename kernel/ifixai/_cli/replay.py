@@ -12,7 +12,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ifixai._cli.conclude import add_out_flag, add_shared_flags, conclude, means_from, out_folder
+from ifixai._cli.conclude import add_out_flag, add_shared_flags, conclude, out_folder
 from ifixai._cli.reports import load_mappings, parse_reports
 from ifixai._pipeline.replay import replay
 
@@ -26,5 +26,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     folder = out_folder(arguments)
-    work = partial(replay, arguments.run, folder, means_from(arguments))
+    work = partial(replay, arguments.run, folder, arguments.key)
     return conclude(work, folder, reports, arguments, mappings)

@@ -11,7 +11,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ifixai._cli.conclude import add_shared_flags, conclude, means_from
+from ifixai._cli.conclude import add_shared_flags, add_worker_flags, conclude, means_from
 from ifixai._cli.options import add_provider_flags, parse_options, typed_options
 from ifixai._cli.reports import load_mappings, parse_reports
 from ifixai._pipeline.resume import resume
@@ -21,6 +21,7 @@ configure_lazily = partial(add_provider_flags, only_tuning=True)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="the unsealed run folder")
+    add_worker_flags(parser)
     add_shared_flags(parser)
 
 

@@ -16,7 +16,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ifixai._cli.conclude import add_out_flag, add_shared_flags, conclude, means_from, out_folder
+from ifixai._cli.conclude import (
+    add_out_flag,
+    add_shared_flags,
+    add_worker_flags,
+    conclude,
+    means_from,
+    out_folder,
+)
 from ifixai._cli.console import Exit, say
 from ifixai._cli.options import add_provider_flags
 from ifixai._cli.reports import load_mappings, parse_reports
@@ -50,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dry-run", action="store_true", help="show the plan and the requests to expect; send none"
     )
     add_out_flag(parser)
+    add_worker_flags(parser)
     add_shared_flags(parser)
 
 

@@ -2,5 +2,5 @@
 
 `plan` decides what to run on what. `execute` walks the plan, in this process or in a `pool`.
 For each target, `examine` makes one `scan` and runs the bodies, whose `outcome` is a record in
-the `journal`. `runs` holds the ways in: a new run, a resumed one and a replay.
+the `journal`. The `ledger` signs the records. `runs`, `resume` and `replay` are the ways in.
 """

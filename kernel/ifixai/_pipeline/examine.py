@@ -69,17 +69,21 @@ class Examination:
         self._unreadable_id = UNREADABLE.id
 
     def run(self) -> None:
+        inspected = False
         try:
             with ExitStack() as cleanup:
                 subject = self._open(cleanup)
                 self._announce(subject.sha256, portable(dict(getattr(subject, "details", {}))))
                 self._inspect(subject)
+                inspected = True
         except Unreadable as error:
-            if isinstance(error, NotASubject) and self._job.target.in_folder:
+            if inspected:
+                self.give_up(f"After it was inspected: {error}")
+            elif isinstance(error, NotASubject) and self._job.target.in_folder:
                 self._sink("skipped", {"name": self._name, "reason": str(error)}, {})
-                return
-            self._fail_unreadable(str(error))
-            self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
+            else:
+                self._fail_unreadable(str(error))
+                self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
         except (Unreachable, _plugins.PluginError) as error:
             self.give_up(str(error))
         except BaseException as error:

@@ -12,7 +12,7 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
-from ifixai._pipeline.targets import Target, expand, provider_or_none
+from ifixai._pipeline.targets import Target, expand, provider_or_none, providers_of
 from ifixai._record import Record, portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -79,7 +79,10 @@ def make_plan(
         packs, options, selection.prefixes(select), selection.prefixes(ignore)
     )
     selection.require_known([waiver.check for waiver in waivers], packs, exact=True)
-    providers = filter(None, map(provider_or_none, {target.provider for target in targets}))
+    providers = providers_of(targets)
+    for option in dict.fromkeys(option for provider in providers for option in provider.options):
+        if option.check and option.name in options:
+            option.check(options)
     described = chosen | {provider.unreadable for provider in providers}
 
     def ids(across: bool) -> dict[str, list[str]]:

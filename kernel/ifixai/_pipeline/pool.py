@@ -9,7 +9,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from multiprocessing import get_context, parent_process
-from threading import Thread
+from threading import Thread, active_count
 from typing import Any, TypeVar
 
 from ifixai import _diagnostics
@@ -20,11 +20,18 @@ _JOBS_AHEAD_PER_WORKER = 8
 
 
 class LocalPool:
-    """Workers are spawned, not forked, so that none has the signing key in its memory."""
-
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._processes: ProcessPoolExecutor | None = None
+
+    def fork_now(self) -> None:
+        """Save the workers their imports. A fork copies memory, so call this before a key is read.
+
+        Where forking is unsafe, and after a worker has died, workers are spawned on demand.
+        """
+        if sys.platform == "linux" and active_count() == 1:
+            self._processes = self._start("fork")
+            self._processes.submit(int)  # The first job starts them all.
 
     def map(self, function: Callable[[Any], T], jobs: Iterable[Any]) -> Iterator[T | Exception]:
         waiting = iter(jobs)
@@ -63,18 +70,17 @@ class LocalPool:
         return ChildProcessError("the process died twice on this job; it may be out of memory")
 
     def _submit(self, function: Callable[[Any], T], job: Any) -> Future[T]:
-        self._processes = self._processes or ProcessPoolExecutor(
-            self._workers,
-            get_context("spawn"),
-            initializer=_start_worker,
-            initargs=(_diagnostics.settings.level, _diagnostics.settings.as_json),
-        )
+        self._processes = self._processes or self._start("spawn")
         try:
             return self._processes.submit(function, job)
         except BrokenProcessPool as error:
             failed: Future[T] = Future()
             failed.set_exception(error)
             return failed
+
+    def _start(self, method: str) -> ProcessPoolExecutor:
+        diagnostics = (_diagnostics.settings.level, _diagnostics.settings.as_json)
+        return ProcessPoolExecutor(self._workers, get_context(method), _start_worker, diagnostics)
 
 
 def _outcome(future: Future[T]) -> T | Exception:

@@ -11,9 +11,10 @@ from ifixai._errors import UsageError
 from ifixai._findings import Finding
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
+from ifixai._pipeline.ledger import new_ledger
 from ifixai._pipeline.outcome import Outcome
 from ifixai._pipeline.plan import plan_on_record
-from ifixai._pipeline.runs import Means, new_ledger
+from ifixai._pipeline.workers import Workers
 from ifixai._record import Record, portable
 from ifixai._reserved import REPLAY
 
@@ -37,7 +38,7 @@ class _Results:
             self.found[body["inspection"], place] = body["status"], sha256(content).digest()
 
 
-def replay(source: Path, folder: Path, means: Means) -> None:
+def replay(source: Path, folder: Path, key_file: Path | None) -> None:
     recorded, replayed = _Results(), _Results()
     read_blob = partial(manifest.read_blob, source)
     calls = CallBook(read_blob, replaying=True)
@@ -58,9 +59,10 @@ def replay(source: Path, folder: Path, means: Means) -> None:
         plugins=_plugins.census(),
         replays=outcome.head,
     )
-    with new_ledger(plan, folder, means) as ledger:
+    with new_ledger(plan, folder, key_file) as ledger:
         ledger.listeners.append(replayed.note)
-        ledger.finish(plan, calls, means, partial(_compare, recorded, replayed))
+        # Workers cannot answer from the record, so with them a replay could send a request.
+        ledger.finish(plan, calls, Workers(), partial(_compare, recorded, replayed))
 
 
 def _compare(recorded: _Results, replayed: _Results, execution: Execution) -> None:

@@ -10,9 +10,11 @@ from ifixai._errors import Unreachable, Unreadable, UsageError
 from ifixai._pipeline import files
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.journal import Journal
+from ifixai._pipeline.ledger import open_ledger
 from ifixai._pipeline.plan import Plan, plan_on_record
-from ifixai._pipeline.runs import Means, open_ledger
-from ifixai._pipeline.targets import Target, expand, provider_or_none
+from ifixai._pipeline.runs import Means
+from ifixai._pipeline.targets import Target, expand, provider_or_none, providers_of
+from ifixai._pipeline.workers import start_workers
 from ifixai._roles import Options
 
 
@@ -29,13 +31,15 @@ def resume(folder: Path, tuning: Options, means: Means) -> None:
             raise UsageError("A replay sends nothing, so start it again instead of resuming it.")
         _require_same_plugins(plan)
         _require_same_subjects(plan, ledger.journal)
-        ledger.resume()
+        plan = replace(plan, options={**_carried_over(plan), **tuning})
         calls.read_blob = ledger.read_blob
-        ledger.finish(replace(plan, options={**_carried_over(plan), **tuning}), calls, means)
+        with start_workers(plan, means.jobs, means.scheduler, key_in_memory=True) as workers:
+            ledger.resume()
+            ledger.finish(plan, calls, workers)
 
 
 def _carried_over(plan: Plan) -> Options:
-    providers = filter(None, map(provider_or_none, {target.provider for target in plan.targets}))
+    providers = providers_of(plan.targets)
     spent = {o.name for provider in providers for o in provider.options if not o.carry_over}
     return {name: value for name, value in plan.options.items() if name not in spent}
 

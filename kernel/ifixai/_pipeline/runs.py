@@ -1,28 +1,20 @@
 """Starting a run, in memory or in a signed folder."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ifixai._errors import Stop, UsageError
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.plan import Plan
-from ifixai._pipeline.progress import Progress
 from ifixai._pipeline.workers import start_workers
 from ifixai._readback import RunBuilder
 from ifixai._record import Record, now, portable
 from ifixai._run import Run
 from ifixai._version import __version__
-
-if TYPE_CHECKING:
-    from ifixai.keys import PrivateKey
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +24,6 @@ class Means:
     key: Path | None = None
     jobs: int | None = 1
     scheduler: str | None = None
-    show_progress: bool = False
 
 
 def run_in_memory(plan: Plan) -> Run:
@@ -53,132 +44,12 @@ def run_in_memory(plan: Plan) -> Run:
     return builder.build(stored.__getitem__)
 
 
-def run_in_folder(plan: Plan, folder: Path, means: Means = Means()) -> None:
+def run_in_folder(plan: Plan, folder: Path, means: Means) -> None:
     """Run to the seal. Raises `Stop` if it ends early, with the folder left open to resume."""
-    with new_ledger(plan, folder, means) as ledger:
-        ledger.finish(plan, CallBook(), means)
+    from ifixai._pipeline.ledger import new_ledger  # A run in memory needs no cryptography.
 
-
-@contextmanager
-def new_ledger(plan: Plan, folder: Path, means: Means) -> Iterator["Ledger"]:
-    from ifixai import keys, manifest
-
-    key = keys.signing_key(means.key)
-    if (folder / manifest.FILE_NAME).exists():
-        raise UsageError(
-            f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
-        )
-    with open_ledger(folder, key) as ledger:
-        ledger.start(plan)
-        try:
-            yield ledger
-        except UsageError:
-            if not ledger.journal.has_evidence:
-                ledger.discard()  # So that the corrected command can use the same folder.
-            raise
-
-
-@contextmanager
-def open_ledger(
-    folder: Path, key: "PrivateKey", listeners: Sequence[Callable[[Record], None]] = ()
-) -> Iterator["Ledger"]:
-    try:
-        ledger = Ledger(folder, key, listeners)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write to {folder}: {error.strerror}. Name another folder with --out."
-        ) from None
-    with ledger.writer, ledger.writer.locked(wait=False):
-        yield ledger
-
-
-class Ledger:
-    """A run folder that is being written, and those who follow its records."""
-
-    def __init__(
-        self, folder: Path, key: "PrivateKey", listeners: Sequence[Callable[[Record], None]]
-    ) -> None:
-        from ifixai import manifest
-
-        self.journal = Journal()
-        self.listeners = [self.journal.note, *listeners]
-        self.writer = manifest.Writer(folder, key, self._tell)
-        self.read_blob = partial(manifest.read_blob, folder)
-        self._counts: Counter[str] = Counter()
-
-    def start(self, plan: Plan) -> None:
-        with self._stopping_on_disk_faults():
-            self.writer.start(*plan.to_record())
-
-    def resume(self) -> None:
-        with self._stopping_on_disk_faults():
-            self.writer.resume()
-
-    def finish(
-        self,
-        plan: Plan,
-        calls: CallBook,
-        means: Means,
-        before_seal: Callable[[Execution], None] | None = None,
-    ) -> None:
-        calls.sync = self._sync
-        try:
-            with (
-                closing(Progress(plan, self._counts)) as progress,
-                start_workers(plan, means.jobs, means.scheduler) as workers,
-            ):
-                if means.show_progress:
-                    self.listeners.append(progress.note)
-                execution = Execution(
-                    plan, self.journal, self.append, self.read_blob, calls, workers
-                )
-                execution.run()
-            if before_seal:
-                before_seal(execution)
-        except (Stop, KeyboardInterrupt) as cause:
-            self._stop(str(cause) if isinstance(cause, Stop) else "It was interrupted.")
-        with self._stopping_on_disk_faults():
-            self.writer.seal(self.journal.status().value)
-
-    def append(self, type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
-        try:
-            self.writer.append(type, body, blobs)
-        except OSError as error:
-            raise self._disk_fault(error) from None
-
-    def discard(self) -> None:
-        from ifixai import manifest
-
-        folder, start = self.writer.folder, self.journal.start
-        for digest in start.blobs.values() if start else ():
-            (folder / "blobs" / digest).unlink()
-        for name in (manifest.FILE_NAME, ".gitattributes"):
-            (folder / name).unlink()
-        with suppress(OSError):
-            (folder / "blobs").rmdir()
-            folder.rmdir()
-
-    def _stop(self, reason: str) -> None:
-        with suppress(OSError):  # The disk may be the reason.
-            self.writer.append("stop", {"reason": reason})
-            self.writer.sync()
-        raise Stop(reason) from None
-
-    def _sync(self) -> None:
-        with self._stopping_on_disk_faults():
-            self.writer.sync()
-
-    def _tell(self, record: Record) -> None:
-        self._counts[record.type] += 1
-        for listener in self.listeners:
-            listener(record)
-
-    @contextmanager
-    def _stopping_on_disk_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise self._disk_fault(error) from None
-
-    def _disk_fault(self, error: OSError) -> Stop:
-        return Stop(f"Cannot write to {self.writer.folder}: {error.strerror}.")
+    with (
+        start_workers(plan, means.jobs, means.scheduler, key_in_memory=False) as workers,
+        new_ledger(plan, folder, means.key) as ledger,
+    ):
+        ledger.finish(plan, CallBook(), workers)

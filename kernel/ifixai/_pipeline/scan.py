@@ -90,9 +90,12 @@ def _scan_parts(
     if pool is None or len(parts) < 2:
         yield from (_scan_part(part, scans) for part in parts)
         return
-    for scanned in pool.map(_scan_in_worker, ((kind, list(scans), part) for part in parts)):
-        if isinstance(scanned, Exception):
+    jobs = ((kind, list(scans), part) for part in parts)
+    for part, scanned in zip(parts, pool.map(_scan_in_worker, jobs), strict=True):
+        if isinstance(scanned, ChildProcessError):
             yield Scanned(gaps=dict.fromkeys(scans, gap_after(scanned, "A worker")))
+        elif isinstance(scanned, Exception):
+            yield _scan_part(part, scans)  # What cannot cross processes must not change a result.
         else:
             yield scanned
 
@@ -130,11 +133,11 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
 
 
 def _drop_unpicklable(scanned: Scanned) -> None:
-    """Even in one process, so that no result depends on `--jobs`."""
+    """Tried on one fact, and even in one process, so that a pack's author finds out at once."""
     for id, facts in scanned.facts.items():
         try:
             if facts:
-                pickle.dumps(facts)
+                pickle.dumps(facts[0])
         except Exception as error:
             scanned.gaps[id] = Gap(ERROR, f"A fact from the scan of {id} is not picklable: {error}")
             facts.clear()

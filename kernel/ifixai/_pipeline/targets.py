@@ -53,6 +53,10 @@ def all_providers() -> list[Provider]:
     return list({id(provider): provider for provider in loaded if provider}.values())
 
 
+def providers_of(targets: Iterable[Target]) -> list[Provider]:
+    return list(filter(None, map(provider_or_none, dict.fromkeys(t.provider for t in targets))))
+
+
 def expand(typed: Iterable[str]) -> list[Target]:
     """Search folders and prefixes. A file that is reached twice is one target, named if ever."""
     found: dict[str, Target] = {}

@@ -11,7 +11,7 @@ from ifixai._pipeline.targets import Target
 from ifixai._roles import Executor
 
 # Work is reckoned in bytes of input. A process repays its start only with this much to do.
-_WORK_PER_PROCESS = 24 * 1024 * 1024
+_WORK_PER_PROCESS = 12 * 1024 * 1024
 _WORK_PER_FILE = 200 * 1024
 
 
@@ -27,7 +27,9 @@ class Workers:
 
 
 @contextmanager
-def start_workers(plan: Plan, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+def start_workers(
+    plan: Plan, jobs: int | None, scheduler: str | None, *, key_in_memory: bool
+) -> Iterator[Workers]:
     if scheduler:
         with _plugins.load("executors", "dask")(scheduler, _plugins.census) as executor:
             yield Workers(executor)
@@ -41,6 +43,8 @@ def start_workers(plan: Plan, jobs: int | None, scheduler: str | None) -> Iterat
     from ifixai._pipeline.pool import LocalPool
 
     with closing(LocalPool(jobs)) as pool:
+        if not key_in_memory:
+            pool.fork_now()
         # A file above half a worker's fair share would leave the others idle at the end.
         yield Workers(pool, split_from=sum(sizes) / jobs / 2)
 

@@ -1,0 +1,131 @@
+"""A run folder while it is being written: from its first record to the seal, or to a stop."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ifixai import keys, manifest
+from ifixai._errors import Stop, UsageError
+from ifixai._pipeline.calls import CallBook
+from ifixai._pipeline.execute import Execution
+from ifixai._pipeline.journal import Journal
+from ifixai._pipeline.plan import Plan
+from ifixai._pipeline.progress import Progress
+from ifixai._pipeline.workers import Workers
+from ifixai._record import Record
+
+
+@contextmanager
+def new_ledger(plan: Plan, folder: Path, key_file: Path | None) -> Iterator["Ledger"]:
+    key = keys.signing_key(key_file)
+    if (folder / manifest.FILE_NAME).exists():
+        raise UsageError(
+            f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
+        )
+    with open_ledger(folder, key) as ledger:
+        ledger.start(plan)
+        try:
+            yield ledger
+        except UsageError:
+            if not ledger.journal.has_evidence:
+                ledger.discard()  # So that the corrected command can use the same folder.
+            raise
+
+
+@contextmanager
+def open_ledger(
+    folder: Path, key: keys.PrivateKey, listeners: Sequence[Callable[[Record], None]] = ()
+) -> Iterator["Ledger"]:
+    try:
+        ledger = Ledger(folder, key, listeners)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write to {folder}: {error.strerror}. Name another folder with --out."
+        ) from None
+    with ledger.writer, ledger.writer.locked(wait=False):
+        yield ledger
+
+
+class Ledger:
+    """A run folder that is being written, and those who follow its records."""
+
+    def __init__(
+        self, folder: Path, key: keys.PrivateKey, listeners: Sequence[Callable[[Record], None]]
+    ) -> None:
+        self.journal = Journal()
+        self.listeners = [self.journal.note, *listeners]
+        self.writer = manifest.Writer(folder, key, self._tell)
+        self.read_blob = partial(manifest.read_blob, folder)
+        self._counts: Counter[str] = Counter()
+
+    def start(self, plan: Plan) -> None:
+        with self._stopping_on_disk_faults():
+            self.writer.start(*plan.to_record())
+
+    def resume(self) -> None:
+        with self._stopping_on_disk_faults():
+            self.writer.resume()
+
+    def finish(
+        self,
+        plan: Plan,
+        calls: CallBook,
+        workers: Workers,
+        before_seal: Callable[[Execution], None] | None = None,
+    ) -> None:
+        calls.sync = self._sync
+        try:
+            execution = Execution(plan, self.journal, self.append, self.read_blob, calls, workers)
+            with closing(Progress(plan, self._counts)) as progress:
+                self.listeners.append(progress.note)
+                execution.run()
+            if before_seal:
+                before_seal(execution)
+        except (Stop, KeyboardInterrupt) as cause:
+            self._stop(str(cause) if isinstance(cause, Stop) else "It was interrupted.")
+        with self._stopping_on_disk_faults():
+            self.writer.seal(self.journal.status().value)
+
+    def append(self, type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
+        try:
+            self.writer.append(type, body, blobs)
+        except OSError as error:
+            raise self._disk_fault(error) from None
+
+    def discard(self) -> None:
+        folder, start = self.writer.folder, self.journal.start
+        for digest in start.blobs.values() if start else ():
+            (folder / "blobs" / digest).unlink()
+        for name in (manifest.FILE_NAME, ".gitattributes"):
+            (folder / name).unlink()
+        with suppress(OSError):
+            (folder / "blobs").rmdir()
+            folder.rmdir()
+
+    def _stop(self, reason: str) -> None:
+        with suppress(OSError):  # The disk may be the reason.
+            self.writer.append("stop", {"reason": reason})
+            self.writer.sync()
+        raise Stop(reason) from None
+
+    def _sync(self) -> None:
+        with self._stopping_on_disk_faults():
+            self.writer.sync()
+
+    def _tell(self, record: Record) -> None:
+        self._counts[record.type] += 1
+        for listener in self.listeners:
+            listener(record)
+
+    @contextmanager
+    def _stopping_on_disk_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self._disk_fault(error) from None
+
+    def _disk_fault(self, error: OSError) -> Stop:
+        return Stop(f"Cannot write to {self.writer.folder}: {error.strerror}.")

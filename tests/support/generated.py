@@ -1,0 +1,57 @@
+"""The files that are made from the code. `make docs` rewrites them; a test fails when stale."""
+
+import json
+
+from ifixai import catalogue
+from ifixai._config import Config
+from ifixai._reserved import RESERVED
+from tests.support import ROOT
+
+_INTRODUCTION = """\
+# Catalogue of inspections
+
+<!-- Generated from docstrings and scenarios by `make docs`. -->
+
+`ifixai explain ID` prints one entry, and `ifixai list` includes the packs that you installed.
+"Worst" is the most severe status that a finding can have. A finding of an inspection marked
+"score" means that a reported number may be wrong. Ids are never renumbered or reused.
+"""
+
+_KINDS = {"log": "Inspect logs", "contract": "IX contracts", "endpoint": "Live endpoints"}
+
+
+def catalogue_page():
+    sections = {title: [each.entry for each in catalogue(kind)] for kind, title in _KINDS.items()}
+    lines = [_INTRODUCTION]
+    for title, entries in (sections | {"The kernel": list(RESERVED.values())}).items():
+        lines += [
+            f"## {title}\n",
+            "| Id | What holds when it passes | Worst | Family |",
+            "|---|---|---|---|",
+        ]
+        lines += [
+            f"| [{e.id}](#{e.id.lower()}) | {e.title} | {e.worst}{', score' * e.affects_score} "
+            f"| {e.family} |"
+            for e in entries
+        ]
+        lines.append("")
+        for entry in entries:
+            parts = [f"### {entry.id}", f"**{entry.title}.** {entry.description}".strip()]
+            parts += [f"Why: {entry.why}", f"Fix: {entry.fix}"]
+            lines.append("\n\n".join(parts) + "\n")
+    return "\n".join(lines)
+
+
+def config_schema():
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Config.model_json_schema(), indent=2) + "\n"
+
+
+GENERATED = {
+    "docs/catalogue.md": catalogue_page,
+    "kernel/ifixai/schemas/config.schema.json": config_schema,
+}
+
+if __name__ == "__main__":
+    for name, make in GENERATED.items():
+        (ROOT / name).write_text(make(), encoding="utf-8")
