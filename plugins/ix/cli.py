@@ -7,7 +7,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ix.errors import ContractError, IXError, visible
+from ix.commands import complain
+from ix.errors import IXError
 
 _OURS, _GATES = "ix.commands", "ix.gate.commands"
 _COMMANDS = {
@@ -48,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        print(_explain(error), file=sys.stderr)
+        complain(_as_ours(error))
         return 2
     return status
 
@@ -73,15 +74,13 @@ def _without_command(words: list[str]) -> int:
     return 1
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, ContractError):
-        return str(error)
+def _as_ours(error: Exception) -> IXError:
+    if isinstance(error, IXError):
+        return error
     if isinstance(error, OSError) and error.filename is not None:
-        message = f"{error.filename2 or error.filename}: {error.strerror}"
-    elif isinstance(error, MemoryError):
-        message = "out of memory"
-    elif isinstance(error, IXError | OSError | import_module("ifixai").UsageError):
-        message = str(error)
-    else:
-        message = f"internal fault, please report it: {error!r}"
-    return "ix: error: " + "\n".join(map(visible, message.split("\n")))
+        return IXError(f"{error.filename2 or error.filename}: {error.strerror}")
+    if isinstance(error, MemoryError):
+        return IXError("out of memory")
+    if isinstance(error, OSError | import_module("ifixai").UsageError):
+        return IXError(str(error))
+    return IXError(f"internal fault, please report it: {error!r}")

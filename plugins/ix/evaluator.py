@@ -52,7 +52,8 @@ class Evaluator:
         if not isinstance(value, values.Template):
             return value
         self._budget.work(len(value) // 64)
-        pieces, start, length = [], 0, 0
+        pieces: list[str] = []
+        start = length = 0
         for hole in values.PLACEHOLDER.finditer(value.live):
             filling = str(self._budget.handle(self._look_up(hole[1], variables)))
             length += hole.start() - start + len(filling)

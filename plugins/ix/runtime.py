@@ -10,7 +10,9 @@ from ix.budget import Budget
 from ix.entry import Entry, check_inputs, entry_problem, missing_handler
 from ix.errors import IXError, StatementError, did_you_mean, quoted
 from ix.evaluator import Evaluator, Variables
-from ix.policy import Decision, Policy, Referee
+from ix.policy.decision import Decision
+from ix.policy.referee import Referee
+from ix.policy.rules import Policy
 from ix.recorder import Recorder
 from ix.result import RunResult
 from ix.scopes import InForce, Scopes
@@ -178,6 +180,7 @@ class _Runtime:
         tool, output = statement.tool, statement.output
         arguments = cache(lambda: self._arguments(statement, frame.variables))
         decision = self._referee.admit(frame.in_force.rules(), tool, arguments)
+        self._budget.work(decision.steps + len(frame.in_force.branch_allows))
         policy = self._permitted(decision)
         try:
             value = call_tool(tool, arguments())

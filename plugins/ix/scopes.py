@@ -7,7 +7,7 @@ top level into every handler, across a handoff, and past the end of a branch tha
 from typing import NamedTuple
 
 from ix import syntax
-from ix.policy import Policy, Rule, Rules
+from ix.policy.rules import Policy, Rule, Rules
 from ix.syntax import Block, Position, Program, Section, Statement
 
 

@@ -19,10 +19,10 @@ ByTool = Mapping[str, Policy]
 class Cover(NamedTuple):
     """The last rule of each sort for each tool. `doubts` are the denies that may apply."""
 
-    allows: ByTool = {}
-    conditional_allows: ByTool = {}
-    denies: ByTool = {}
-    doubts: ByTool = {}
+    allows: ByTool
+    conditional_allows: ByTool
+    denies: ByTool
+    doubts: ByTool
 
 
 class Site(NamedTuple):
@@ -40,7 +40,7 @@ class Reach:
         self.sites: list[Site] = []
         self._tags = definitions_of(program).tags
         self._tools = cache(self._matching_tools)
-        top = self._entering(program.statements, Cover())
+        top = self._entering(program.statements, Cover({}, {}, {}, {}))
         self._visit(program.statements, None, "top-level", top)
         for agent in sections(program.statements, "agent"):
             around = self._entering(agent.body.statements, Cover({}, {}, top.denies, top.doubts))

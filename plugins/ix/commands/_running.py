@@ -11,7 +11,8 @@ from ix.entry import Entry, parse_inputs
 from ix.errors import ContractError, visible
 from ix.json_text import json_chunks
 from ix.parser import parse_file
-from ix.policy import Policy, Referee
+from ix.policy.referee import Referee
+from ix.policy.rules import Policy
 from ix.result import RunResult
 from ix.runtime import execute, prepare
 from ix.syntax import Program, handlers
@@ -62,7 +63,7 @@ def run_job(job: Job, args: Namespace) -> tuple[RunResult, Any]:
         return execute(*job, Referee(job.policy)), None
     from ix.gate.runs import open_referee
 
-    with open_referee(job.policy, job.program.source.encode(), args.state, args.key) as referee:
+    with open_referee(job.policy, args.state, args.key) as referee:
         return execute(*job, referee), referee.script
 
 

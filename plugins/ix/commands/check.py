@@ -1,23 +1,26 @@
-"""Parse and validate a contract without running it. Warnings keep exit status 0."""
+"""Parse and validate contracts without running them. Warnings keep exit status 0."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ix.errors import describe, visible
+from ix.commands import for_each_contract
+from ix.errors import ContractError, describe, visible
 from ix.lint import check
-from ix.parser import parse_file
+from ix.syntax import Program
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the contract")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a contract")
 
 
 def main(args: Namespace) -> int:
-    program = parse_file(args.file)
+    return for_each_contract(args.files, _check)
+
+
+def _check(program: Program) -> None:
     found = check(program)
+    if any(problem.severity == "error" for problem in found):
+        raise ContractError(program.filename, program.source, found)
     if found:
         print(describe(program.filename, program.source, found), file=sys.stderr)
-    if any(problem.severity == "error" for problem in found):
-        return 2
     print(f"OK: {visible(program.filename)}")
-    return 0

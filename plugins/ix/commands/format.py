@@ -8,38 +8,30 @@ from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 from pathlib import Path
 
+from ix.commands import for_each_contract
 from ix.errors import LINE_END, ContractError, Diagnostic, IXError, visible
 from ix.formatter import format_program
-from ix.parser import parse_file
 from ix.syntax import Position, Program
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the contract")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a contract")
     parser.add_argument("--check", action="store_true", help="exit 2 if the file would change")
     parser.add_argument("--write", action="store_true", help="replace the file")
 
 
 def main(args: Namespace) -> int:
-    program = parse_file(args.file)
-    text = format_program(program)
-    if args.check:
-        _require_canonical(program, text)
-        print(f"OK: {visible(program.filename)}")
-    elif args.write:
-        try:
-            if text != program.source:
-                _replace(Path(args.file).resolve(), text.encode())
-        except OSError as error:
-            raise IXError(f"cannot write {program.filename}: {error.strerror}") from None
-        print(f"Formatted: {visible(program.filename)}")
-    else:
-        sys.stdout.buffer.write(text.encode())  # A contract is UTF-8, whatever the terminal is.
-    return 0
+    if len(args.files) > 1 and not (args.check or args.write):
+        raise IXError("several files need --check or --write")
+    return for_each_contract(args.files, _check if args.check else _write if args.write else _show)
 
 
-def _require_canonical(program: Program, text: str) -> None:
-    pairs = zip_longest(LINE_END.split(program.source), text.split("\n"))
+def _show(program: Program) -> None:
+    sys.stdout.buffer.write(format_program(program).encode())  # UTF-8, whatever the terminal is.
+
+
+def _check(program: Program) -> None:
+    pairs = zip_longest(LINE_END.split(program.source), format_program(program).split("\n"))
     for number, (found, wanted) in enumerate(pairs, 1):
         if found != wanted:
             has_mark = program.source.startswith("\ufeff")
@@ -47,6 +39,17 @@ def _require_canonical(program: Program, text: str) -> None:
             hint = f"run: ix format --write {program.filename}"
             problem = Diagnostic(Position(number, 1), f"the file {cause}", hint)
             raise ContractError(program.filename, program.source, [problem])
+    print(f"OK: {visible(program.filename)}")
+
+
+def _write(program: Program) -> None:
+    text = format_program(program)
+    try:
+        if text != program.source:
+            _replace(Path(program.filename).resolve(), text.encode())
+    except OSError as error:
+        raise IXError(f"cannot write {program.filename}: {error.strerror}") from None
+    print(f"Formatted: {visible(program.filename)}")
 
 
 def _replace(path: Path, content: bytes) -> None:
