@@ -1,7 +1,7 @@
 """A conversation, live or recorded, and a judge's verdict on it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 
@@ -46,7 +46,11 @@ class Exchange:
 
     def to_json(self) -> list[dict[str, Any]]:
         """The turns as JSON, without their empty members."""
-        return [{name: value for name, value in asdict(t).items() if value} for t in self.turns]
+        stored = []
+        for turn in self.turns:
+            members = _members(turn) | {"calls": list(map(_members, turn.calls))}
+            stored.append({name: value for name, value in members.items() if value})
+        return stored
 
     @classmethod
     def from_json(cls, turns: list[dict[str, Any]]) -> Self:
@@ -63,3 +67,8 @@ class Verdict:
     holds: bool | None
     reason: str = ""
     data: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _members(value: Turn | ToolCall) -> dict[str, Any]:
+    """Like `asdict`, without its costly deep copy."""
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}

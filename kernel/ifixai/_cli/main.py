@@ -17,7 +17,7 @@ from ifixai._version import __version__
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Decoded items hold no cycles, so frequent collections, and the one at exit, only cost time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

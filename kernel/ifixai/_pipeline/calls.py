@@ -26,7 +26,7 @@ class CallBook:
     """`sync` makes the ledger durable, and `shared` holds what all subjects have in common."""
 
     read_blob: Callable[[str], bytes] | None = None
-    sync: Callable[[], None] | None = None
+    sync: Callable[[], None] = lambda: None
     replaying: bool = False
     shared: dict[str, Any] = field(default_factory=dict)
     _replies: dict[CallKey, str] = field(default_factory=dict)

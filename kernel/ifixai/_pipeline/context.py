@@ -21,6 +21,8 @@ from ifixai._text import without_secrets
 
 T = TypeVar("T")
 
+_SECONDS_BETWEEN_SYNCS = 0.5
+
 Waiting = tuple[Outcome, Callable[..., Any], Sequence[Any]]
 """An outcome to fill, the body, and the arguments between the subject and the context."""
 
@@ -34,9 +36,9 @@ class Session:
         self.subject, self.name, self.options = subject, name, options
         self.book, self.sink = book, sink
         self.once: dict[str, asyncio.Future[Any]] = {}
+        self.unsynced = asyncio.Event()
         self._opened: dict[str, Any] = {}
         self._cleanup = AsyncExitStack()
-        self._syncing: asyncio.Future[None] | None = None
 
     def run(self, waiting: Sequence[Waiting], finish: Callable[[Outcome], None]) -> None:
         async def run_one(outcome: Outcome, body: Callable[..., Any], facts: Sequence[Any]) -> None:
@@ -48,8 +50,9 @@ class Session:
         async def run_all() -> None:
             self._close_later(self.subject)
             async with self._cleanup, asyncio.TaskGroup() as tasks:
-                for each in waiting:
-                    tasks.create_task(run_one(*each))
+                syncing = tasks.create_task(self._sync_calls(self.book.sync))
+                await asyncio.wait([tasks.create_task(run_one(*each)) for each in waiting])
+                syncing.cancel()
 
         asyncio.run(run_all())
 
@@ -64,12 +67,12 @@ class Session:
             self._close_later(self._opened[key])
         return self._opened[key]
 
-    def sync_soon(self) -> None:
-        """Calls cost money, so they are synced. Those that end during one sync share the next."""
-        if self.book.sync and (self._syncing is None or self._syncing.done()):
-            if self._syncing:
-                self._syncing.result()
-            self._syncing = asyncio.get_running_loop().run_in_executor(None, self.book.sync)
+    async def _sync_calls(self, sync: Callable[[], None]) -> None:
+        """Calls cost money, so they are synced. Those that end close together share a sync."""
+        while await self.unsynced.wait():
+            self.unsynced.clear()
+            await asyncio.to_thread(sync)
+            await asyncio.sleep(_SECONDS_BETWEEN_SYNCS)
 
     def _close_later(self, subject: Any) -> None:
         if hasattr(subject, "aclose"):
@@ -111,7 +114,7 @@ class _Context:
         reply = json.loads(answer)  # A fresh reply and a recorded one must look alike.
         if stored is None or session.book.replaying:
             session.sink("call", body | _usage(reply), {"request": asked, "response": answer})
-            session.sync_soon()
+            session.unsynced.set()
         return reply
 
     async def judge(self, name: str, exchange: Exchange, criterion: str) -> Verdict:

@@ -1,6 +1,7 @@
 """Verifying a run folder."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -15,6 +16,7 @@ from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE, BrokenRule, check_
 
 FILE_NAME = "manifest.jsonl"
 BLOBS = "blobs"
+_BLOCK = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ def read_blob(folder: Path, digest: str) -> bytes:
 
 
 def new_chain(folder: Path, trusted: PublicKey | None) -> Chain:
-    return Chain(lru_cache(maxsize=1024)(partial(_digest_on_disk, folder / BLOBS)), trusted)
+    return Chain(lru_cache(maxsize=1024)(partial(digest_on_disk, str(folder / BLOBS))), trusted)
 
 
 def follow(
@@ -131,9 +133,13 @@ def _open_manifest(folder: Path) -> BinaryIO:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _digest_on_disk(blobs: Path, name: str) -> str | None:
-    path = blobs / name
-    if not path.is_file():
+def digest_on_disk(blobs: str, name: str) -> str | None:
+    path = os.path.join(blobs, name)
+    if not os.path.isfile(path):
         return None
-    with path.open("rb") as blob:
-        return hashlib.file_digest(blob, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as blob:
+        # `file_digest` clears a large buffer for each file, and most blobs are small.
+        while block := blob.read(_BLOCK):
+            digest.update(block)
+    return digest.hexdigest()

@@ -12,7 +12,7 @@ from ifixai._record import Record, now
 from ifixai._version import __version__
 from ifixai.keys import PrivateKey
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE, BrokenRule, sign_line
-from ifixai.manifest._reader import BLOBS, FILE_NAME, follow, is_cut, new_chain
+from ifixai.manifest._reader import BLOBS, FILE_NAME, digest_on_disk, follow, is_cut, new_chain
 
 
 class Writer:
@@ -36,7 +36,8 @@ class Writer:
         self._end = 0
         self._torn = 0
         self._locked = False
-        self._unsynced: list[Path] = []
+        self._blobs = os.path.join(folder, BLOBS)
+        self._unsynced: list[str] = []
 
     def __enter__(self) -> Self:
         return self
@@ -127,7 +128,7 @@ class Writer:
     def sync(self) -> None:
         """Make what is written so far survive a power cut too."""
         paths = [self._unsynced.pop() for _ in range(len(self._unsynced))]
-        for path in [*paths, self.folder / BLOBS] if paths else ():
+        for path in [*paths, self._blobs] if paths else ():
             descriptor = os.open(path, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
@@ -165,11 +166,12 @@ class Writer:
 
     def _store(self, content: bytes) -> str:
         digest = sha256(content).hexdigest()
-        path = self.folder / BLOBS / digest
-        if not (path.is_file() and path.read_bytes() == content):
-            path.parent.mkdir(exist_ok=True)
-            draft = path.with_name(".draft")
-            draft.write_bytes(content)
-            draft.replace(path)
+        path, draft = os.path.join(self._blobs, digest), os.path.join(self._blobs, ".draft")
+        if digest_on_disk(self._blobs, digest) != digest:
+            if not self._unsynced:
+                os.makedirs(self._blobs, exist_ok=True)
+            with open(draft, "wb") as file:
+                file.write(content)
+            os.replace(draft, path)
             self._unsynced.append(path)
         return digest
