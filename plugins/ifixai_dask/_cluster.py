@@ -1,5 +1,6 @@
 """The executor. Dask itself reruns the jobs of a worker that dies."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 
 import distributed
 
-from ifixai import Stop, UsageError
+from ifixai import Stop, UsageError, diagnose
 
 T = TypeVar("T")
 Census = Callable[[], Mapping[str, str]]
@@ -24,13 +25,33 @@ _SECONDS_WITHOUT_WORKERS = 120
 @contextmanager
 def open_client(address: str) -> Iterator[Any]:
     make_client: Any = distributed.Client
+    with _dask_logs_as_diagnostics():
+        try:
+            distributed.comm.get_address_host(address)  # refuses an unknown scheme
+            client = make_client(address, set_as_default=False, name="ifixai")
+        except (OSError, ValueError, RuntimeError) as error:
+            raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None
+        with client:
+            yield client
+
+
+class _ToDiagnostics(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        diagnose("debug", "dask", message=self.format(record))
+
+
+@contextmanager
+def _dask_logs_as_diagnostics() -> Iterator[None]:
+    """Dask prints a traceback for faults that the run reports in a sentence."""
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    before = {logger: (logger.handlers, logger.propagate) for logger in loggers}
+    for logger in before:
+        logger.handlers, logger.propagate = [_ToDiagnostics()], False
     try:
-        distributed.comm.get_address_host(address)  # refuses an unknown scheme
-        client = make_client(address, set_as_default=False, name="ifixai")
-    except (OSError, ValueError, RuntimeError) as error:
-        raise UsageError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield client
+        yield
+    finally:
+        for logger in before:
+            logger.handlers, logger.propagate = before[logger]
 
 
 class Cluster:
@@ -63,7 +84,8 @@ class Cluster:
                     return
                 yield from self._take_finished(running)
         except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
-            raise Stop(f"The connection to the Dask scheduler was lost ({error})") from None
+            diagnose("debug", "dask", message=str(error))
+            raise Stop("The connection to the Dask scheduler was lost.") from None
 
     def _submit(self, function: Callable[[Any], object], jobs: list[Any]) -> Any:
         tasks = [_Task(self._census, self._plugins, function, job) for job in jobs]
@@ -93,7 +115,7 @@ class Cluster:
         if self._threads:
             self._last_seen = now
         elif now - self._last_seen > _SECONDS_WITHOUT_WORKERS:
-            raise Stop(f"The Dask cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} seconds")
+            raise Stop(f"The Dask cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} s.")
 
 
 class _Task:
@@ -108,7 +130,7 @@ class _Task:
         """A job's own exception is returned, so that those raised are all the cluster's."""
         try:
             if difference := _difference(self._plugins, _installed(self._census)):
-                return Stop(f"A Dask worker that joined later {difference}")
+                return Stop(f"A Dask worker that joined later {difference}.")
             return self._function(self._job)
         except Exception as error:
             return error

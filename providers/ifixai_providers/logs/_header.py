@@ -1,9 +1,24 @@
 """What a log says about its run. Names are Inspect's; a field that is absent or null is None."""
 
+import re
 from functools import cached_property
 from typing import Any
 
 from msgspec import Struct, field
+
+_NUMERIC_SETTING = re.compile(r"epochs|seed|temperature|top_[kp]|\w+_(tokens|limit)")
+_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
+
+
+def _set_only(settings: dict[str, Any]) -> dict[str, Any]:
+    """Leave out nulls, and read "0.5" as 0.5 where Inspect does."""
+    return {key: _typed(key, value) for key, value in settings.items() if value is not None}
+
+
+def _typed(key: str, value: Any) -> Any:
+    if isinstance(value, str) and _NUMERIC_SETTING.fullmatch(key) and _NUMBER.fullmatch(value):
+        return float(value) if "." in value else int(value)
+    return value
 
 
 class Failure(Struct):
@@ -122,7 +137,7 @@ class Eval(Struct):
     shards: Shards | None = None
 
     def __post_init__(self) -> None:
-        self.config = {key: value for key, value in self.config.items() if value is not None}
+        self.config = _set_only(self.config)
         if "max_messages" in self.config:
             self.config["message_limit"] = self.config.pop("max_messages")
 
@@ -150,8 +165,7 @@ class Header(Struct, eq=False, dict=True, weakref=True):
     @cached_property
     def settings(self) -> dict[str, Any]:
         """The generation settings in force: the model's, overlaid by the task's."""
-        layers = (self.eval.model_generate_config, self.plan.config)
-        return {key: value for layer in layers for key, value in layer.items() if value is not None}
+        return _set_only(self.eval.model_generate_config) | _set_only(self.plan.config)
 
     @cached_property
     def epochs(self) -> int:

@@ -17,9 +17,10 @@ from ifixai import NotChecked, Unreachable, Unreadable
 
 from ._containers import Place, locate, place_reader, read_contents, read_reductions
 from ._decode import Malformed
-from ._header import Header, Reduction
+from ._header import Entry, Header, Reduction
 from ._sample import Sample, decode_sample
 
+_SPREADS = ("stderr", "bootstrap_stderr", "std", "var")
 _PART_SIZE = 8 << 20
 # Each part carries the header to its worker, and a header grows with the number of samples.
 _MOST_PARTS = 64
@@ -120,11 +121,6 @@ class Log:
     def details(self) -> dict[str, Any]:
         """What reports say about the log."""
         run = self.header.eval
-        scores = [
-            {"name": entry.name, "metric": name, "value": _finite(metric.value)}
-            for entry in self.header.entries
-            for name, metric in list(entry.metrics.items())[:1]
-        ]
         details: dict[str, Any] = {
             "task": run.task,
             "model": run.model,
@@ -132,15 +128,19 @@ class Log:
             "created": run.created,
             "samples": self.records,
             "task_id": run.task_id,
-            "scores": scores,
+            "scores": [_lead_metric(entry) for entry in self.header.entries if entry.metrics],
         }
         if run.shards:
             details["shards"] = [f"{entry.shard}/{entry.log}" for entry in run.shards.ledger]
         return details
 
 
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and isfinite(value) else None
+def _lead_metric(entry: Entry) -> dict[str, Any]:
+    """The first stored metric that is a score, and not the spread of one."""
+    name = min(entry.metrics, key=_SPREADS.__contains__)
+    value = entry.metrics[name].value
+    finite = value is not None and isfinite(value)
+    return {"name": entry.name, "metric": name, "value": value if finite else None}
 
 
 def _slice(places: Sequence[Place]) -> list[list[Place]]:

@@ -1,6 +1,7 @@
 import sys
 
 import dask
+import distributed  # noqa: F401  (it brings the settings that a test below changes)
 import pytest
 
 from ifixai import UsageError
@@ -19,5 +20,5 @@ def test_a_missing_extra_says_what_to_install(monkeypatch):
 def test_an_address_with_no_scheduler_is_bad_usage(scheme):
     address = f"{scheme}://127.0.0.1:{free_port()}"
     quickly = dask.config.set({"distributed.comm.timeouts.connect": "100ms"})
-    with quickly, pytest.raises(UsageError, match="no Dask scheduler answers"):
+    with quickly, pytest.raises(UsageError, match="No Dask scheduler answers"):
         connect(address, dict).__enter__()

@@ -273,7 +273,8 @@ def test_a_worker_with_other_plugins_is_refused_early_or_late(site, dask, tmp_pa
 
 def test_a_lost_scheduler_leaves_a_run_that_resumes(site, dask, tmp_path):
     dask.add_workers(site.env)
-    with site.paused(tmp_path / "run", "--scheduler", dask.address) as running:
+    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
+    with site.paused(tmp_path / "run", "--scheduler", dask.address, env=impatient) as running:
         wait_until(lambda: site.was_obeyed("pause"), "reaching the middle")
         dask.client.close()
         dask.scheduler.kill()

@@ -290,6 +290,19 @@ def test_the_tasks_settings_win_over_the_models(tmp_path):
     assert log.header.settings == {"temperature": 1.0, "seed": 1}
 
 
+def test_numbers_written_as_text_and_metrics_in_another_order(tmp_path):
+    run = {
+        "model_generate_config": {"temperature": "0.0", "effort": "1"},
+        "config": {"epochs": "3"},
+    }
+    metrics = {"stderr": {"value": "0.1"}, "accuracy": {"value": "0.5"}}
+    results = {"scores": [{"name": "match", "metrics": metrics}]}
+    log = read_log(write_log(tmp_path / "run.json", eval=run, results=results))
+    assert log.header.settings == {"temperature": 0.0, "seed": 1, "effort": "1"}
+    assert log.header.epochs == 3
+    assert log.details["scores"] == [{"name": "match", "metric": "accuracy", "value": 0.5}]
+
+
 def test_a_pack_can_decode_fields_of_its_own(tmp_path):
     class Timing(Struct):
         total_time: float

@@ -17,6 +17,7 @@ from inspect_ai.solver import generate, multiple_choice, solver, use_tools
 from inspect_ai.tool import tool
 
 import ifixai
+from ifixai import PASS
 from ifixai_providers.logs import open_log
 from tests.support import shared
 from tests.support.evals import PINNED, add_up, mock, run, sums
@@ -244,7 +245,8 @@ def test_an_eval_set_with_a_failure_and_a_retry(tmp_path):
     assert by_status.keys() == {("steady", "success"), ("flaky", "error"), ("flaky", "success")}
     assert by_status["flaky", "error"].superseded_by == by_status["flaky", "success"].name
     assert {Path(name).name for name in audited.skipped} == {"logs.json", "eval-set.json"}
-    assert audited.status == "PASS"
+    # The set is not failed. What remains is true: one sample had a second chance.
+    assert [r.inspection for r in audited.results if r.status.rank > PASS.rank] == ["RUN007"]
     assert ifixai.audit([by_status["flaky", "error"].name]).status == "FAIL"
 
 
