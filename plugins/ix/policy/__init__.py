@@ -24,11 +24,12 @@ __all__ = [
     "decide",
 ]
 
+_HOMES = {"Policy": "rules", "Referee": "referee"}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Load on first use: `ix check` needs only `ix.policy.checks`, and must start fast."""
         if name not in __all__:
             raise AttributeError(f"module 'ix.policy' has no attribute {name!r}")
-        home = "referee" if name == "Referee" else "decision"
-        return getattr(import_module(f"ix.policy.{home}"), name)
+        return getattr(import_module(f"ix.policy.{_HOMES.get(name, 'decision')}"), name)
