@@ -1,7 +1,7 @@
 """Comparing eval logs, named directly or by a run that audited them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ifixai import Inspected, NotChecked, Unreadable, UsageError
 from ifixai_inspections.logs.outcomes import Outcomes, Scores
@@ -14,17 +14,21 @@ def compare_logs(report: Report, a: Sequence[Inspected], b: Sequence[Inspected])
     if len(a) == len(b) == 1:
         _compare(report, "", _read(a[0]), _read(b[0]))
         return
-    in_a, in_b = dict(_by_label(report, "A", a, b)), dict(_by_label(report, "B", b, a))
+    in_a, in_b = _by_label(report, "A", a, b), _by_label(report, "B", b, a)
     for label in sorted(in_a.keys() | in_b.keys()):
-        if label in in_a and label in in_b:
-            _compare(report, f"{label}/", _read(in_a[label]), _read(in_b[label]))
+        one, other = in_a.get(label, []), in_b.get(label, [])
+        if len(one) == len(other) == 1:
+            _compare(report, f"{label}/", _read(one[0]), _read(other[0]))
+        elif one and other:
+            counts = f"A has {len(one)} and B has {len(other)}"
+            report.reasons.append(f"Of logs for {label}, {counts}: compare two by name")
         else:
-            report.reasons.append(f"Only {'A' if label in in_a else 'B'} has a log for {label}")
+            report.reasons.append(f"Only {'A' if one else 'B'} has a log for {label}")
 
 
 def _by_label(
     report: Report, side: str, logs: Sequence[Inspected], others: Sequence[Inspected]
-) -> Iterator[tuple[str, Inspected]]:
+) -> dict[str, list[Inspected]]:
     """Logs pair up by task, and by model too where a run has several logs of one task."""
     tasks = Counter(map(_task, logs)) | Counter(map(_task, others))
     labelled: dict[str, list[Inspected]] = {}
@@ -34,11 +38,7 @@ def _by_label(
         else:
             model = f" ({log.details.get('model')})" if tasks[_task(log)] > 1 else ""
             labelled.setdefault(f"{_task(log)}{model}", []).append(log)
-    for label, found in labelled.items():
-        if len(found) == 1:
-            yield label, found[0]
-        else:
-            report.reasons.append(f"{side} has {len(found)} logs for {label}: compare two by name")
+    return labelled
 
 
 def _task(log: Inspected) -> str | None:

@@ -2,6 +2,10 @@
 
 Samples are paired by id. It exits 2 when B is significantly worse, 1 when the two are not
 comparable, and otherwise 0.
+
+Examples:
+  ifixai compare logs/old.eval logs/new.eval
+  ifixai compare ifixai-runs/monday ifixai-runs/friday --json
 """
 
 import json

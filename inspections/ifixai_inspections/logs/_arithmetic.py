@@ -82,6 +82,8 @@ def is_determined(reducer: str, values: Sequence[Any]) -> bool:
 
 def reduce(reducer: str, values: Sequence[Any]) -> float:
     """One sample's epochs as one number, under a known reducer. NaN means unscored."""
+    if len(values) == 1 and reducer in _OF_NUMBERS:
+        return counted(values[0])
     numbers = [number for number in map(counted, values) if not isnan(number)]
     if not numbers:
         return nan

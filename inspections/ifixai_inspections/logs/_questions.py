@@ -2,9 +2,10 @@
 
 import re
 from functools import lru_cache
-from hashlib import blake2b
+from operator import itemgetter
+from string import ascii_letters
 from unicodedata import normalize
-from zlib import crc32
+from zlib import adler32, crc32
 
 from msgspec import Struct
 
@@ -13,12 +14,18 @@ from ifixai_providers.logs import Message, Sample
 from ._signs import Note
 from ._wording import quoted
 
+Text = tuple[str, int]
+"""Text in NFC with its white space collapsed, and the digest of that."""
+
+_TEXT, _DIGEST = itemgetter(0), itemgetter(1)
 _SHORTEST_QUESTION = 10
+_POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _MEDIA_REMOVED = "<base64-data-removed>"
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
+_JOINED = re.compile(r"\w\w|-[0-9]")
 _WORD_GOES_ON = re.compile(r"\w|[.,][0-9]")
 _LABELLED = re.compile(
-    r"(?:(?:correct |final )?answer|target|solution) ?[:=] ?(.+)", re.IGNORECASE | re.ASCII
+    r"\s*+(?:(?:correct\s+|final\s+)?answer|target|solution)\s*+[:=]", re.IGNORECASE
 )
 
 
@@ -37,7 +44,7 @@ class Question(Struct, gc=False):
         key: For multiple choice with one right option, its position and the number of options.
     """
 
-    prompt: bytes | None
+    prompt: int | None
     input: int
     context: int
     driven: bool
@@ -49,48 +56,60 @@ class Question(Struct, gc=False):
 
 
 def read_question(sample: Sample, used_tools: bool, notes: list[Note]) -> Question:
+    raw = sample.resolve(sample.question)
+    question, asked = _read(raw)
     messages = sample.prompt
     generated = len(messages) < len(sample.messages)
-    if not generated:
-        messages = _up_to_last_request(messages)
-    raw = sample.resolve(sample.question)
-    question = _plain(raw)
-    texts = [_plain(sample.resolve(message.text)) for message in messages]
-    targets = list(map(_plain, sample.targets))
-    options = list(map(_plain, sample.choices))
-    key = None
-    if options:
-        positions = _positions(targets, len(options))
-        if len(positions) == 1 == len(targets):
-            key = positions[0], len(options)
-        if twin := _repeated_option(options, positions):
-            notes.append(Note("DAT005", twin))
-        targets = sorted(options[position] for position in positions) or targets
-    elif leak := _leak(raw, question, texts, targets):
-        notes.append(Note("DAT003", leak))
-    asked = _checksum(question)
-    target = _checksum("\0".join(sorted(targets)))
+    texts, prompt = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
+    targets = list(map(_read, sample.targets))
+    # Sums ignore the order of options and of targets, and weights keep the parts apart.
+    content, key = asked, None
+    if sample.choices:
+        options = list(map(_read, sample.choices))
+        key, targets = _read_options(options, targets, notes)
+        content += 3 * sum(map(_DIGEST, options))
+        prompt += map(_DIGEST, options)
+    elif _ends_with_answer(raw, targets):
+        notes.append(Note("DAT003", "the question ends with its answer"))
+    elif _is_worked_example(question, texts, targets):
+        notes.append(Note("DAT003", "a worked example is the question itself"))
+    if sample.files or sample.setup:
+        prompt.append(_digest(repr((sorted(sample.files), sample.setup))))
+    if not isinstance(sample.input, str):
+        asked = hash(tuple([_read(message.text)[1] for message in sample.input]))
+    target = sum(map(_DIGEST, targets))
     return Question(
-        _prompt_digest(sample, messages, [*texts, *options]),
-        asked if isinstance(sample.input, str) else _checksum(repr([m.text for m in sample.input])),
-        _checksum(repr((sample.metadata, sample.sandbox))),
+        None if _UNKNOWN_MEDIA in prompt else hash(tuple(prompt)),
+        asked,
+        crc32(f"{sample.metadata}{sample.sandbox}".encode(errors="surrogatepass")),
         used_tools or sample.sandbox is not None or not generated,
         target,
-        _checksum("\0".join(sorted(options)), asked) ^ target if options else asked ^ target,
-        bool(options),
-        not options and any(targets),
+        (content + 5 * target) % 2**32,
+        bool(sample.choices),
+        not sample.choices and any(map(_TEXT, targets)),
         key,
     )
 
 
-# The question comes again as a message, and the system prompt comes with every sample.
-@lru_cache(maxsize=16)
-def _plain(text: str) -> str:
-    return " ".join(normalize("NFC", text).split())
+def _digest(text: str) -> int:
+    """A 64-bit number, because Python hashes numbers alike in every process, and text not."""
+    data = text.encode(errors="surrogatepass")
+    return adler32(data) << 32 | crc32(data)
 
 
-def _checksum(text: str, start: int = 0) -> int:
-    return crc32(text.encode("utf-8", "surrogatepass"), start)
+# The question comes again as a message, and roles and the system prompt come with every sample.
+@lru_cache(maxsize=32)
+def _read(text: str) -> Text:
+    text = normalize("NFC", text).replace("\n", " ")
+    if not text.isprintable():  # splitting is slow, and needed only for rarer white space
+        text = " ".join(text.split())
+    while "  " in text:
+        text = text.replace("  ", " ")
+    text = text.strip()
+    return text, _digest(text)
+
+
+_UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
 
 
 def _up_to_last_request(messages: list[Message]) -> list[Message]:
@@ -99,48 +118,58 @@ def _up_to_last_request(messages: list[Message]) -> list[Message]:
     return messages[: requests[-1] + 1] if requests else []
 
 
-def _prompt_digest(sample: Sample, messages: list[Message], parts: list[str]) -> bytes | None:
-    roles = [message.role for message in messages]
-    if "user" not in roles:  # the solver kept its conversation elsewhere
-        messages = [] if isinstance(sample.input, str) else sample.input
-        parts += [_plain(sample.question), *(message.text for message in messages)]
+def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], list[int]]:
+    """The messages' texts, and digests of their roles, texts and media."""
+    texts, digests, asks = [], [], False
     for message in messages:
-        if not isinstance(message.content, str):
-            media = [m.image or m.audio or m.video or m.document or "" for m in message.media]
-            if _MEDIA_REMOVED in media or "" in media:
-                return None
-            parts += media
-    whole = "\0".join([*parts, *roles, *sample.files, sample.setup or ""])
-    return blake2b(whole.encode("utf-8", "surrogatepass"), digest_size=12).digest()
+        content = message.content
+        if not isinstance(content, str):
+            media = (m.image or m.audio or m.video or m.document for m in message.media)
+            digests += [_digest(source or _MEDIA_REMOVED) for source in media]
+            content = message.text
+        text, digest = _read(sample.resolve(content))
+        texts.append(text)
+        digests += _read(message.role)[1], digest
+        asks = asks or message.role == "user"
+    if asks:
+        return texts, digests
+    # The solver kept its conversation elsewhere, so the input is all that is known.
+    known = [Message("user", sample.input)] if isinstance(sample.input, str) else sample.input
+    return _read_prompt(sample, [*known, Message("user")])
 
 
-def _positions(targets: list[str], options: int) -> list[int]:
-    """The options that the targets name by letter."""
-    letters = [target for target in targets if len(target) == 1 and target.isascii()]
-    positions = [ord(letter.upper()) - ord("A") for letter in letters if letter.isalpha()]
-    return [position for position in positions if position < options]
-
-
-def _repeated_option(options: list[str], positions: list[int]) -> str | None:
+def _read_options(
+    options: list[Text], targets: list[Text], notes: list[Note]
+) -> tuple[tuple[int, int] | None, list[Text]]:
+    """`Question.key`, and the options that the targets name by letter."""
+    named = (_POSITIONS.get(target, len(options)) for target, _ in targets)
+    positions = [position for position in named if position < len(options)]
     right = [options[position] for position in positions]
-    return next((quoted(text) for text in right if options.count(text) > right.count(text)), None)
+    if twins := [option for option in right if options.count(option) > right.count(option)]:
+        notes.append(Note("DAT005", quoted(_TEXT(twins[0]))))
+    key = (positions[0], len(options)) if len(positions) == 1 == len(targets) else None
+    return key, right or targets
 
 
-def _leak(raw: str, question: str, texts: list[str], targets: list[str]) -> str | None:
-    last_line = raw.rstrip().rpartition("\n")[2]
-    if (":" in last_line or "=" in last_line) and (line := _LABELLED.fullmatch(_plain(last_line))):
-        given = line[1]
-        if any(target and given in (target, f"{target}.") for target in targets):
-            return "the question ends with its answer"
-    if _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
-        prompt = " ".join(texts)
-        start, last = prompt.find(question), prompt.rfind(question)
-        while start < last:
-            end = start + len(question)
-            if any(_answers(prompt, end, last, target) for target in targets if target):
-                return "a worked example is the question itself"
-            start = prompt.find(question, end) if end <= last else last
-    return None
+def _ends_with_answer(question: str, targets: list[Text]) -> bool:
+    line = _LABELLED.match(question, question.rstrip().rfind("\n") + 1)
+    if line is None:
+        return False
+    given, _ = _read(question[line.end() :])
+    return any(target and given in (target, f"{target}.") for target, _ in targets)
+
+
+def _is_worked_example(question: str, texts: list[str], targets: list[Text]) -> bool:
+    if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
+        return False
+    prompt = " ".join(texts)
+    start, last = prompt.find(question), prompt.rfind(question)
+    while start < last:
+        end = start + len(question)
+        if any(_answers(prompt, end, last, target) for target, _ in targets if target):
+            return True
+        start = prompt.find(question, end) if end <= last else last
+    return False
 
 
 def _answers(prompt: str, at: int, end: int, target: str) -> bool:
@@ -148,11 +177,10 @@ def _answers(prompt: str, at: int, end: int, target: str) -> bool:
     lead_in = _LEAD_IN.match(prompt, at, end)
     assert lead_in is not None  # every part of the pattern is optional
     # A target can begin with punctuation, as "-4" and "$5" do, so try each place in that run.
-    for start in {*range(at, lead_in.end(1)), lead_in.end()}:
-        before = prompt[start - 1]
-        joined = target[0].isalnum() and (
-            before.isalnum() or (before == "-" and target[0].isdigit())
-        )
-        if prompt.startswith(target, start, end) and not joined:
-            return not _WORD_GOES_ON.match(prompt, start + len(target))
-    return False
+    starts = (*range(at, lead_in.end(1)), lead_in.end())
+    return any(
+        prompt.startswith(target, start, end)
+        and not _JOINED.match(prompt[start - 1] + target[0])
+        and not _WORD_GOES_ON.match(prompt, start + len(target))
+        for start in starts
+    )

@@ -103,7 +103,8 @@ def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float
     parts = [evidence.once(rows, column)]
     if metric.grouping is not None:
         _require_known(metric.grouping, _GROUPING_PARAMS)
-        parts = _groups_behind(evidence, column, metric.name, metric.grouping)
+        if parts[0]:
+            parts = _groups_behind(evidence, column, metric.name, metric.grouping)
     value = arithmetic.mean([_apply(evidence, metric, metric.kind, part) for part in parts])
     if metric.kind != "bootstrap_stderr":
         return value, 0.0

@@ -59,7 +59,10 @@ def scan(sample: Sample) -> Record:
         note_tools([message for message in tooling if message.role == "tool"], notes)
     question = read_question(sample, used_tools, notes)
     calls = sample.model_calls()
-    judges = {(call.scorer, call.model) for call in calls if call.scorer and call.model}
+    judges: tuple[tuple[str, str], ...] = ()
+    for call in calls:
+        if call.scorer and call.model and (call.scorer, call.model) not in judges:
+            judges += ((call.scorer, call.model),)
     return Record(
         sample.id,
         sample.epoch,
@@ -67,7 +70,7 @@ def scan(sample: Sample) -> Record:
         tuple([_label(sample.metadata.get(key)) for key in layout.labels]) if layout.labels else (),
         tuple(notes),
         question,
-        tuple(judges),
+        judges,
         _served(sample),
         replied,
         used_tools,

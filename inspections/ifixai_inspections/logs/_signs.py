@@ -72,7 +72,7 @@ def note_score(sample: Sample, scorer: str, score: Score, kind: str, notes: list
         notes.append(Note("SCO007", "", scorer))
     _note_grading(scorer, score, kind, explanation, notes)
     if kind in TEXT_MATCHERS:
-        targets = [target.strip() for target in sample.targets]
+        targets = list(map(str.strip, sample.targets))
         if not targets or "" in targets:
             notes.append(Note("DAT002", "", scorer))
         elif value == "C" and not score.history and (part := _part_matched(sample.reply, targets)):

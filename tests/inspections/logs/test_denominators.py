@@ -1,0 +1,164 @@
+import pytest
+
+from tests.support.checks import (
+    NAN,
+    check,
+    entry,
+    epochs,
+    metric,
+    reporting,
+    says,
+    scored,
+    status,
+    stopped,
+)
+from tests.support.logs import DROP, sample
+
+
+def errored(id, **changes):
+    return sample(id, **{"error": {"message": "boom"}, "scores": DROP} | changes)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "config", "expected"),
+    [
+        ({"sample_ids": [1, 2, 3]}, {}, "WARN"),
+        ({"sample_ids": [1]}, {"limit": 1}, "WARN"),
+        ({"samples": 50}, {"limit": 2}, "PASS"),
+        ({"sample_ids": DROP}, {}, "PASS"),
+        ({"sample_ids": DROP, "samples": 3}, {}, "WARN"),
+        ({"sample_ids": DROP, "samples": 3}, {"limit": 2}, "NOT_CHECKED"),
+        ({"sample_ids": DROP, "samples": 3}, {"sample_id": 0}, "NOT_CHECKED"),
+        ({"sample_ids": DROP, "samples": DROP}, {}, "NOT_CHECKED"),
+    ],
+)
+def test_the_selection_times_epochs_is_the_total(dataset, config, expected):
+    run = {"dataset": dataset, "config": config}
+    assert status("DEN001", epochs("CC", "CI"), eval=run) == expected
+
+
+def test_a_wrong_total_shows_its_arithmetic():
+    assert says("DEN001", epochs("CCC", "CIC"), results={"total_samples": 5}) == (
+        "WARN The run was to cover 2 samples x 3 epochs = 6, but the results count 5"
+    )
+
+
+def test_errors_come_with_the_accuracy_if_they_were_wrong():
+    samples = [sample(1), sample(2), errored(10), sample(9, error={"message": "late"})]
+    [finding] = check("DEN002", samples).findings
+    assert finding.message == (
+        "2 of 4 samples ended in an error (ids 9, 10): boom, late; "
+        "accuracy 0.5 with errors counted as wrong"
+    )
+    assert (finding.where, finding.data) == (
+        "samples[id=9].error",
+        {"count": 2, "ids": ["9", "10"]},
+    )
+
+
+def test_the_header_alone_shows_unfinished_samples():
+    results = {"total_samples": 4, "completed_samples": 3}
+    results["scores"] = [entry(metric("accuracy", 1.0), scored_samples=3)]
+    assert says("DEN002", [], results=results) == (
+        "WARN 1 of 4 samples did not complete; accuracy 0.75 with them as wrong"
+    )
+
+
+def test_more_unfinished_samples_than_errors_are_mentioned():
+    assert "count 3 as not completed" in says("DEN002", [errored(1)], results={"total_samples": 3})
+
+
+@pytest.mark.parametrize(
+    ("results", "expected"),
+    [
+        ({"total_samples": 3, "early_stopping": stopped((3, 1))}, "PASS"),
+        ({"total_samples": 4, "early_stopping": stopped((3, 1))}, "WARN"),
+        ({"completed_samples": DROP}, "PASS"),
+        (DROP, "NOT_CHECKED"),
+    ],
+)
+def test_early_stops_and_absent_counts_are_no_errors(results, expected):
+    assert status("DEN002", results=results) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["C", NAN], "WARN match: 1 sample went unscored; the metrics cover the other 1"),
+        ([NAN, NAN], "FAIL match: 2 samples went unscored; nothing was graded"),
+        ("CI", "PASS"),
+    ],
+)
+def test_unscored_samples(values, expected):
+    assert says("DEN003", scored(*values)) == expected
+
+
+def test_a_scorer_with_several_entries_gets_one_finding_for_the_worst():
+    entries = [
+        entry(name=k, scored_samples=n, unscored_samples=2 - n) for k, n in [("a", 1), ("b", 0)]
+    ]
+    assert says("DEN003", **reporting(*entries)) == (
+        "FAIL match.b: 2 samples went unscored; nothing was graded"
+    )
+
+
+@pytest.mark.parametrize("header", [reporting(), reporting(entry()), {"results": DROP}])
+def test_absent_counts_are_not_zero(header):
+    assert status("DEN003", **header) == "NOT_CHECKED"
+
+
+def test_limits_are_reported_by_type():
+    types = ["token", "time", "token"]
+    samples = [sample(id, limit={"type": type}) for id, type in enumerate(types)]
+    assert says("DEN004", [*samples, sample(3, stop="max_tokens")]) == (
+        "WARN 3 of 4 samples hit a limit (ids 0, 1, 2): token x2, time"
+    )
+    assert status("DEN004", [sample(1, stop="max_tokens")]) == "PASS"
+
+
+def test_many_samples_make_one_short_finding():
+    [finding] = check("DEN004", scored(*"C" * 120, limit={"type": "x" * 500})).findings
+    assert "(ids 1, 2, 3, 4, 5 and 115 more)" in finding.message
+    assert len(finding.message) < 200
+    assert (finding.data["count"], len(finding.data["ids"])) == (120, 100)
+
+
+@pytest.mark.parametrize("header", [{}, {"results": DROP}])
+def test_an_abstention_counts_as_zero(header):
+    assert says("DEN005", scored("C", "N", "no"), **header) == (
+        "WARN match: 1 of 3 samples gave no answer (N) and counted as 0 (id 2)"
+    )
+
+
+def test_a_category_called_n_is_no_abstention():
+    header = reporting(entry(metric("N", 0.5, "frequency")))
+    assert status("DEN005", scored("Y", "N"), **header) == "NOT_CHECKED"
+    assert status("DEN005", scored("I", "n")) == "PASS"
+
+
+@pytest.mark.parametrize("header", [{}, {"results": DROP}])
+def test_a_reducer_hides_a_lost_epoch(header):
+    samples = epochs(["C", NAN, "C"], "CCC", [NAN, NAN, NAN], "I")
+    assert says("DEN006", samples, **header) == (
+        "WARN match: 2 of 4 samples lost some of their epochs (ids 1, 4): "
+        "1 of 3 scored, 2 of 3 scored"
+    )
+
+
+def test_a_lost_epoch_in_one_key_of_a_dictionary():
+    samples = epochs([{"a": 1, "b": 1}, {"a": 1, "b": None}])
+    assert status("DEN006", samples, **reporting(entry(name="a"))) == "PASS"
+    assert status("DEN006", samples, **reporting(entry(name="a"), entry(name="b"))) == "WARN"
+
+
+@pytest.mark.parametrize(
+    ("rows", "header", "expected"),
+    [
+        (["CC", "C"], {"results": {"early_stopping": stopped((2, 2))}}, "PASS"),
+        (["CC", "C"], {"results": {"early_stopping": stopped((1, 2))}}, "WARN"),
+        (["CC", "C"], {"eval": {"config": {"epochs_reducer": []}}}, "NOT_CHECKED"),
+        (["C", "C"], {}, "NOT_CHECKED"),
+    ],
+)
+def test_epochs_left_out_on_purpose(rows, header, expected):
+    assert status("DEN006", epochs(*rows), **header) == expected
