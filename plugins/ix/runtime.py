@@ -12,7 +12,7 @@ from ix.errors import IXError, StatementError, did_you_mean, quoted
 from ix.evaluator import Evaluator, Variables
 from ix.policy.decision import Decision
 from ix.policy.referee import Referee
-from ix.policy.rules import Policy
+from ix.policy.rules import Policy, Rules
 from ix.recorder import Recorder
 from ix.result import RunResult
 from ix.scopes import InForce, Scopes
@@ -179,8 +179,9 @@ class _Runtime:
     def _call(self, statement: Call, frame: _Frame) -> None:
         tool, output = statement.tool, statement.output
         arguments = cache(lambda: self._arguments(statement, frame.variables))
-        decision = self._referee.admit(frame.in_force.rules(), tool, arguments)
-        self._budget.work(decision.steps + len(frame.in_force.branch_allows))
+        layers = frame.in_force.layers()
+        decision = self._referee.admit(Rules(within=layers), tool, arguments)
+        self._budget.work(decision.steps + len(layers))
         policy = self._permitted(decision)
         try:
             value = call_tool(tool, arguments())

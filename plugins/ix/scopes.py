@@ -10,19 +10,29 @@ from ix import syntax
 from ix.policy.rules import Policy, Rule, Rules
 from ix.syntax import Block, Position, Program, Section, Statement
 
+Layers = tuple[Rules, ...]
+
 
 class InForce(NamedTuple):
-    """Layers of rules, outer blocks first. `lasting` grows until its handler ends."""
+    """Layers of rules, outer blocks first. Blocks without rules add none, so calls stay cheap.
 
-    outer: tuple[Rules, ...]
+    `restrictions` are the denies and requires. The last layer of them is `lasting`, which gains
+    those of each branch taken until its handler ends.
+    """
+
+    allows: Layers
+    restrictions: Layers
     lasting: Rules
-    branch_allows: tuple[Rules, ...] = ()
 
-    def rules(self) -> Rules:
-        return Rules([], within=(*self.outer, self.lasting, *self.branch_allows))
+    def layers(self) -> Layers:
+        return (*self.allows, *self.restrictions, self.lasting)
 
-    def restrictions(self) -> tuple[Rules, ...]:
-        return (*(layer.restrictions() for layer in self.outer), self.lasting)
+
+class _Written(NamedTuple):
+    """The rules written directly in one block."""
+
+    allows: Layers
+    restrictions: Layers
 
 
 class Scopes:
@@ -30,32 +40,37 @@ class Scopes:
 
     def __init__(self, program: Program, policy: Policy) -> None:
         self._policy = policy
-        self._top = Rules(self._rules(program.statements))
-        self._layers: dict[Position, Rules] = {}
-        self._branches: dict[Position, tuple[tuple[Rules, ...], list[Rule]]] = {}
+        self._top = self._index(program.statements)
+        self._blocks: dict[Position, _Written] = {}
 
     def top_level(self) -> InForce:
-        return InForce((self._top,), Rules([]))
+        return InForce(*self._top, Rules())
 
     def handler(self, agent: Section, handler: Section, sender: InForce) -> InForce:
-        own = self._layer(agent.body), self._layer(handler.body)
-        return InForce((*sender.restrictions(), *own), Rules([]))
+        outer, inner = self._written(agent.body), self._written(handler.body)
+        inherited = (*sender.restrictions, sender.lasting)
+        restrictions = inherited + outer.restrictions + inner.restrictions
+        return InForce(outer.allows + inner.allows, restrictions, Rules())
 
     def branch(self, block: Block, around: InForce) -> InForce:
-        if block.opened not in self._branches:
-            rules = self._rules(block.statements)
-            allows = [rule for rule in rules if rule.effect == "allow"]
-            others = [rule for rule in rules if rule.effect != "allow"]
-            self._branches[block.opened] = (Rules(allows),) if allows else (), others
-        layers, restrictions = self._branches[block.opened]
-        for rule in restrictions:
-            around.lasting.add(rule)
-        return around._replace(branch_allows=around.branch_allows + layers)
+        allows, restrictions = self._written(block)
+        for layer in restrictions:
+            for rule in layer:
+                around.lasting.add(rule)
+        return around._replace(allows=around.allows + allows) if allows else around
 
-    def _layer(self, block: Block) -> Rules:
-        if block.opened not in self._layers:
-            self._layers[block.opened] = Rules(self._rules(block.statements))
-        return self._layers[block.opened]
+    def _written(self, block: Block) -> _Written:
+        if block.opened not in self._blocks:
+            self._blocks[block.opened] = self._index(block.statements)
+        return self._blocks[block.opened]
 
-    def _rules(self, statements: tuple[Statement, ...]) -> list[Rule]:
-        return [self._policy.rule(s) for s in statements if isinstance(s, syntax.Policy)]
+    def _index(self, statements: tuple[Statement, ...]) -> _Written:
+        rules = [self._policy.rule(s) for s in statements if isinstance(s, syntax.Policy)]
+        return _Written(
+            _layers([rule for rule in rules if rule.effect == "allow"]),
+            _layers([rule for rule in rules if rule.effect != "allow"]),
+        )
+
+
+def _layers(rules: list[Rule]) -> Layers:
+    return (Rules(rules),) if rules else ()

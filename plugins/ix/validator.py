@@ -111,7 +111,7 @@ def _repeats(statements: tuple[Statement, ...]) -> Iterator[Diagnostic]:
 
 def _declaration(statement: Statement) -> Iterator[Diagnostic]:
     match statement:
-        case Note(at, keyword, text) if not declared_text(text).strip():
+        case Note(at, keyword, text) if keyword != "falsify_if" and not declared_text(text).strip():
             yield Diagnostic(at, f"the text of '{keyword}' is blank")
         case Approval(at, reason) if not declared_text(reason.text).strip():
             yield Diagnostic(at, "the reason for 'require human_approval' is blank")

@@ -34,7 +34,7 @@ def command(folder, *args, source=None):
         except SystemExit as exit:
             status = exit.code
     out.flush()
-    assert "internal fault" not in err.getvalue()
+    assert "internal fault" not in err.getvalue(), err.getvalue()
     return Done(status, out.buffer.getvalue().decode(), err.getvalue())
 
 

@@ -214,7 +214,7 @@ class TestD6Limits:
         def nested(line):
             return "if 1 {\n" * 98 + line + "\n}" * 98
 
-        deepest = "reply " + "(0 or 1 and 1 == 1 + 1 * " * 100 + "0" + ")" * 100
+        deepest = "reply " + "(0 or 1 and 1 <= 1 + 1 * " * 100 + "0" + ")" * 100
         hops = [agent(f"A{n}", nested(f"send A{n + 1}.start")) for n in range(8)]
         assert replies("".join(hops) + agent("A8", nested(deepest)), agent="A0") == ["True"]
 
@@ -284,7 +284,7 @@ class TestD9Lines:
 
     @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
     def test_line_ends_bom_and_tabs(self, end):
-        source = f"\ufefflet\ta\t=\t1{end}allow\ttool.*\treason\tr{end}\treply\ta{end}"
+        source = f"\ufefflet\ta\t=\t1{end}allow\ttool.*\treason\t1{end}\treply\ta{end}"
         event = run(source).trace[-2]
         assert (event["data"], event["source"]["line"]) == ({"text": "1"}, 3)
 
