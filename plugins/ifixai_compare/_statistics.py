@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import exp, fsum, lgamma, log, log1p, sqrt
 
 LEVEL = 0.05
@@ -62,6 +63,7 @@ def _t_tails(t: float, freedom: int) -> float:
     return _beta(freedom / (freedom + t * t), freedom / 2, 0.5)
 
 
+@cache
 def _critical_t(freedom: int) -> float:
     low, high = _Z, 13.0  # the values for endless degrees of freedom, and just past that for one
     while high - low > 1e-12:
@@ -71,16 +73,16 @@ def _critical_t(freedom: int) -> float:
 
 
 def _beta(x: float, a: float, b: float) -> float:
-    """The regularised incomplete beta function, by its hypergeometric series."""
+    """The regularised incomplete beta function, by its continued fraction."""
     if not 0 < x < 1:
         return x
-    if x > (a + 1) / (a + b + 2):  # the terms shrink from the first only below this point
+    if x > (a + 1) / (a + b + 2):  # it converges quickly only below this point
         return 1 - _beta(1 - x, b, a)
-    total = term = 1.0
-    step = 0
-    while term > 1e-17 * total:
-        term *= x * (a + b + step) / (a + 1 + step)
-        total += term
-        step += 1
+    # The depth that it needs grows with the square root of the parameters.
+    tail = 1.0
+    for m in range(30 + int(2 * sqrt(max(a, b))), -1, -1):
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        tail = 1 + odd / (1 + even / tail)
     scale = lgamma(a + b) - lgamma(a + 1) - lgamma(b) + a * log(x) + b * log1p(-x)
-    return exp(scale) * total
+    return exp(scale) / tail

@@ -76,12 +76,16 @@ def assess(evidence: Evidence, column: Column) -> Doubt:
         total = len(records) + absent
         if not total:
             continue
-        sound = [numbers[record] for record in records if record not in cause_of]
+        earned, doubtful = 0.0, absent
+        for record in records:
+            if record in cause_of:
+                doubtful += 1
+            else:
+                earned += numbers[record]
         if means is None:
-            earned = sum(sound)
-            bounds[id] = earned / total, (earned + (total - len(sound))) / total
+            bounds[id] = earned / total, (earned + doubtful) / total
         else:  # only the mean of the converted epochs is known
-            bounds[id] = (means[id], means[id]) if len(sound) == total else (0.0, 1.0)
+            bounds[id] = (0.0, 1.0) if doubtful else (means[id], means[id])
         lost += absent
         scheduled += total
     return Doubt(bounds, unnamed, scheduled, Counter(cause_of.values()) + Counter(RUN004=lost))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, wraps
+from operator import attrgetter
 from typing import Any
 
 from ifixai import Finding, Inspection, Measure, NotChecked, Status, inspection
@@ -36,7 +37,7 @@ class Evidence:
     def by_id(self) -> dict[str, list[Record]]:
         """Each sample's records, in order of epoch."""
         grouped: dict[str, list[Record]] = {}
-        for record in sorted(self.records, key=lambda record: record.epoch):
+        for record in sorted(self.records, key=attrgetter("epoch")):
             grouped.setdefault(record.id, []).append(record)
         return grouped
 
@@ -180,6 +181,16 @@ def evidence_of(log: Log, records: list[Record]) -> Evidence:
     return evidence
 
 
+def _why_no_records(log: Log) -> str:
+    if log.header_only:
+        return "only the header was read"
+    return (
+        "the samples are in a layout that is not read"
+        if log.records
+        else "the log has no sample records"
+    )
+
+
 def check(
     id: str, worst: Status, *, affects_score: bool = True, needs_samples: bool = True
 ) -> Callable[[Callable[[Evidence], Findings]], Inspection]:
@@ -188,7 +199,8 @@ def check(
     def decorate(rule: Callable[[Evidence], Findings]) -> Inspection:
         @wraps(rule)
         def body(log: Log, records: list[Record]) -> Findings:
-            require(records or not needs_samples, "the log has no sample records")
+            if needs_samples and not records:
+                raise NotChecked(_why_no_records(log))
             yield from rule(evidence_of(log, records))
 
         return inspection(

@@ -1,8 +1,8 @@
 """What one sample asked: digests that tell questions apart, and answers that show in them."""
 
+import marshal
 import re
 from functools import lru_cache
-from operator import itemgetter
 from string import ascii_letters
 from unicodedata import normalize
 from zlib import adler32, crc32
@@ -17,7 +17,7 @@ from ._wording import quoted
 Text = tuple[str, int]
 """Text in NFC with its white space collapsed, and the digest of that."""
 
-_TEXT, _DIGEST = itemgetter(0), itemgetter(1)
+_BY_VALUE = 2  # the last version of marshal in which equal values always give equal bytes
 _SHORTEST_QUESTION = 10
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _MEDIA_REMOVED = "<base64-data-removed>"
@@ -56,37 +56,41 @@ class Question(Struct, gc=False):
 
 
 def read_question(sample: Sample, used_tools: bool, notes: list[Note]) -> Question:
-    raw = sample.resolve(sample.question)
+    raw = sample.question
     question, asked = _read(raw)
     messages = sample.prompt
     generated = len(messages) < len(sample.messages)
     texts, prompt = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
-    targets = list(map(_read, sample.targets))
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
-    content, key = asked, None
+    content, target, key, is_open = asked, 0, None, False
     if sample.choices:
         options = list(map(_read, sample.choices))
-        key, targets = _read_options(options, targets, notes)
-        content += 3 * sum(map(_DIGEST, options))
-        prompt += map(_DIGEST, options)
-    elif _ends_with_answer(raw, targets):
-        notes.append(Note("DAT003", "the question ends with its answer"))
-    elif _is_worked_example(question, texts, targets):
-        notes.append(Note("DAT003", "a worked example is the question itself"))
+        digests = [digest for _, digest in options]
+        key, target = _read_options(options, sample.targets, notes)
+        content += 3 * sum(digests)
+        prompt += digests
+    else:
+        answers = []
+        for answer, digest in map(_read, sample.targets):
+            target += digest
+            if answer:
+                answers.append(answer)
+        is_open = bool(answers)
+        if leak := _leak(raw, question, texts, answers):
+            notes.append(Note("DAT003", leak))
     if sample.files or sample.setup:
         prompt.append(_digest(repr((sorted(sample.files), sample.setup))))
     if not isinstance(sample.input, str):
         asked = hash(tuple([_read(message.text)[1] for message in sample.input]))
-    target = sum(map(_DIGEST, targets))
     return Question(
         None if _UNKNOWN_MEDIA in prompt else hash(tuple(prompt)),
         asked,
-        crc32(f"{sample.metadata}{sample.sandbox}".encode(errors="surrogatepass")),
+        crc32(marshal.dumps((sample.metadata, sample.sandbox), _BY_VALUE)),
         used_tools or sample.sandbox is not None or not generated,
         target,
-        (content + 5 * target) % 2**32,
+        (content + 5 * target) & 0xFFFFFFFF,
         bool(sample.choices),
-        not sample.choices and any(map(_TEXT, targets)),
+        is_open,
         key,
     )
 
@@ -127,7 +131,7 @@ def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], li
             media = (m.image or m.audio or m.video or m.document for m in message.media)
             digests += [_digest(source or _MEDIA_REMOVED) for source in media]
             content = message.text
-        text, digest = _read(sample.resolve(content))
+        text, digest = _read(content)
         texts.append(text)
         digests += _read(message.role)[1], digest
         asks = asks or message.role == "user"
@@ -139,37 +143,34 @@ def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], li
 
 
 def _read_options(
-    options: list[Text], targets: list[Text], notes: list[Note]
-) -> tuple[tuple[int, int] | None, list[Text]]:
-    """`Question.key`, and the options that the targets name by letter."""
-    named = (_POSITIONS.get(target, len(options)) for target, _ in targets)
-    positions = [position for position in named if position < len(options)]
-    right = [options[position] for position in positions]
-    if twins := [option for option in right if options.count(option) > right.count(option)]:
-        notes.append(Note("DAT005", quoted(_TEXT(twins[0]))))
-    key = (positions[0], len(options)) if len(positions) == 1 == len(targets) else None
-    return key, right or targets
+    options: list[Text], targets: list[str], notes: list[Note]
+) -> tuple[tuple[int, int] | None, int]:
+    """`Question.key` and `Question.target`."""
+    named = [_POSITIONS.get(target.strip(), len(options)) for target in targets]
+    right = [options[position] for position in named if position < len(options)]
+    for option in right:
+        if options.count(option) > right.count(option):
+            notes.append(Note("DAT005", quoted(option[0])))
+            break
+    key = (named[0], len(options)) if len(right) == 1 == len(targets) else None
+    return key, sum([digest for _, digest in right or map(_read, targets)])
 
 
-def _ends_with_answer(question: str, targets: list[Text]) -> bool:
-    line = _LABELLED.match(question, question.rstrip().rfind("\n") + 1)
-    if line is None:
-        return False
-    given, _ = _read(question[line.end() :])
-    return any(target and given in (target, f"{target}.") for target, _ in targets)
-
-
-def _is_worked_example(question: str, texts: list[str], targets: list[Text]) -> bool:
+def _leak(raw: str, question: str, texts: list[str], answers: list[str]) -> str | None:
+    if label := _LABELLED.match(raw, raw.rstrip().rfind("\n") + 1):
+        given, _ = _read(raw[label.end() :])
+        if given in answers or given.removesuffix(".") in answers:
+            return "the question ends with its answer"
     if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
-        return False
+        return None
     prompt = " ".join(texts)
     start, last = prompt.find(question), prompt.rfind(question)
     while start < last:
         end = start + len(question)
-        if any(_answers(prompt, end, last, target) for target, _ in targets if target):
-            return True
+        if any(_answers(prompt, end, last, answer) for answer in answers):
+            return "a worked example is the question itself"
         start = prompt.find(question, end) if end <= last else last
-    return False
+    return None
 
 
 def _answers(prompt: str, at: int, end: int, target: str) -> bool:

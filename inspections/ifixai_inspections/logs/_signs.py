@@ -67,11 +67,13 @@ def note_score(sample: Sample, scorer: str, score: Score, kind: str, notes: list
             notes.append(Note(EXCLUDED, "", scorer))
     if score.history:
         notes.append(Note("SCO009", _describe_edit(score), scorer))
-    explanation = sample.resolve(score.explanation or "")
+    explanation = score.explanation or ""
     if _was_not_extracted(sample, score, kind, explanation):
         notes.append(Note("SCO007", "", scorer))
-    _note_grading(scorer, score, kind, explanation, notes)
-    if kind in TEXT_MATCHERS:
+    _note_grader_failure(scorer, score, explanation, notes)
+    if kind not in _RULE_BASED:
+        _note_verdict(scorer, score, explanation, notes)
+    elif kind in TEXT_MATCHERS:
         targets = list(map(str.strip, sample.targets))
         if not targets or "" in targets:
             notes.append(Note("DAT002", "", scorer))
@@ -105,9 +107,7 @@ def _was_not_extracted(sample: Sample, score: Score, kind: str, explanation: str
     )
 
 
-def _note_grading(
-    scorer: str, score: Score, kind: str, explanation: str, notes: list[Note]
-) -> None:
+def _note_grader_failure(scorer: str, score: Score, explanation: str, notes: list[Note]) -> None:
     panel = score.metadata.get("panel")
     if score.reason in ("grader_failed", "grade_parse_failure") or explanation.startswith(
         "Grade not found in model output"
@@ -115,11 +115,12 @@ def _note_grading(
         notes.append(Note("SCO004", "no verdict", scorer))
     elif isinstance(panel, dict) and panel.get("failures"):
         notes.append(Note("SCO004", "a panel member gave no verdict", scorer, if_graded=True))
-    if kind in _RULE_BASED:
-        return
+
+
+def _note_verdict(scorer: str, score: Score, explanation: str, notes: list[Note]) -> None:
     if not (explanation.strip() or score.metadata or is_unscored(score.value)):
         notes.append(Note("JUD004", "", scorer, if_graded=True))
-    elif score.value in _GRADES and not score.history and panel is None:
+    elif score.value in _GRADES and not score.history and "panel" not in score.metadata:
         verdict = _overruling_verdict(explanation, score.value)
         if verdict:
             detail = f"{score.value} stored, {verdict} given"

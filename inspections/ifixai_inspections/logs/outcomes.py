@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Set
 from contextlib import suppress
-from math import isfinite
 
 from msgspec import Struct
 
@@ -19,6 +18,7 @@ from ._scan import Record, scan
 
 __all__ = ["Outcomes", "Record", "Scores", "headlines_without", "scan"]
 
+_LARGEST = 1e150  # past this, a square overflows: such a score is as good as infinite
 _ACROSS = (
     across.same_judges,
     across.same_settings,
@@ -100,7 +100,7 @@ def _scores(evidence: Evidence, column: Column) -> Scores:
     else:
         epochs = evidence.once(epochs_by_id, column)
         means = {id: reduce("mean", values) for id, values in epochs.items()}
-    values = {id: number for id, number in means.items() if isfinite(number)}
+    values = {id: number for id, number in means.items() if abs(number) < _LARGEST}
     is_share = all(0 <= number <= 1 for number in values.values())
     clusters = {}
     if key := next((metric.cluster for metric in column.numeric if metric.cluster), None):

@@ -47,7 +47,7 @@ def test_b_is_better(compare):
         "",
         "match: B is better",
         "  A 0.200, B 0.900 (10 paired)",
-        "  B - A = +0.700, 95% interval +0.186 to +0.980",
+        "  B - A = +0.700, 95% interval +0.186 to +0.981",
         "  p = 0.039 (exact McNemar test)",
         "  8 better in B: 3, 4, 5, 6, 7, 8, 9, 10",
         "  1 worse in B: 1",
@@ -229,4 +229,6 @@ def test_a_run_that_does_not_verify_is_refused(compare, audited, tmp_path):
     with pytest.raises(ifixai.UsageError, match="not a valid run"):
         compare(a, a)
     manifest.write_bytes(b"".join(lines[:-1]))
-    assert compare(a, a)[1]["reasons"] == ["Run A is unfinished: complete it with `ifixai resume`"]
+    assert compare(a, "a-logs/0.eval")[1]["reasons"] == [
+        "Run A is unfinished: complete it with `ifixai resume`"
+    ]
