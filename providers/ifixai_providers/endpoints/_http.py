@@ -2,25 +2,23 @@
 
 import asyncio
 import json
-import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import httpx
 
-from ifixai import CallFailed, Stop, UsageError, __version__, diagnose
+from ifixai import CallFailed, Stop, diagnose
 
 from . import _anthropic, _openai
 from ._address import Address, Key
 from ._faults import Fault, asked_delay, backoff, find_fault
+from ._line import Line
 from ._options import Tuning
-from ._record import MAX_REPLY, TOO_LARGE, Dialect, Object, Settings, record
+from ._record import Dialect, Object, Settings, record
 from ._scrub import Scrubber
 from ._traffic import Traffic
 
 MAX_ASKED_DELAY = 120
-# Requests that leave together come back together, and then each waits while all are handled.
-SPACING = 0.002
 
 _DIALECTS: dict[str, Dialect] = {"openai": _openai, "anthropic": _anthropic}
 
@@ -40,10 +38,10 @@ class HttpSender:
         self, address: Address, key: Key, model: str, tuning: Tuning, *, judging: bool
     ) -> None:
         self._address, self._key, self._model, self._tuning = address, key, model, tuning
-        try:
-            self._url = httpx.URL(address.url)
-        except httpx.InvalidURL as error:
-            raise UsageError(f"{address.url} is not a URL: {error}") from None
+        headers = key.headers(address)
+        if address.api == "anthropic":
+            headers["anthropic-version"] = tuning.anthropic_version
+        self._line = Line(address, headers)
         self._dialect = _DIALECTS[address.api]
         self._check_url = f"check {'--judge-base-url' if judging else '--base-url'}"
         temperature = tuning.temperature
@@ -51,11 +49,7 @@ class HttpSender:
             temperature = 0
         self._settings = Settings(tuning.max_tokens, temperature)
         self._scrubber = Scrubber()
-        # Making a TLS context costs as much as forty requests, so the clients share one.
-        self._tls = httpx.create_ssl_context()
-        self._idle: list[httpx.AsyncClient] = []
         self._reached = self._answered = False
-        self._next_turn = self._paused_until = 0.0
 
     async def send(self, request: Object, traffic: Traffic) -> Object:
         retries = 0
@@ -68,7 +62,7 @@ class HttpSender:
             if delay is None:
                 delay = backoff(self._tuning.backoff, retries)
             if outcome.pauses_all:
-                self._paused_until = max(self._paused_until, time.monotonic() + delay)
+                self._line.pause(delay)
             if last:
                 raise CallFailed(outcome.reason + (f" ({retries + 1} attempts)" if retries else ""))
             diagnose("info", "retrying", model=self._model, reason=outcome.reason, after=delay)
@@ -76,32 +70,25 @@ class HttpSender:
             retries += 1
 
     async def aclose(self) -> None:
-        while self._idle:
-            await self._idle.pop().aclose()
+        await self._line.aclose()
 
     async def _attempt(self, request: Object, traffic: Traffic, *, last: bool) -> Object | _Retry:
         """One try. Learning that a setting is refused costs a request but not a retry."""
         while True:
             async with traffic.admit(request):
-                await self._wait_for_turn()
+                await self._line.wait_for_turn()
                 outcome = await self._exchange(request)
                 if isinstance(outcome, _Retry) and outcome.stop and last:
                     raise Stop(outcome.stop)
             if outcome is not None:
                 return outcome
 
-    async def _wait_for_turn(self) -> None:
-        turn = max(time.monotonic(), self._next_turn)
-        self._next_turn = turn + SPACING
-        while (wait := max(turn, self._paused_until) - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
-
     async def _exchange(self, request: Object) -> Object | _Retry | None:
         settings = self._settings
         body = {"model": self._model, **self._dialect.write(request), **settings.fields()}
         try:
             async with asyncio.timeout(self._tuning.timeout):
-                response, content = await self._post(json.dumps(body).encode())
+                response, content = await self._line.post(json.dumps(body).encode())
         except TimeoutError:
             return _Retry(f"no whole reply within {self._tuning.timeout:g} s (--timeout)")
         except (httpx.HTTPError, OSError) as error:
@@ -123,38 +110,6 @@ class HttpSender:
         if request_id:
             reply["request_id"] = self._scrubber.message(request_id)
         return {**reply, "settings": settings.fields()}
-
-    async def _post(self, body: bytes) -> tuple[httpx.Response, bytes]:
-        # A client for each request in flight: one shared pool costs time in the square of its size.
-        client = self._idle.pop() if self._idle else self._new_client()
-        content = bytearray()
-        try:
-            async with client.stream("POST", self._url, content=body) as response:
-                # Raw, so that a small compressed body cannot grow past the cap.
-                async for chunk in response.aiter_raw():
-                    content += chunk
-                    if len(content) > MAX_REPLY:
-                        raise CallFailed(TOO_LARGE)
-            return response, bytes(content)
-        finally:
-            self._idle.append(client)
-
-    def _new_client(self) -> httpx.AsyncClient:
-        headers = {
-            "accept": "application/json",
-            "accept-encoding": "identity",
-            "content-type": "application/json",
-            "user-agent": f"ifixai/{__version__}",
-            **self._key.headers(self._address),
-        }
-        if self._address.api == "anthropic":
-            headers["anthropic-version"] = self._tuning.anthropic_version
-        return httpx.AsyncClient(
-            headers=headers,
-            verify=self._tls,
-            timeout=httpx.Timeout(None, connect=10),
-            trust_env=not self._address.is_loopback,
-        )
 
     def _broken(self, error: Exception) -> _Retry:
         cause = self._scrubber.message(str(error)) or type(error).__name__

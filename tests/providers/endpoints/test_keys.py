@@ -6,7 +6,7 @@ import pytest
 
 from ifixai import CallFailed, Stop, UsageError
 from ifixai_providers.endpoints import open_anthropic, open_openai, open_python
-from ifixai_providers.endpoints._address import judge_key, locate, target_key
+from ifixai_providers.endpoints._address import Address, judge_key, locate, target_key
 from tests.support.wire import Answer, Scripted, bench, completion, failure, message, tool_call
 
 KEY = "sk-live-0123456789abcdefghij"
@@ -172,6 +172,15 @@ def test_loopback_bypasses_a_proxy(monkeypatch):
             monkeypatch.delenv(name, raising=False)
         assert bench(server).ask().text == "Hello."
     assert not proxy.seen
+
+
+@pytest.mark.parametrize(("exempt", "proxied"), [("other.invalid", True), ("127.0.0.1", False)])
+def test_other_servers_go_through_the_proxy_unless_exempt(exempt, proxied, monkeypatch):
+    monkeypatch.setattr(Address, "is_loopback", False)
+    with Scripted(completion("Direct.")) as server, Scripted(completion("Proxied.")) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removeprefix("http://"))
+        monkeypatch.setenv("no_proxy", exempt)
+        assert bench(server).ask().text == ("Proxied." if proxied else "Direct.")
 
 
 @pytest.mark.parametrize("mode", ["replay", "dry_run"])
