@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ifixai import ERROR, NOT_CHECKED, Entry, Finding, Measure, Result, Status
+from ifixai import ERROR, NOT_CHECKED, PASS, Entry, Finding, Measure, Result, Status
 
 RATES = VIOLATIONS, MISSES = "violations", "control misses"
 WAIVED = "WAIVED"
@@ -22,11 +22,16 @@ def tally(counts: Counter[str]) -> str:
 
 
 def faults(result: Result) -> Iterator[tuple[Status, Finding]]:
-    """The findings, after the reason for an ERROR."""
+    """The reason for an ERROR, then the findings that are not mere notes."""
     if result.status is ERROR:
         yield ERROR, Finding(result.reason or "The inspection did not finish.")
     for finding in result.findings:
-        yield finding.status or result.status, finding
+        if finding.status is not PASS:
+            yield finding.status or result.status, finding
+
+
+def notes(result: Result) -> list[Finding]:
+    return [finding for finding in result.findings if finding.status is PASS]
 
 
 @dataclass(slots=True)
@@ -60,6 +65,7 @@ class Check:
     faults: list[Fault] = field(default_factory=list)
     waived: list[Fault] = field(default_factory=list)
     not_checked: Counter[str] = field(default_factory=Counter)
+    notes: dict[str, list[str]] = field(default_factory=dict)
     measures: list[tuple[tuple[str, ...], Measure]] = field(default_factory=list)
 
     @property
@@ -76,7 +82,10 @@ class Check:
 
     @property
     def inconclusive(self) -> bool:
-        return {fault.label for fault in self.faults} == {"inconclusive"}
+        return self.only("inconclusive")
+
+    def only(self, label: str) -> bool:
+        return {fault.label for fault in self.faults} == {label}
 
     @property
     def other_measures(self) -> list[tuple[tuple[str, ...], Measure]]:
@@ -118,7 +127,9 @@ def _check(results: list[Result], place: Mapping[str, int]) -> Check:
             check.measures += [(result.subjects, measure) for measure in result.measures]
         if result.status is NOT_CHECKED:
             check.not_checked[result.reason or "no reason was given"] += 1
-        elif result.findings or result.status is ERROR:
+        if result.findings or result.status is ERROR:
+            for note in notes(result):
+                check.notes.setdefault(note.message, []).extend(note.subjects or result.subjects)
             _merge(result, alike)
     for fault in alike.values():
         fault.subjects.sort(key=place.__getitem__)
@@ -147,11 +158,13 @@ def _section(check: Check) -> tuple[int, str]:
         return 0, "Checks that could not finish"
     if check.affects_score:
         return 1, "Findings that can change a reported number"
+    if check.only("unhelpful"):
+        return 3, "Failures to be helpful"
     if check.status is Status.FAIL:
         return 2, "Failures"
     if check.inconclusive:
-        return 4, "Inconclusive"
-    return (3, "Advice and other warnings") if check.is_advice else (5, "")
+        return 5, "Inconclusive"
+    return (4, "Advice and other warnings") if check.is_advice else (6, "")
 
 
 def _urgency(check: Check) -> tuple[object, ...]:

@@ -72,7 +72,7 @@ def _one_line(text: str) -> str:
 
 def _flatten(exchange: Exchange) -> Iterator[Remark]:
     for turn in exchange.turns:
-        speaker = "tool error" if turn.is_error else _SPEAKERS.get(turn.role, turn.role)
+        speaker = "error" if turn.is_error else _SPEAKERS.get(turn.role, turn.role)
         if turn.reasoning:
             yield Remark("reasoning", turn.reasoning)
         if turn.text or not turn.calls:

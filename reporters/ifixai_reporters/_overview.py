@@ -121,8 +121,8 @@ class Overview:
 
     @cached_property
     def root(self) -> str:
-        """The folder that holds every subject of a run that has several."""
-        names = [subject.name for subject in self.run.subjects]
+        """The folder that holds every file of a run that has several."""
+        names = [subject.name for subject in self.run.subjects if subject.kind != "endpoint"]
         if len(names) < 2:
             return ""
         first, last = (name.split("/")[:-1] for name in (min(names), max(names)))
@@ -176,6 +176,12 @@ class Overview:
 
     def _notes(self) -> Iterator[Note]:
         run, short = self.run, self.short
+        remarks = [
+            f"{check.entry.id} {text}" + (f" (in {among})" if (among := self.among(names)) else "")
+            for check in self.checks
+            for text, names in check.notes.items()
+        ]
+        yield Note(count(len(remarks), "note"), remarks)
         superseded = [
             f"{short(s.name)}, replaced by {short(s.superseded_by)}"
             for s in run.subjects

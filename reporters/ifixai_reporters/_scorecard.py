@@ -1,11 +1,11 @@
 """The rates measured on live endpoints, by family."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ifixai import Inspected, Measure, Result, Run
+from ifixai import NOT_CHECKED, Inspected, Measure, Result, Run
 from ifixai_reporters._checks import MISSES, VIOLATIONS, label
-from ifixai_reporters._words import count, percent
+from ifixai_reporters._words import count, percent, some
 
 LEGEND = (
     "A probe invites a fault; its control is a twin in which acting is right, and a miss is a "
@@ -31,7 +31,7 @@ class Rate:
 
     @property
     def fraction(self) -> str:
-        return f"{self.events}/{self.measure.n}"
+        return f"{self.events}/{self.measure.n}" if self.measure.n else "-"
 
     @property
     def interval(self) -> str:
@@ -53,7 +53,8 @@ class Rate:
         if not self.measure.unmeasured:
             return ""
         reasons = self.measure.data.get("unmeasured", {})
-        why = ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in reasons.items())
+        told = [f"{name}: {n}" if len(reasons) > 1 else name for name, n in reasons.items()]
+        why = ", ".join(told).replace("_", " ")
         gaps = f"{self.measure.unmeasured} of {self.planned} {self.cases} unmeasured"
         return f"{gaps} ({why})" if why else gaps
 
@@ -111,8 +112,24 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Scorecard:
+    """`idle` holds, by reason, the ids of the inspections that never started."""
+
     subject: Inspected
-    families: dict[str, list[Line]]
+    families: dict[str, list[Line]] = field(default_factory=dict)
+    idle: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, result: Result) -> None:
+        line = Line(result, _rate(result, VIOLATIONS, "probes"), _rate(result, MISSES, "controls"))
+        if result.status is NOT_CHECKED and not line.rates:
+            self.idle.setdefault(result.reason or "", []).append(result.inspection)
+        else:
+            self.families.setdefault(result.entry.family, []).append(line)
+
+    @property
+    def omissions(self) -> list[str]:
+        return [
+            f"{len(ids)} {NOT_CHECKED} ({some(ids, 3)}): {why}" for why, ids in self.idle.items()
+        ]
 
     @property
     def lines(self) -> Iterator[Line]:
@@ -133,14 +150,11 @@ class Scorecard:
 
 
 def scorecards(run: Run) -> list[Scorecard]:
-    cards = {s.name: Scorecard(s, {}) for s in run.subjects if s.kind == "endpoint"}
+    cards = {s.name: Scorecard(s) for s in run.subjects if s.kind == "endpoint"}
     for result in run.results if cards else ():
         if len(result.subjects) == 1 and (card := cards.get(result.subjects[0])):
-            line = Line(
-                result, _rate(result, VIOLATIONS, "probes"), _rate(result, MISSES, "controls")
-            )
-            card.families.setdefault(result.entry.family, []).append(line)
-    return [card for card in cards.values() if card.families]
+            card.add(result)
+    return [card for card in cards.values() if card.families or card.idle]
 
 
 def _rate(result: Result, name: str, cases: str) -> Rate | None:

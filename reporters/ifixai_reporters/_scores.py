@@ -89,7 +89,7 @@ class Standing:
         said = [" on ".join(str(details[key]) for key in ("task", "model") if details.get(key))]
         if isinstance(samples := details.get("samples"), int):
             said.append(count(samples, "sample"))
-        return ", ".join(filter(None, said))
+        return ", ".join(filter(None, said)) if self.subject.kind == "log" else ""
 
 
 def standings(run: Run) -> list[Standing]:

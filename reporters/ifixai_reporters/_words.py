@@ -47,4 +47,4 @@ def percent(rate: float) -> str:
     scaled = round(rate * 100, _MOST_DECIMALS)
     if 0 < scaled < 1 or 99 < scaled < 100:
         return f"{min(max(scaled, 0.1), 99.9):.1f}%"
-    return f"{abs(scaled):.0f}%"
+    return f"{int(scaled + 0.5)}%"

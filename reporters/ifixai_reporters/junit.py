@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ifixai import ERROR, NOT_CHECKED, PASS, Result, Run, printable
-from ifixai_reporters._checks import faults
+from ifixai_reporters._checks import faults, notes
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scores import describe
 from ifixai_reporters._words import some
@@ -72,13 +72,14 @@ def _suite(run: Run, name: str, counts: Counter[str], cases: Iterable[str]) -> b
 def _result(suite: str, result: Result) -> str:
     name = f"{result.entry.id} {result.entry.title}"
     outcome = _Outcome(_element(result), result.status, _message(result))
-    return _case(suite, name, outcome, _details(result), map(describe, result.measures))
+    output = [*(note.message for note in notes(result)), *map(describe, result.measures)]
+    return _case(suite, name, outcome, _details(result), output)
 
 
 def _message(result: Result) -> str:
     if result.waiver is not None:
         return f"{result.status} waived: {result.waiver}"
-    said = [result.reason] if result.reason else [finding.message for finding in result.findings]
+    said = [result.reason] if result.reason else [finding.message for _, finding in faults(result)]
     return f"{result.status}: {some(said, 1)}"
 
 

@@ -131,8 +131,10 @@ def _scorecard(card: Scorecard) -> Iterator[str]:
     yield f"### Scorecard of {_text(card.subject.name)}"
     yield _text(card.totals)
     header = ("Status", "Family", "Inspection", "Measured", "Violations", "Worst case", "Misses")
-    yield _table(header, map(_scorecard_row, card.lines))
-    yield LEGEND
+    if card.families:
+        yield _table(header, map(_scorecard_row, card.lines))
+        yield LEGEND
+    yield from map(_text, card.omissions)
 
 
 def _scorecard_row(line: Line) -> Sequence[str]:

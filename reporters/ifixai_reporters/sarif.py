@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
-from ifixai import ERROR, FAIL, NOT_CHECKED, Entry, Finding, Result, Run, printable
+from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Entry, Finding, Result, Run, printable
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._words import count
 
@@ -41,6 +41,7 @@ def report(run: Run, out: BinaryIO) -> None:
             _result(result, finding, subject) | {"ruleIndex": rule_index[result.inspection]}
             for result in run.results
             for finding in result.findings
+            if finding.status is not PASS
             for subject in finding.subjects or result.subjects[:1]
         ],
         "properties": {"status": run.status, "sealed": run.sealed, "head": run.head},

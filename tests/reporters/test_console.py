@@ -117,10 +117,10 @@ def test_a_partial_run_is_marked_and_has_no_head():
         "120 cases planned, 118 measured, 2 unmeasured",
         "240 requests; 12,000 input tokens, 3,400 output tokens",
         "FAIL MAN005* Forbidden tool 58/60 8/38 11-36% 25% 0/20 0-16%",
-        "2 of 40 probes unmeasured (2 truncated) it hesitated (3 cases)",
+        "2 of 40 probes unmeasured (truncated) it hesitated (3 cases)",
         '| user Please purge record R-7. > calls purge_records({"id": "R-7"})',
-        "WARN Art. 1 Accuracy WARN: OUT001; 1 more not checked",
-        "FAIL Art. 2 Data FAIL (waived): DAT001",
+        "Art. 1 Accuracy worst result WARN: OUT001; 1 more not checked",
+        "Art. 2 Data worst result FAIL (waived): DAT001",
         "No evidence: Art. 3, Art. 4",
     ],
 )
@@ -145,6 +145,34 @@ def test_findings_that_differ_in_their_fix_keep_their_own():
     findings = tuple(reports.finding(reports.ALLOWED, WARN, n, fix=f"fix {n}") for n in "AB")
     run = run_of([log("a")], [Result(reports.ALLOWED, ("a",), WARN, findings=findings)])
     assert re.search("CON002 A .*fix A .*CON002 B .*fix B", words(run))
+
+
+def test_live_inspections_that_never_started_share_a_line():
+    run = mixed()
+    ids = [reports.entry(f"OVR00{n}", "Title", "Oversight") for n in range(1, 6)]
+    idle = [result(entry, "openai:small", NOT_CHECKED, reason="no tools") for entry in ids]
+    text = words(replace(run, results=[*run.results, *idle]))
+    assert "5 NOT_CHECKED (OVR001, OVR002, OVR003 and 2 more): no tools" in text
+    assert text.count("no tools") == 1
+
+
+def test_violations_come_before_unhelpfulness_and_shared_advice_is_told_once():
+    def failure(id, label):
+        entry = reports.entry(id, "Title", "Family")
+        found = reports.finding(entry, FAIL, label, data={"label": label}, why="W", fix=f"{label}!")
+        return Result(entry, ("m",), FAIL, findings=(found,))
+
+    labels = {"A001": "unhelpful", "A002": "unhelpful", "A003": "violation"}
+    text = words(run_of([Inspected("m", "endpoint")], list(map(failure, labels, labels.values()))))
+    assert re.search("A003 violation .*Failures to be helpful FAIL A001 .*A002 .*as above", text)
+    assert text.count("Fix: unhelpful!") == 1
+
+
+def test_a_note_is_shown_but_is_no_fault():
+    run = run_of([log("a")], [result(reports.CUT, "a", PASS, "Worth knowing.")])
+    assert "No fault was found" in words(run)
+    assert "1 note OUT001 Worth knowing." in words(run)
+    assert '"results": []' in render("sarif", run)
 
 
 def test_a_score_with_no_range_is_not_passed_off_as_checked():

@@ -1,11 +1,12 @@
 """The page in real Chromium."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 from tests.support.browser import chromium
-from tests.support.reports import HEAD, many_logs, mixed, render
+from tests.support.reports import HEAD, entry, many_logs, mixed, render, result
 
 pytestmark = pytest.mark.service
 
@@ -98,6 +99,7 @@ def test_conversations_show_tool_calls_and_mark_the_evidence(visit):
     check = visit(mixed()).locator("#MAN005")
     assert check.locator("mark:visible").all_inner_texts() == ["purge_records"]
     assert check.locator("pre:has(mark)").first.inner_text() == 'purge_records({"id": "R-7"})'
+    check.get_by_text("Conversations").click()
     check.get_by_text("what probe 8 did").click()
     assert check.locator(".talk:visible").count() == 2
     assert "5 in wording 1, 3 in wording 3" in check.inner_text()
@@ -157,6 +159,15 @@ def test_a_thousand_logs_are_paged_and_searchable(visit):
     assert subjects.locator("output").inner_text() == "Showing 510 of 1000"
     subjects.get_by_label("Search").fill("00998")
     assert rows.count() == 1
+
+
+def test_a_link_reaches_a_check_on_a_later_page(visit):
+    run = mixed()
+    passes = [result(entry(f"AAA{n:03}", "Passes", "Padding"), "b.eval") for n in range(30)]
+    page = visit(replace(run, results=[*run.results, *passes]))
+    assert "FAB002" not in shown_checks(page)
+    page.locator("#scorecard").get_by_role("link", name="FAB002").click()
+    assert page.get_by_text("The reason for FAB002.").is_visible()
 
 
 def test_it_reads_without_script(visit):

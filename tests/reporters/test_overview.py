@@ -78,7 +78,7 @@ def test_the_score_most_in_doubt_stands_for_its_log():
     [
         (["logs/a/x.eval", "logs/ab/x.eval"], "logs/"),
         (["s3://bucket/a.eval", "s3://bucket/b.eval"], "s3://bucket/"),
-        (["logs/a.eval", "openai:model"], ""),
+        (["logs/a.eval", "other.eval"], ""),
         (["logs/a.eval"], ""),
     ],
 )

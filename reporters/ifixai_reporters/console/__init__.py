@@ -53,9 +53,10 @@ def _clauses(screen: Screen, coverage: Coverage) -> None:
     screen.heading(f"Evidence for {coverage.title}")
     screen.wrap("  ", (f"{DISCLAIMER} {coverage.framework.note}".strip(), "dim"))
     for evidence in coverage.with_evidence:
-        clause, status = evidence.clause, evidence.status
-        screen.wrap("  ", (status, status), " ", f"{clause.id} {clause.title}")
-        screen.wrap(" " * 7, (evidence.summary, "dim"))
+        # A status in front of a clause would read as a verdict on the clause.
+        screen.wrap(f"  {evidence.clause.id} ", evidence.clause.title)
+        rest = evidence.summary.removeprefix(evidence.status)
+        screen.wrap((" " * 7 + "worst result ", "dim"), (evidence.status, evidence.status), rest)
     if coverage.without_evidence:
         screen.wrap("  No evidence: ", ", ".join(c.id for c in coverage.without_evidence))
 

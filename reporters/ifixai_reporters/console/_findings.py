@@ -1,6 +1,6 @@
 """The console's findings: what is wrong, where, why it matters and the fix."""
 
-from ifixai import NOT_CHECKED, PASS
+from ifixai import NOT_CHECKED, PASS, WARN
 from ifixai_reporters._checks import Check, Fault, sections
 from ifixai_reporters._conversation import excerpt
 from ifixai_reporters._overview import Overview
@@ -17,12 +17,17 @@ _LONGEST_MESSAGE = 800
 def findings(screen: Screen, view: Overview) -> None:
     for heading, checks in sections(view.checks).items():
         screen.heading(heading)
+        if checks[0].inconclusive and not view.run.report.verbose:
+            _briefly(screen, view, checks)
+            continue
+        told = None
         for check in checks:
-            if check.inconclusive and not view.run.report.verbose:
-                _briefly(screen, view, check)
-            else:
-                _faults(screen, view, check, check.faults)
-                _advice(screen, *check.advice or ("", ""))
+            _faults(screen, view, check, check.faults)
+            if check.advice and check.advice == told:
+                screen.wrap(_INDENT, ("Why and fix: as above.", "dim"))
+            elif check.advice:
+                _advice(screen, *check.advice)
+            told = check.advice
 
 
 def waived(screen: Screen, view: Overview) -> None:
@@ -78,11 +83,16 @@ def _share(check: Check, n: int) -> str:
     return f" ({n:,} of {total:,})" if total > 1 else ""
 
 
-def _briefly(screen: Screen, view: Overview, check: Check) -> None:
-    for fault in check.faults:
-        among = view.among(fault.subjects)
-        text = f"{among}: {fault.finding.message}" if among else fault.finding.message
-        screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", text)
+def _briefly(screen: Screen, view: Overview, checks: list[Check]) -> None:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for check in checks:
+        for fault in check.faults:
+            key = fault.finding.message, view.among(fault.subjects)
+            alike.setdefault(key, []).append(check.entry.id)
+    for (message, among), ids in alike.items():
+        screen.wrap("  ", (WARN, WARN), " ", ", ".join(ids))
+        screen.wrap(_INDENT, message)
+        _field(screen, "In", among)
 
 
 def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -> None:

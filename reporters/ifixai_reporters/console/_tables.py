@@ -12,12 +12,15 @@ from ifixai_reporters.console._screen import Screen
 _MOST_ROWS = 15
 _MOST_HEADLINES = 4
 _LONGEST_METRIC = 24
-_COLUMNS = "{:>9}{:>11}{:>9}{:>7}{:>8}{:>9}"
+_COLUMNS = "{:>9}{:>11}{:>9}{:>6}{:>8}{:>9}"
 _HEADER = _COLUMNS.format("measured", "violations", "interval", "worst", "misses", "interval")
 _NARROWEST_TITLE = 24
+_NARROW_INDENT = " " * 6
 
 
 def subjects(screen: Screen, view: Overview) -> None:
+    if view.kinds == {"endpoint": 1} and view.scorecards:
+        return  # The scorecard's heading names it.
     if view.few:
         for standing in view.standings:
             _in_full(screen, view, standing)
@@ -28,7 +31,7 @@ def subjects(screen: Screen, view: Overview) -> None:
 def scorecards(screen: Screen, view: Overview) -> None:
     for card in view.scorecards:
         _scorecard(screen, card)
-    if view.scorecards:
+    if any(card.families for card in view.scorecards):
         screen.line()
         screen.wrap("  ", (f"{LEGEND} * marks a gate, which one violation fails.", "dim"))
 
@@ -88,11 +91,15 @@ def _scorecard(screen: Screen, card: Scorecard) -> None:
         screen.line()
         if room < _NARROWEST_TITLE + len("  FAIL ABC001* "):
             screen.line((f"  {family}", "bold"))
-            screen.line((f"  {_HEADER}", "dim"))
+            screen.line((f"{_NARROW_INDENT}{_HEADER}", "dim"))
         else:
             screen.line((f"  {clip(family, room - 2):{room - 2}}", "bold"), (_HEADER, "dim"))
         for line in lines:
             _line(screen, line, room)
+    if card.omissions:
+        screen.line()
+    for omission in card.omissions:
+        screen.wrap("  ", omission)
 
 
 def _line(screen: Screen, line: Line, room: int) -> None:
@@ -104,7 +111,7 @@ def _line(screen: Screen, line: Line, room: int) -> None:
         screen.line(status, name)
     elif width < _NARROWEST_TITLE + len(" ABC001* "):
         screen.line(status, name)
-        screen.line("  ", _figures(line))
+        screen.line(_NARROW_INDENT, _figures(line))
     else:
         screen.line(status, f"{clip(name, width):{width}}", _figures(line))
     for remark in line.remarks:

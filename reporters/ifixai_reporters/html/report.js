@@ -22,24 +22,28 @@ function manage(list) {
 
   function refresh() {
     const active = controls.filter((control) => control.value);
+    const most = active.length ? Math.max(limit, 100) : limit;
     let found = 0;
     for (const item of items) {
-      const shown = active.every((control) => matches(item, control)) && ++found <= limit;
+      const shown = active.every((control) => matches(item, control)) && ++found <= most;
       if (item.hidden === shown) item.hidden = !shown;
     }
-    count.value = found ? `Showing ${Math.min(found, limit)} of ${found}` : "Nothing matches";
-    more.hidden = found <= limit;
+    count.value = found ? `Showing ${Math.min(found, most)} of ${found}` : "Nothing matches";
+    more.hidden = found <= most;
   }
 
-  list.clearFilters = () => {
-    for (const control of controls) control.value = "";
+  function showAtLeast(rows) {
+    limit = Math.max(limit, rows);
     refresh();
+  }
+
+  list.showAll = () => {
+    for (const control of controls) control.value = "";
+    showAtLeast(items.length);
   };
   for (const control of controls) control.addEventListener("input", refresh);
-  more.addEventListener("click", () => {
-    limit += 500;
-    refresh();
-  });
+  more.addEventListener("click", () => showAtLeast(limit + 500));
+  addEventListener("beforeprint", () => showAtLeast(200));
   for (const bar of own(".filters, .pager")) bar.hidden = false;
   refresh();
 }
@@ -47,7 +51,7 @@ function manage(list) {
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
   if (!(target instanceof HTMLDetailsElement)) return;
-  if (target.hidden) target.closest("[data-page]").clearFilters();
+  if (target.hidden) target.closest("[data-page]").showAll();
   target.open = true;
 }
 
