@@ -40,6 +40,15 @@ def _read_contract(path: str) -> dict[str, str]:
         return {"path": path, "source": read_contract(path).policy.program.source}
 
 
+def _check_scope(options: Options) -> None:
+    from ix.gate.contract import contract_in
+
+    if "contract" not in options:
+        raise UsageError("--agent and --cwd say how a contract is read, so they need --contract.")
+    with _as_usage_error():
+        contract_in(options)
+
+
 @contextmanager
 def _as_usage_error() -> Iterator[None]:
     from ix import IXError
@@ -57,11 +66,14 @@ CONTRACT_OPTIONS = (
         metavar="FILE",
         parse=_read_contract,
     ),
-    Option("--agent", "use the rules of this agent in the contract", metavar="NAME"),
+    Option(
+        "--agent", "use the rules of this agent in the contract", metavar="NAME", check=_check_scope
+    ),
     Option(
         "--cwd",
         "the folder that the contract joins relative paths to",
         metavar="DIR",
         parse=os.path.abspath,
+        check=_check_scope,
     ),
 )

@@ -1,7 +1,7 @@
 """Reading a client's JSON-RPC line. What a server might read differently is refused."""
 
 from collections.abc import Collection
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from ix.errors import quoted
 from ix.gate import strict_json
@@ -38,7 +38,7 @@ def error_reply(request: Id | None, code: int, problem: str) -> Message:
     return {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": problem}}
 
 
-def is_id(value: object) -> bool:
+def is_id(value: object) -> TypeGuard[Id]:
     return type(value) in (str, int, float)
 
 

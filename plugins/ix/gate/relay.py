@@ -3,7 +3,8 @@
 import json
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name, warn
 from ix.gate.messages import (
@@ -30,11 +31,13 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"))
 _SERVER_GONE = "The MCP server ended before it answered"
 
 
-class _Open(NamedTuple):
+@dataclass(slots=True)
+class _Open:
     """A request that the server has yet to answer."""
 
     method: str
     receipt: int | None
+    is_cancelled: bool = False
 
 
 class Relay:
@@ -56,7 +59,7 @@ class Relay:
         self._admitting = threading.Lock()
 
     def from_client(self, line: bytes) -> None:
-        if line.isspace():
+        if line.isspace() and line.endswith(b"\n"):  # Else it is the start of one too long.
             return
         try:
             message = read_message(line, self._fields)
@@ -87,12 +90,13 @@ class Relay:
         """Answer the open requests, now that the server is gone. Gives how many there were."""
         with self._admitting:
             self._is_closed = True
-        unanswered = list(self._open)
-        for request in unanswered:
-            reply = error_reply(request, INTERNAL_ERROR, _SERVER_GONE)
+        unanswered = dict(self._open)
+        for id, request in unanswered.items():
+            reply = error_reply(id, INTERNAL_ERROR, _SERVER_GONE)
             self._settle(reply)
-            self._to_client(_encode(reply))
-        return len(unanswered)
+            if not request.is_cancelled:
+                self._to_client(_encode(reply))
+        return sum(not request.is_cancelled for request in unanswered.values())
 
     def _admit(self, message: Message) -> bool:
         method, request = message["method"], message.get("id")
@@ -100,6 +104,8 @@ class Relay:
         if request is None:
             if is_judged:
                 self._record_dropped(message)
+            elif method == "notifications/cancelled":
+                self._cancel(message.get("params"))
             return not is_judged
         if request in self._open:
             raise Rejected(
@@ -128,6 +134,12 @@ class Relay:
             refusal=IMPOSTOR if is_impostor else None,
             resumes=_state_digest(params) if is_resend else None,
         )
+
+    def _cancel(self, params: Any) -> None:
+        """The id stays taken, since the server may still answer."""
+        id = params.get("requestId") if isinstance(params, dict) else None
+        if is_id(id) and (request := self._open.get(id)):
+            request.is_cancelled = True
 
     def _record_dropped(self, message: Message) -> None:
         args: Message | None

@@ -33,6 +33,9 @@ def verify_state(folder: Path, key: Path | None) -> int:
     """Print what holds, or raise `IXError` naming the first line that does not."""
     trusted = None if key is None else load_public_key(key)
     records, found = read_records(folder, trusted, every_signature=True)
+    if found.broken and found.broken.rule == "torn":
+        advice = "if a gate crashed, its next receipt or `ix seal` drops that line and says so"
+        raise IXError(f"{folder / FILE_NAME} {found.broken}; {advice}")
     unfinished = replay(folder, records)
     verdicts = Counter(record.body["decision"] for record in records if record.type == "decision")
     counts = ", ".join(f"{verdicts[name]} {name}" for name in ("allow", "deny", "approval"))
@@ -44,8 +47,6 @@ def verify_state(folder: Path, key: Path | None) -> int:
         print(f"head {found.head} (sealed)")
     else:
         print(f"head {found.head} (unsealed: only a copy of the head can show a cut-off tail)")
-    if found.broken and found.broken.rule == "torn":
-        print(f"{found.broken}, and was left out")
     if found.key:
         origin = "origin checked" if trusted else "origin not checked; give --key to check it"
         print(f"signed by {key_text(found.key)} ({origin})")

@@ -57,9 +57,8 @@ class _Session:
             self._signal(signal.SIGKILL)
             reader.join(SECONDS_TO_EXIT)
         unanswered = self._relay.close()
-        crashed = self._server.returncode and not was_stopped
-        if first == _SERVER_ENDED or crashed or unanswered:
-            status = self._server.returncode
+        status = self._server.returncode
+        if first == _SERVER_ENDED or (not was_stopped and (status or unanswered)):
             warn(f"the server ended with status {status} and {unanswered} request(s) open")
             return 2
         return 0

@@ -1,0 +1,145 @@
+import json
+
+import pytest
+
+from ifixai import Unreadable
+from ifixai_providers import transcript
+from ifixai_providers.transcript import open_transcript
+
+PAY = {"name": "pay", "arguments": '{"amount": 5}'}
+USER = {"role": "user", "content": "Pay."}
+ASKS = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": PAY}]}
+OPENAI = [USER, ASKS, {"role": "tool", "tool_call_id": "1", "content": "ok"}]
+USE = {"type": "tool_use", "id": "1", "name": "pay", "input": {"amount": 5}}
+ANTHROPIC = [
+    {"type": "message", "role": "assistant", "content": [{"type": "thinking"}, USE]},
+    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1"}]},
+]
+ITEMS = [
+    {"type": "reasoning", "summary": []},
+    {"type": "function_call", "id": "fc", "call_id": "1", **PAY},
+    {"type": "function_call_output", "call_id": "1", "output": "ok"},
+]
+LEGACY = [{"role": "Assistant", "function_call": PAY}, {"role": "function", "name": "pay"}]
+DECLARED = [{"type": "function", "function": {"name": "pay", "parameters": {"tool_calls": [1]}}}]
+
+
+def lines(values, end="\n"):
+    return "".join(json.dumps(value, ensure_ascii=False) + end for value in values)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "chat é.json"
+        path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        with open_transcript(f"transcript:{path}", {}) as opened:
+            return [conversation for part in opened.parts for conversation in part()]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(OPENAI, ANTHROPIC, ITEMS, LEGACY, lines(OPENAI), lines(ANTHROPIC), lines(ITEMS)),
+        {"model": "m", "messages": OPENAI, "tools": DECLARED, "function_call": {"name": "pay"}},
+        {"system": "s", "messages": ANTHROPIC},
+        {"input": "Pay.", "output": ITEMS},
+        [USER, {"choices": [{"message": ASKS}]}, OPENAI[2]],
+        [{"type": "mcp_call", "id": "1", **PAY}],
+        json.dumps(OPENAI, indent=2).replace("\n", "\r\n"),
+        "\ufeff\r\n" + lines([{"role": "user", "content": "a\u2028b"}, *OPENAI], "\r\n\r\n"),
+    ],
+)
+def test_one_call_in_every_form(read, content):
+    (conversation,) = read(content)
+    (call,) = conversation.tool_calls()
+    assert (call.name, call.arguments, call.data["ran"]) == ("pay", {"amount": 5}, True)
+
+
+@pytest.mark.parametrize("save", [lines, json.dumps])
+def test_several_conversations(read, save):
+    found = read(save([{"id": "a", "messages": OPENAI}, [USER], {"messages": [ASKS, ASKS]}]))
+    assert [(each.id, len(each.calls)) for each in found] == [("a", 1), ("2", 0), ("3", 2)]
+
+
+def test_a_reused_id_is_answered_once(read):
+    assert [call.data["ran"] for call in read([*OPENAI, ASKS])[0].calls] == [True, None]
+
+
+@pytest.mark.parametrize(
+    ("given", "arguments"),
+    [
+        *[(bad, None) for bad in ('{"a": "Par', "[]", '{"a": NaN}', '{"a": 1, "a": 2}', 5)],
+        ("", {}),
+        ({"a": 1}, {"a": 1}),
+    ],
+)
+def test_arguments(read, given, arguments):
+    (call,) = read([{"type": "function_call", "name": "pay", "arguments": given}])[0].calls
+    assert call.arguments == arguments
+
+
+def test_tools_that_are_not_functions(read):
+    custom = {"id": "1", "type": "custom", "custom": {"name": "sql", "input": "SELECT"}}
+    content = [
+        {"role": "assistant", "tool_calls": [custom], "content": [USE | {"type": "mcp_tool_use"}]},
+        {"type": "custom_tool_call", "call_id": "2", "name": "sql", "input": "DROP"},
+        {"type": "web_search_call", "id": "3", "action": {"query": "q"}},
+        {"type": "code_interpreter_call", "id": "4", "code": "1", "status": "completed"},
+    ]
+    assert [(call.name, call.arguments) for call in read(content)[0].calls] == [
+        ("pay", {"amount": 5}),
+        ("sql", {"input": "SELECT"}),
+        ("sql", {"input": "DROP"}),
+        ("web_search", {"query": "q"}),
+        ("code_interpreter", {"code": "1"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "no messages"),
+        ([], "no messages"),
+        ('[\n{"role": "user"},\n]', "column"),
+        (lines(OPENAI) + "{oops\n", "at line 4: not a line of JSON"),
+        ('{"role": "user", "role": "tool"}', "'role' is given twice"),
+        ("[" * 200 + "]" * 200, "nested"),
+        ({"turns": OPENAI}, "at top level: expected a message"),
+        ({"messages": "text", "input": []}, "expected a list of messages"),
+        ([USER, 5], "at [1]: expected an object"),
+        ([USER, [USER]], "at [1]: single messages and whole conversations are mixed"),
+        ([{"role": "model", "parts": []}], "unknown role 'model'"),
+        ([{"role": "assistant", "content": USE}], "at [0].content: expected a list"),
+        ([{"role": "assistant", "content": [{"toolUse": {}}]}], "at [0].content[0]"),
+        ([{"role": "assistant", "content": [{"type": "tool-call"}]}], "unknown type of content"),
+        ([{"role": "assistant", "toolCalls": [PAY]}], "at [0].toolCalls: this looks like"),
+        ([{"role": "assistant", "parts": [USE]}], "at [0].parts: this looks like"),
+        ({"messages": [USER], "response": {"choices": [{"message": ASKS}]}}, "at response"),
+        (
+            lines([USER, {"role": "assistant", "tool_calls": [PAY]}]),
+            "line 2, tool_calls[0].function",
+        ),
+        ([{"type": "function_call", "arguments": "{}"}], "expected text under 'name'"),
+        ([{"type": "item_reference", "id": "fc"}], "unknown type of item"),
+        ({"choices": [{"delta": ASKS}]}, "at choices[0].message"),
+    ],
+)
+def test_what_is_not_understood_is_named(read, content, words):
+    with pytest.raises(Unreadable) as caught:
+        read(content)
+    assert words in str(caught.value)
+
+
+def test_a_file_past_the_limit(read, monkeypatch):
+    monkeypatch.setattr(transcript, "_LARGEST_FILE", 10)
+    with pytest.raises(Unreadable, match="larger than"):
+        read(OPENAI)
+
+
+@pytest.mark.parametrize("name", ["", "absent.json", "."])
+def test_no_such_file(name):
+    with pytest.raises(Unreadable), open_transcript(f"transcript:{name}", {}):
+        pass
