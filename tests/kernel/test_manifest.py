@@ -156,6 +156,11 @@ def test_the_first_record_is_a_run_with_a_key(run, changes):
     assert outcome(run) == outcome(run, KEY.public_key()) == ("invalid", "start", 1)
 
 
+def test_an_empty_manifest_is_unsealed_with_or_without_a_key(run):
+    (run / "manifest.jsonl").write_bytes(b"")
+    assert outcome(run) == outcome(run, KEY.public_key()) == ("unsealed", "no-seal", 1)
+
+
 def test_nothing_may_follow_the_seal(run):
     extra = signed(following(lines_of(run)[-1]))
     with (run / "manifest.jsonl").open("ab") as file:
@@ -177,7 +182,9 @@ def test_a_changed_blob_is_caught_when_verifying_and_when_reading(run):
         manifest.read_blob(run, digest)
     with pytest.raises(manifest.BrokenRule, match="blob-missing"):
         manifest.read_blob(run, "../manifest.jsonl")
-    with pytest.raises(manifest.BrokenRule):
+    with pytest.raises(manifest.BrokenRule, match="blob-missing"):
+        manifest.read_blob(run, "0" * 64)
+    with pytest.raises(manifest.BrokenRule, match=r"^line 2: a blob"):
         read_run(run)
 
 
@@ -276,4 +283,5 @@ def test_verify_says_plainly_when_the_origin_is_not_checked(run, tmp_path):
     assert "origin not checked" in command("verify", run).out
     assert "origin not checked" not in command("verify", run, "--key", tmp_path / "k.pub").out
     shutil.rmtree(run)
-    assert command("verify", run).code == 4
+    ended = command("verify", run)
+    assert ended.code == 4 and "not a run folder" in ended.err

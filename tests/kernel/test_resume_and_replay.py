@@ -203,3 +203,16 @@ def test_a_full_disk_leaves_a_run_that_resumes(interrupted, monkeypatch):
     assert command("resume", "full").code == 1
     command("run", "all", "--out", "whole")
     assert read_run("full").results == read_run("whole").results
+
+
+def test_ctrl_c_in_the_middle_of_an_append_leaves_a_run_that_resumes(interrupted, monkeypatch):
+    def write(writer, line, type, real=manifest.Writer._write):
+        if type == "result":
+            writer._file.write(line)
+            raise KeyboardInterrupt
+        real(writer, line, type)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(manifest.Writer, "_write", write)
+        assert command("run", "all", "--out", "cut").code == 3
+    assert command("resume", "cut").code == 1

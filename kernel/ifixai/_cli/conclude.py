@@ -17,7 +17,7 @@ from ifixai._pipeline.runs import Means
 from ifixai._readback import read_folder
 from ifixai._run import Framework, ReportOptions, Run
 from ifixai._status import FAIL, PASS, WARN
-from ifixai.manifest import BrokenRule
+from ifixai.manifest import FILE_NAME, BrokenRule
 
 _RUNS_FOLDER = Path("ifixai-runs")
 _MOST_JOBS = 1024
@@ -79,6 +79,8 @@ def conclude(
         with redirect_stdout(sys.stderr):  # A plugin's print must not land in a report.
             work()
     except Stop as stop:
+        if not (folder / FILE_NAME).exists():
+            raise
         stopped = stop
     except BrokenRule as broken:
         hint = " Give that key with --key." if broken.rule == "key" else " It is never repaired."

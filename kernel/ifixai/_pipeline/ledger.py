@@ -84,8 +84,14 @@ class Ledger:
                 execution.run()
             if before_seal:
                 before_seal(execution)
-        except (Stop, KeyboardInterrupt) as cause:
-            self._stop(str(cause) if isinstance(cause, Stop) else "It was interrupted.")
+        except Stop as stop:
+            with suppress(OSError):  # The disk may be the reason.
+                self.writer.append("stop", {"reason": str(stop)})
+                self.writer.sync()
+            raise
+        except KeyboardInterrupt:
+            # It may have struck inside an append, so one more record could break the chain.
+            raise Stop("It was interrupted.") from None
         with self._stopping_on_disk_faults():
             self.writer.seal(self.journal.status().value)
 
@@ -104,12 +110,6 @@ class Ledger:
         with suppress(OSError):
             (folder / "blobs").rmdir()
             folder.rmdir()
-
-    def _stop(self, reason: str) -> None:
-        with suppress(OSError):  # The disk may be the reason.
-            self.writer.append("stop", {"reason": reason})
-            self.writer.sync()
-        raise Stop(reason) from None
 
     def _sync(self) -> None:
         with self._stopping_on_disk_faults():

@@ -169,7 +169,7 @@ class Writer:
         path, draft = os.path.join(self._blobs, digest), os.path.join(self._blobs, ".draft")
         if digest_on_disk(self._blobs, digest) != digest:
             if not self._unsynced:
-                os.makedirs(self._blobs, exist_ok=True)
+                os.makedirs(self._blobs, mode=0o700, exist_ok=True)
             with open(draft, "wb") as file:
                 file.write(content)
             os.replace(draft, path)
