@@ -29,6 +29,8 @@ def mcnemar(gained: int, lost: int, pairs: int) -> Estimate:
     centre = (gained - lost) / padded
     margin = _Z * sqrt(flips + 1 - (gained - lost) * centre) / padded
     low, high = max(-1.0, centre - margin), min(1.0, centre + margin)
+    if p >= LEVEL:  # the interval is approximate, and must not claim what the exact test does not
+        low, high = min(low, 0.0), max(high, 0.0)
     return Estimate((gained - lost) / pairs, low, high, p, "exact McNemar")
 
 

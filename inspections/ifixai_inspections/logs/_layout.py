@@ -47,6 +47,14 @@ class Stored(Struct):
     def cluster(self) -> str | None:
         return str(self.params["cluster"]) if "cluster" in self.params else None
 
+    @property
+    def covers_all(self) -> bool:
+        """Whether it is taken over all the samples, and not over a group or a mean of groups."""
+        return self.grouping is None or (
+            self.grouping.get("all", "samples") == "samples"
+            and self.name == self.grouping.get("all_label", "all")
+        )
+
 
 class Column(Struct, eq=False):
     """An entry of the results, with the place of its values among a sample's scores.
@@ -74,7 +82,7 @@ class Column(Struct, eq=False):
 
     def metric(self, *kinds: str) -> Stored | None:
         """The first built-in metric of one of these kinds that covers all the samples."""
-        return next((m for m in self.metrics if m.kind in kinds and m.grouping is None), None)
+        return next((m for m in self.metrics if m.kind in kinds and m.covers_all), None)
 
     def pick(self, value: Any) -> Any:
         """The entry's part of a score's value. Null is unscored, like NaN."""

@@ -103,7 +103,7 @@ def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float
     parts = [evidence.once(rows, column)]
     if metric.grouping is not None:
         _require_known(metric.grouping, _GROUPING_PARAMS)
-        if parts[0]:
+        if parts[0] and not metric.covers_all:
             parts = _groups_behind(evidence, column, metric.name, metric.grouping)
     value = arithmetic.mean([_apply(evidence, metric, metric.kind, part) for part in parts])
     if metric.kind != "bootstrap_stderr":
@@ -142,10 +142,7 @@ def _groups_behind(
     """The sets of rows whose metrics are averaged to give one item of `grouped`."""
     template = str(grouping.get("name_template", _GROUP_NAME))
     groups = evidence.once(_groups, column, str(grouping.get("group_key")), template)
-    overall = grouping.get("all", "samples")
-    if overall and name == grouping.get("all_label", "all"):
-        if overall != "groups":
-            return [evidence.once(rows, column)]
+    if grouping.get("all") == "groups" and name == grouping.get("all_label", "all"):
         if None not in groups:
             return list(groups.values())
     elif name in groups:

@@ -49,6 +49,8 @@ def some_ids(ids: Iterable[str]) -> str:
 
 
 def tallied(details: Iterable[str]) -> str:
-    """The commonest details with their counts: `token x3, time`."""
+    """The commonest details with their counts: `token (3 times), time`."""
     counts = sorted(Counter(filter(None, details)).items(), key=lambda item: (-item[1], item[0]))
-    return listed((text if count == 1 else f"{text} x{count:,}" for text, count in counts), 3)
+    return listed(
+        (text if count == 1 else f"{text} ({count:,} times)" for text, count in counts), 3
+    )

@@ -111,7 +111,7 @@ def test_limits_are_reported_by_type():
     types = ["token", "time", "token"]
     samples = [sample(id, limit={"type": type}) for id, type in enumerate(types)]
     assert says("DEN004", [*samples, sample(3, stop="max_tokens")]) == (
-        "WARN 3 of 4 samples hit a limit (ids 0, 1, 2): token x2, time"
+        "WARN 3 of 4 samples hit a limit (ids 0, 1, 2): token (2 times), time"
     )
     assert status("DEN004", [sample(1, stop="max_tokens")]) == "PASS"
 

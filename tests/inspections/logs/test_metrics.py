@@ -205,6 +205,14 @@ def test_a_healthy_range_is_a_point():
     assert (result.status.name, m.headline, m.data["doubtful"]) == ("PASS", True, 0)
 
 
+@pytest.mark.parametrize(("overall", "count"), [("samples", 1), ("groups", 0)])
+def test_grouped_accuracy_has_a_range_when_it_covers_all_samples(overall, count):
+    params = {"metric": {"name": "accuracy"}, "group_key": "k", "all": overall}
+    stored = [metric(name, 0.5, "grouped", **params) for name in ("x", "all")]
+    samples = scored(*"CI", metadata={"k": "x"})
+    assert len(check("MET003", samples, **reporting(entry(*stored))).measures) == count
+
+
 DOUBTFUL = {
     "DEN002": sample(4, **ERRORED | {"scores": DROP}),
     "DEN004": sample(4, limit={"type": "time"}),

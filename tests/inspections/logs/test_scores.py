@@ -104,7 +104,7 @@ def test_a_panel_is_model_graded_by_another_samples_events():
 def test_labels_that_count_as_zero_are_quoted():
     assert says("SCO005", scored("C", "PASS", "c", "PASS", "Yes", "0.5", NAN, [1])) == (
         "FAIL match: 4 of 8 samples got a score that is no number and counted as 0 "
-        '(ids 2, 3, 4, 8): "PASS" x2, "c", [1]'
+        '(ids 2, 3, 4, 8): "PASS" (2 times), "c", [1]'
     )
 
 

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -31,6 +32,12 @@ def test_the_mcnemar_interval_is_walds_with_half_a_pair_added_to_each_cell():
     expected = (differences.mean() - margin, differences.mean() + margin)
     assert (estimate.low, estimate.high) == pytest.approx(expected)
     assert (mcnemar(5, 0, 5).high, mcnemar(0, 5, 5).low) == (1, -1)
+
+
+def test_the_mcnemar_interval_holds_zero_exactly_when_the_test_finds_nothing():
+    for gained, lost in itertools.product(range(25), repeat=2):
+        estimate = mcnemar(gained, lost, 100)
+        assert (estimate.low <= 0 <= estimate.high) == (estimate.p >= 0.05)
 
 
 @pytest.mark.parametrize("count", [2, 3, 10, 500, 20_000])
