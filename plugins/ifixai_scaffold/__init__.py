@@ -1,0 +1,3 @@
+"""`ifixai new`: the start of a pack."""
+
+__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""A judge of links, and a live inspection that asks it."""

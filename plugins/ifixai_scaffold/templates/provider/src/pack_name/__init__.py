@@ -1,0 +1,1 @@
+"""Sheets of graded answers, as subjects for ifixai."""
