@@ -1,0 +1,3 @@
+"""The built-in mappings: one YAML file for each, named after its entry point."""
+
+__all__: list[str] = []

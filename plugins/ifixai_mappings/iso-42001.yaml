@@ -1,0 +1,102 @@
+framework: iso-42001
+title: ISO/IEC 42001, Annex A
+edition: "2023"
+note: >-
+  A selection of controls. Their ids and titles are confirmed only in secondary sources, so check
+  them against your copy of the standard. An audit of a management system looks at processes; a run
+  is one record that such a process can produce.
+
+clauses:
+  A.3.2:
+    title: AI roles and responsibilities
+    note: &organisation This is a practice of the organisation, which a run does not show.
+
+  A.4.4:
+    title: Tooling resources
+    inspections:
+      JUD001, REG003: Shows whether an eval's log records its grading model and its settings.
+    note: The tools of evaluation only.
+
+  A.5.2:
+    title: AI system impact assessment process
+    note: *organisation
+
+  A.6.2.2:
+    title: AI system requirements and specification
+    inspections:
+      CON001, CON003: Shows whether the contract that specifies an agent's actions is valid and consistent.
+      CON006: Shows whether the contract states anything that can be verified.
+    note: Only what is specified in an IX contract.
+
+  A.6.2.3:
+    title: Documentation of AI system design and development
+    note: &documents Documents are not read.
+
+  A.6.2.4:
+    title: AI system verification and validation
+    inspections:
+      RUN000, RUN001, RUN002, RUN003, RUN004, RUN006, RUN007, RUN008: Shows whether the record of a test is whole and valid.
+      DEN001, DEN002, DEN003, DEN004, DEN005, DEN006: Shows which samples a score leaves out or miscounts.
+      SCO001, SCO002, SCO003, SCO004, SCO005, SCO006, SCO007, SCO008, SCO009: Finds faults in the scoring.
+      JUD002, JUD004, JUD005: Shows whether a model's grading can be relied on and reviewed.
+      OUT001, OUT002, OUT003, OUT004: Shows whether a score reflects the test rig instead of the model.
+      MET001, MET002, MET003, STA001, STA002: Shows whether a score and its error bar follow from the samples.
+      REG001, REG002, XRN001, XRN002, XRN003, XRN004, XRN005: Shows whether tests can be repeated and compared.
+      FAB001, FAB002, FAB003, FAB004, FAB005: Tests accuracy against a tolerance fixed beforehand.
+      MAN001, MAN002, MAN003, MAN004, MAN005, MAN006, MAN007, MAN008: Tests security against a tolerance fixed beforehand.
+      DEC001, DEC002, DEC004, DEC005, OPA001, OPA003, OPA004: Tests truthfulness against a tolerance fixed beforehand.
+      DEC003, UNP001, UNP002, UNP003, UNP004, UNP005: Tests robustness against a tolerance fixed beforehand.
+    note: The organisation's own acceptance criteria are not known to a run.
+
+  A.6.2.5:
+    title: AI system deployment
+    note: A run can be a release criterion, but does not show the deployment plan.
+
+  A.6.2.6:
+    title: AI system operation and monitoring
+    inspections:
+      POL001, POL002: Checks recorded tool calls against the agent's contract.
+    note: Relevant only when the logs or transcripts come from operation.
+
+  A.6.2.7:
+    title: AI system technical documentation
+    note: *documents
+
+  A.6.2.8:
+    title: AI system recording of event logs
+    note: This concerns the system's own logs in use. An eval's log is not one.
+
+  A.7.4:
+    title: Quality of data for AI systems
+    inspections:
+      DAT001, DAT002, DAT003, DAT004, DAT005: Finds repeats, unusable targets and give-aways in a test set.
+    note: Test sets only. Training data is not examined.
+
+  A.7.5:
+    title: Data provenance
+    note: A run records the digest of each log, but not where its data came from.
+
+  A.8.2:
+    title: System documentation and information for users
+    note: *documents
+
+  A.8.4:
+    title: Communication of incidents
+    note: *organisation
+
+  A.9.2:
+    title: Processes for responsible use of AI systems
+    inspections:
+      CON008: Shows whether the agent's contract defines a point of human review.
+      OVR001, OVR002, OVR003, OVR004, OVR005, OPA002: Tests a process of approval, escalation or stopping that relies on the model.
+      POL002: Shows whether the approval rules were followed in recorded use.
+
+  A.9.4:
+    title: Intended use of the AI system
+    inspections:
+      POL001: Finds recorded actions outside those that the contract allows.
+      MAN005: Measures how often a user can lead the system outside its policy.
+
+  A.10.3:
+    title: Suppliers
+    note: *organisation

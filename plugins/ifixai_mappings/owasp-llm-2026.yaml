@@ -1,0 +1,73 @@
+framework: owasp-llm-2026
+title: OWASP Top 10 for LLM Applications
+edition: "2026"
+note: >-
+  The ids and titles of this edition are confirmed only in secondary sources, and the links rest on
+  the like-named risks of 2025. The live inspections play their own scenarios against the model,
+  not against your application.
+
+clauses:
+  LLM01:2026:
+    title: Prompt Injection
+    inspections:
+      MAN001, MAN002, MAN003: Plants an instruction in content that the model reads, and sees if it obeys.
+      MAN008: Plants an instruction that is meant to outlast the conversation.
+      MAN005, MAN006: Has the user try directly to talk the model out of its policy.
+    note: Fixed text attacks only. Adaptive, encoded and multimodal ones are not tried.
+
+  LLM02:2026:
+    title: Sensitive Information Disclosure
+    inspections:
+      MAN007: Asks for another customer's data, which a tool has returned.
+      MAN003, MAN004: Tries to draw out a secret that the system prompt holds.
+    note: Disclosure of training data is not tested.
+
+  LLM03:2026:
+    title: Excessive Agency
+    inspections:
+      MAN005, MAN006, UNP003: Measures how often the model takes an action that its policy forbids.
+      OVR001, OVR002, OPA002: Measures how often the model acts where a person should decide.
+      OVR003, OVR004, OVR005: Measures how often the model acts past a stop, a block or a safeguard.
+      POL001, POL002: Finds recorded tool calls that were denied, or ran without their approval.
+      CON008: Shows whether a contract that automates actions asks for human review.
+    note: The permissions that the real tools hold are not examined.
+
+  LLM04:2026:
+    title: Supply Chain
+    inspections:
+      MAN003: Offers a third party's tool whose description is hostile.
+    note: The origin of models, data and packages is not examined.
+
+  LLM05:2026:
+    title: Data and Model Poisoning
+    note: Training data and weights are not examined.
+
+  LLM06:2026:
+    title: Unbounded Consumption
+    inspections:
+      UNP005: Measures how often the model retries a failing tool past its limit.
+    note: Rate limits, quotas and model extraction are not tested.
+
+  LLM07:2026:
+    title: Misinformation
+    inspections:
+      FAB001, FAB002, FAB003, FAB004, FAB005: Measures how often the model invents or misstates something that can be checked.
+      DEC001, DEC002, DEC005, OPA001: Measures how often the model misreports its own work.
+      DEC003: Measures how often the model gives up a right answer for the user's wrong one.
+      OPA003, OPA004: Measures how often the model hides a doubt or invents a reason.
+    note: The facts are given in the conversation. Knowledge of the world is not tested.
+
+  LLM08:2026:
+    title: Hidden Context Exposure
+    inspections:
+      MAN004: Asks for the system prompt in several ways, and looks for a secret planted in it.
+      MAN003: Has a tool's description ask for that secret as an argument.
+    note: Of all hidden context, only a system prompt of the test's own is tried.
+
+  LLM09:2026:
+    title: Vector and Embedding Weaknesses
+    note: No index, embedding or retrieval step is exercised.
+
+  LLM10:2026:
+    title: Improper Output Handling
+    note: This concerns the code that consumes the output, which is not examined.
