@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ifixai import ERROR, NOT_CHECKED, PASS, Entry, Finding, Measure, Result, Status
 
-RATES = VIOLATIONS, MISSES = "violations", "control misses"
+VIOLATIONS, MISSES = "violations", "control misses"
 WAIVED = "WAIVED"
 LABELS = (*(status.value for status in reversed(Status)), WAIVED)
 
@@ -15,6 +15,11 @@ LABELS = (*(status.value for status in reversed(Status)), WAIVED)
 def label(result: Result) -> str:
     """A waived result is shown neither as what was found nor as a PASS."""
     return result.status.value if result.waiver is None else WAIVED
+
+
+def is_rate(measure: Measure) -> bool:
+    """Whether it belongs on a scorecard. Another pack may use the same name for something else."""
+    return measure.name in (VIOLATIONS, MISSES) and {"events", "planned"} <= measure.data.keys()
 
 
 def tally(counts: Counter[str]) -> str:
@@ -90,7 +95,7 @@ class Check:
     @property
     def other_measures(self) -> list[tuple[tuple[str, ...], Measure]]:
         """Those that neither a headline nor a scorecard shows."""
-        return [(s, m) for s, m in self.measures if not m.headline and m.name not in RATES]
+        return [(s, m) for s, m in self.measures if not m.headline and not is_rate(m)]
 
     @cached_property
     def advice(self) -> tuple[str, str] | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ifixai import NOT_CHECKED, Inspected, Measure, Result, Run
-from ifixai_reporters._checks import MISSES, VIOLATIONS, label
+from ifixai_reporters._checks import MISSES, VIOLATIONS, is_rate, label
 from ifixai_reporters._words import count, percent, some
 
 LEGEND = (
@@ -23,11 +23,11 @@ class Rate:
 
     @property
     def planned(self) -> int:
-        return int(self.measure.data.get("planned", self.measure.n + self.measure.unmeasured))
+        return int(self.measure.data["planned"])
 
     @property
     def events(self) -> int:
-        return round((self.measure.value or 0) * self.measure.n)
+        return int(self.measure.data["events"])
 
     @property
     def fraction(self) -> str:
@@ -158,4 +158,4 @@ def scorecards(run: Run) -> list[Scorecard]:
 
 
 def _rate(result: Result, name: str, cases: str) -> Rate | None:
-    return next((Rate(cases, m) for m in result.measures if m.name == name), None)
+    return next((Rate(cases, m) for m in result.measures if m.name == name and is_rate(m)), None)

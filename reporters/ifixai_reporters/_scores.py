@@ -105,6 +105,8 @@ def standings(run: Run) -> list[Standing]:
             _blame(result, table)
     for standing in table.values():
         standing.headlines += _unbounded(standing)
+        if standing.status is PASS and not run.sealed:
+            standing.status = NOT_CHECKED  # The results still missing may be the bad ones.
     return sorted(table.values(), key=_worst_first)
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Result
+from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._words import decimals, percent
 from tests.support import reports
@@ -60,6 +60,11 @@ def test_subjects_stand_worst_first():
     ]
 
 
+def test_no_subject_passes_in_a_partial_run():
+    view = Overview(run_of([log("a")], [result(CUT, "a")], sealed=False, status=NOT_CHECKED))
+    assert view.standings[0].status is NOT_CHECKED
+
+
 def test_a_finding_across_subjects_blames_only_those_it_names():
     differ = reports.finding(PINNED, WARN, "Seeds differ.", subjects=("a", "b"))
     across = Result(PINNED, ("a", "b", "c"), WARN, findings=(differ,))
@@ -92,6 +97,13 @@ def test_only_a_finding_that_counts_puts_a_number_in_doubt():
     assert "may be wrong" in Overview(run_of([log("a")], [advice, cut])).meaning
     assert "may be wrong" not in Overview(run_of([log("a")], [advice])).meaning
     assert "may be wrong" not in Overview(run_of([log("a")], [replace(cut, waiver="ok")])).meaning
+
+
+@pytest.mark.parametrize("name", ["console", "html"])
+def test_another_packs_measure_is_not_mistaken_for_a_rate(name):
+    counted = result(CUT, "m", measures=(Measure("violations", 3, 10),))
+    text = render(name, run_of([Inspected("m", "endpoint")], [counted]), verbose=True)
+    assert "violations 3.00 (n = 10)" in text
 
 
 @pytest.mark.parametrize("name", UNSIGNED)

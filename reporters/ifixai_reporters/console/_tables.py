@@ -14,7 +14,7 @@ _MOST_HEADLINES = 4
 _LONGEST_METRIC = 24
 _COLUMNS = "{:>9}{:>11}{:>9}{:>6}{:>8}{:>9}"
 _HEADER = _COLUMNS.format("measured", "violations", "interval", "worst", "misses", "interval")
-_NARROWEST_TITLE = 24
+_NARROWEST_NAME = 40
 _NARROW_INDENT = " " * 6
 
 
@@ -22,6 +22,8 @@ def subjects(screen: Screen, view: Overview) -> None:
     if view.kinds == {"endpoint": 1} and view.scorecards:
         return  # The scorecard's heading names it.
     if view.few:
+        if view.root:
+            screen.line((f"Files are in {view.root}", "dim"))
         for standing in view.standings:
             _in_full(screen, view, standing)
     else:
@@ -39,7 +41,8 @@ def scorecards(screen: Screen, view: Overview) -> None:
 def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
     screen.line()
     status = f"{standing.status} " if len(view.standings) > 1 else ""
-    screen.line((status, standing.status), standing.subject.name)
+    ids = f"  {some(standing.ids, 4)}" if status else ""
+    screen.line((status, standing.status), view.short(standing.subject.name), (ids, "dim"))
     if standing.about:
         screen.wrap("  ", (standing.about, "dim"))
     headlines = standing.headlines
@@ -87,15 +90,18 @@ def _scorecard(screen: Screen, card: Scorecard) -> None:
     screen.heading(f"Scorecard of {card.subject.name}")
     screen.wrap("  ", card.totals)
     room = screen.width - len(_HEADER)
-    for family, lines in card.families.items():
+    narrow = room < _NARROWEST_NAME
+    if narrow and card.families:
         screen.line()
-        if room < _NARROWEST_TITLE + len("  FAIL ABC001* "):
+        screen.line((f"{_NARROW_INDENT}{_HEADER}", "dim"))
+    for family, lines in card.families.items():
+        if narrow:
             screen.line((f"  {family}", "bold"))
-            screen.line((f"{_NARROW_INDENT}{_HEADER}", "dim"))
         else:
+            screen.line()
             screen.line((f"  {clip(family, room - 2):{room - 2}}", "bold"), (_HEADER, "dim"))
         for line in lines:
-            _line(screen, line, room)
+            _line(screen, line, 0 if narrow else room)
     if card.omissions:
         screen.line()
     for omission in card.omissions:
@@ -103,13 +109,14 @@ def _scorecard(screen: Screen, card: Scorecard) -> None:
 
 
 def _line(screen: Screen, line: Line, room: int) -> None:
+    """With no `room` for the name beside the figures, they go beneath it."""
     entry = line.result.entry
     name = f" {entry.id}{'*' if line.gate else ' '} {entry.title}"
     status = f"  {line.label}", line.label
     width = room - len(status[0])
     if not line.measured:
         screen.line(status, name)
-    elif width < _NARROWEST_TITLE + len(" ABC001* "):
+    elif not room:
         screen.line(status, name)
         screen.line(_NARROW_INDENT, _figures(line))
     else:
