@@ -142,10 +142,11 @@ def _finding(subject: Any, group: list[_Judged], fault: str) -> Finding:
     ids = list(dict.fromkeys(each.run.id for each in group))
     tools = sorted({each.call.name for each in group})
     fates = Counter(_fate(each.call) for each in group)
+    outcome = ", ".join(f"{n:,} {fate}" if len(group) > 1 else fate for fate, n in fates.items())
     message = (
-        f"{_many(len(ids), noun)} ({_listed(ids)}) made {_many(len(group), 'call')} to "
-        f"{_listed(tools)} {fault}: {first.entry['grounds']}. "
-        f"{'; '.join(f'{count:,} {fate}' for fate, count in fates.items())}."
+        f"{_many(len(ids), noun)} ({'id' if len(ids) == 1 else 'ids'} {_listed(ids)}) made "
+        f"{_many(len(group), 'call')} to {_listed(tools)} {fault}: {first.entry['grounds']}. "
+        f"Outcome: {outcome}."
     )
     place = f"samples[id={first.run.id}, epoch={first.run.epoch}], tool call {first.number}"
     calls = [
@@ -165,7 +166,7 @@ def _finding(subject: Any, group: list[_Judged], fault: str) -> Finding:
 def _fate(call: ToolCall) -> str:
     if call.data.get("failed"):
         return "got an error, from the tool or the harness"
-    fates = {True: "ran", False: "rejected by the harness", None: "with no result on record"}
+    fates = {True: "ran", False: "rejected by the harness", None: "no result on record"}
     return fates[call.data["ran"]]
 
 

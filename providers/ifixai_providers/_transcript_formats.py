@@ -6,6 +6,7 @@ Whatever is not understood is an error, since a call that went unseen would read
 import codecs
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple, NoReturn
 
 from ifixai import ToolCall, Unreadable
@@ -66,38 +67,41 @@ class _Placed(NamedTuple):
 
 def read_conversations(content: bytes) -> Iterator[tuple[str, str, tuple[ToolCall, ...]]]:
     """The id, place and calls of each conversation. Raises `Unreadable`."""
-    entries = [entry for value in _documents(content) for entry in _entries(value)]
-    if not entries:
+    entries = (entry for document in _documents(content) for entry in _entries(document))
+    if (first := next(entries, None)) is None:
         raise Unreadable("The transcript holds no messages")
-    is_many = _is_conversation(entries[0].value)
-    for entry in entries:
-        if _is_conversation(entry.value) != is_many:
-            entry.fail("single messages and whole conversations are mixed")
+    is_many = _is_conversation(first.value)
+    alike = (_require_alike(entry, is_many) for entry in chain([first], entries))
     if not is_many:
-        yield "1", entries[0].label, _Reader().read(entries)
+        yield "1", first.label, _Reader().read(alike)
         return
-    for number, entry in enumerate(entries, 1):
+    for number, entry in enumerate(alike, 1):
         given = entry.value.get("id") if isinstance(entry.value, dict) else None
         name = str(given) if type(given) in (str, int) else str(number)
         yield name, entry.label, _Reader().read([entry])
 
 
-def _documents(content: bytes) -> list[_Placed]:
+def _require_alike(entry: _Placed, is_conversation: bool) -> _Placed:
+    if _is_conversation(entry.value) != is_conversation:
+        entry.fail("single messages and whole conversations are mixed")
+    return entry
+
+
+def _documents(content: bytes) -> Iterator[_Placed]:
     """The whole file if it is one JSON value, and otherwise each line."""
     try:
-        return [_Placed("", strict_json.parse(content))]
+        yield _Placed("", strict_json.parse(content))
+        return
     except ValueError as error:
-        whole = error
-    found: list[_Placed] = []
-    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), 1):
-        if line.strip():
-            try:
-                found.append(_Placed(f"line {number}, ", strict_json.parse(line)))
-            except ValueError as error:
-                if found or isinstance(error, strict_json.Unacceptable):
-                    _Placed(f"line {number}", None).fail(f"not a line of JSON: {error}")
-                raise Unreadable(f"The transcript is not JSON or JSON Lines: {whole}") from None
-    return found
+        whole = str(error)
+    lines = enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), 1)
+    for earlier, (number, line) in enumerate(each for each in lines if each[1].strip()):
+        try:
+            yield _Placed(f"line {number}, ", strict_json.parse(line))
+        except ValueError as error:
+            if earlier or isinstance(error, strict_json.Unacceptable):
+                _Placed(f"line {number}", None).fail(f"not a line of JSON: {error}")
+            raise Unreadable(f"The transcript is not JSON or JSON Lines: {whole}") from None
 
 
 def _entries(document: _Placed) -> Iterable[_Placed]:

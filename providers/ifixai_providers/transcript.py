@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 
-from ifixai import Options, ToolCall, Unreadable, local_path, provider
+from ifixai import Options, ToolCall, Unreadable, diagnose, local_path, provider
 from ifixai_providers.contract_options import CONTRACT_OPTIONS
 
 __all__ = ["Conversation", "Transcript", "open_transcript"]
@@ -50,6 +50,8 @@ def open_transcript(target: str, options: Options) -> Iterator[Transcript]:
     """Saved OpenAI or Anthropic messages, whose tool calls --contract checks."""
     from ifixai_providers._transcript_formats import read_conversations
 
+    if "contract" not in options:
+        diagnose("warning", "A transcript's tool calls are checked only with --contract FILE")
     name = target.partition(":")[2]
     if not name:
         raise Unreadable("Name a file, as in transcript:chat.json")

@@ -129,8 +129,10 @@ def test_an_agent_that_breaks_a_rule_fails_for_exactly_those_samples(tmp_path):
     denied, unapproved = json.loads(done.stdout)["results"]
     assert (done.returncode, denied["status"], unapproved["status"]) == (2, "FAIL", "PASS")
     assert [finding["message"] for finding in denied["findings"]][:3] == [
-        "2 samples (2, 6) made 3 calls to send that the contract denies: line 7 (No leaks). 3 ran.",
-        "1 sample (4) made 1 call to read that the contract denies: no allow rule applies. 1 ran.",
+        "2 samples (ids 2, 6) made 3 calls to send that the contract denies: line 7 (No leaks). "
+        "Outcome: 3 ran.",
+        "1 sample (id 4) made 1 call to read that the contract denies: no allow rule applies. "
+        "Outcome: ran.",
         "3 of 6 samples affected (50%); includes accuracy is 0.6667, and without them it is 0.6667",
     ]
     (tmp_path / "agent.ix").unlink()
@@ -158,8 +160,8 @@ def test_the_score_without_the_samples_and_a_sub_agents_calls(tmp_path):
 @pytest.mark.parametrize(
     ("who", "status", "words"),
     [
-        (None, FAIL, "with none on record: line 8. 1 ran."),
-        (auto_approver, FAIL, "with none on record: line 8. 1 ran."),
+        (None, FAIL, "with none on record: line 8. Outcome: ran."),
+        (auto_approver, FAIL, "with none on record: line 8. Outcome: ran."),
         (stand_in_for_a_person, PASS, "unsigned"),
     ],
 )
@@ -174,7 +176,7 @@ def test_calls_that_the_harness_rejected(tmp_path):
     approval = [ApprovalPolicy(auto_approver("reject"), "*")]
     denied, unapproved = results(agent_log(tmp_path, [OUTSIDE, PAY], approval=approval))
     assert (denied.status, unapproved.status) == (FAIL, PASS)
-    assert "1 rejected by the harness" in denied.findings[0].message
+    assert "Outcome: rejected by the harness" in denied.findings[0].message
     assert measures(denied)["includes without them"].value is None
 
 

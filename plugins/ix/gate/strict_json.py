@@ -53,6 +53,9 @@ def parse(text: str | bytes) -> Any:
         raise Unacceptable(_TOO_DEEP) from None
     except UnicodeDecodeError as error:
         raise NotJson(f"byte {error.start} is not UTF-8") from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in error.doc.rstrip() else ""
+        raise NotJson(f"{error.msg} ({line}column {error.colno})") from None
     except ValueError as error:
         raise NotJson(str(error)) from None
     if repeated:

@@ -4,7 +4,6 @@ Prints allow, deny or approval, and exits with 0, 3 or 4. The deciding lines go 
 """
 
 import argparse
-import codecs
 import json
 import sys
 import time
@@ -68,15 +67,17 @@ def _dry_run(
 
 
 def _read_history(path: Path, contract: Contract) -> Iterator[Call]:
-    with path.open("rb") as file:
-        lines = iter(partial(file.readline, strict_json.LONGEST_MESSAGE + 2), b"")
-        for number, line in enumerate(lines, 1):
-            place = f"{path}:{number}"
-            if len(line) > strict_json.LONGEST_MESSAGE + 1:
-                limit = strict_json.LONGEST_MESSAGE >> 20
-                raise IXError(f"{place}: the line is longer than {limit} MiB")
-            if line.removeprefix(codecs.BOM_UTF8).strip():
-                yield _earlier_call(_object(line, place), place, contract)
+    longest = strict_json.LONGEST_MESSAGE
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+                place = f"{path}:{number}"
+                if len(line.removesuffix("\n")) > longest:
+                    raise IXError(f"{place}: the line is longer than {longest >> 20} MiB")
+                if line.strip():
+                    yield _earlier_call(_object(line.strip(), place, " a line"), place, contract)
+    except UnicodeDecodeError:
+        raise IXError(f"{path} is not UTF-8 text") from None
 
 
 def _earlier_call(entry: dict[str, Any], place: str, contract: Contract) -> Call:
@@ -87,11 +88,11 @@ def _earlier_call(entry: dict[str, Any], place: str, contract: Contract) -> Call
     raise IXError(f'{place}: expected {{"tool": NAME, "args": OBJECT}} and no other member')
 
 
-def _object(text: str | bytes, place: str) -> dict[str, Any]:
+def _object(text: str, place: str, each: str = "") -> dict[str, Any]:
     try:
         value = strict_json.parse(text)
     except ValueError as error:
-        raise IXError(f"{place}: expected one JSON object: {error}") from None
+        raise IXError(f"{place}: expected one JSON object{each}: {error}") from None
     if not isinstance(value, dict):
-        raise IXError(f"{place}: expected one JSON object")
+        raise IXError(f"{place}: expected one JSON object{each}")
     return value

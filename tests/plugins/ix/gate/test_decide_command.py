@@ -18,7 +18,7 @@ def with_history(site, content, call=SEND_MAIL, *flags):
 
 
 @pytest.mark.parametrize(
-    "content", [SECRET, f"\ufeff{SECRET}\r\n", f'\ufeff\n{{"tool": "pay"}}\n \n{SECRET}\n\n']
+    "content", [SECRET, f"\ufeff{SECRET}\r\n", f'\ufeff\n{{"tool": "pay"}}\n \n{SECRET}\r\r']
 )
 def test_a_history_file_counts_and_the_deciding_line_is_named(site, content):
     done = with_history(site, content)
