@@ -22,28 +22,27 @@ class Evaluator:
 
     def value(self, node: Node, variables: Variables) -> Any:
         """Placeholders stay as they are. One frame a level keeps 500 operators on the stack."""
-        match node:
-            case Literal(result):
-                result = self._string(result) if isinstance(result, str) else result
-            case Name(name):
-                result = self._look_up(name, variables)
-            case Unary(sign, operand):
-                result = self.value(operand, variables)
-                result = not result if sign == "not" else values.signed(sign, result)
-            case Binary(sign, left, right):
-                result = values.arithmetic(
-                    sign, self.value(left, variables), self.value(right, variables)
-                )
-            case Logic(word, operands):
-                for operand in operands:
-                    if (result := bool(self.value(operand, variables))) == (word == "or"):
-                        break
-            case Compare(first, rest):
-                latest = self.value(first, variables)
-                for sign, operand in rest:
-                    earlier, latest = latest, self.value(operand, variables)
-                    if not (result := values.compare(sign, earlier, latest)):
-                        break
+        result: Any
+        if type(node) is Literal:  # Several times faster than `match`.
+            result = self._string(node.value) if type(node.value) is str else node.value
+        elif type(node) is Name:
+            result = self._look_up(node.name, variables)
+        elif type(node) is Binary:
+            left, right = self.value(node.left, variables), self.value(node.right, variables)
+            result = values.arithmetic(node.operator, left, right)
+        elif type(node) is Unary:
+            result = self.value(node.operand, variables)
+            result = not result if node.operator == "not" else values.signed(node.operator, result)
+        elif type(node) is Logic:
+            for operand in node.operands:
+                if (result := bool(self.value(operand, variables))) == (node.operator == "or"):
+                    break
+        elif type(node) is Compare:
+            latest = self.value(node.first, variables)
+            for sign, operand in node.rest:
+                earlier, latest = latest, self.value(operand, variables)
+                if not (result := values.compare(sign, earlier, latest)):
+                    break
         return self._budget.handle(result)
 
     def filled(self, node: Node, variables: Variables) -> Any:

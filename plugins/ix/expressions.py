@@ -87,6 +87,7 @@ _SLIPS = (
     (r":$", "a block opens with '{', not ':'"),
     (r";$", "a statement needs no ';'"),
 )
+_ALWAYS_CHEAP = 1000  # characters
 _TOO_DEEP = f"brackets are nested more than {limits.NESTING} deep"
 _TOO_MANY = f"an expression may have at most {limits.OPERATORS} operators"
 LONG_INTEGER = f"an integer may have at most {limits.INTEGER_DIGITS:,} digits"
@@ -112,14 +113,19 @@ def declared_text(text: str) -> str:
 
 def parse_python(text: str) -> ast.expr | None:
     """Python's reading of the text, or None if it has none."""
-    most = limits.EXPRESSION_TOKENS
-    if len(text) > most and any(islice(re.finditer(r'\w+|"+|\S', mask(text)), most, None)):
-        raise StatementError(f"an expression may have at most {most:,} words and signs")
+    if len(text) > _ALWAYS_CHEAP:
+        _refuse_costly(mask(text))
     try:
         with warnings.catch_warnings(action="ignore"):
             python = ast.parse(text, mode="eval", feature_version=(3, 11)).body
     except (RecursionError, MemoryError):
-        raise StatementError(f"{_TOO_MANY}, in brackets at most {limits.NESTING} deep") from None
+        # Python's stack also overflows as it looks for what is wrong with a long sentence.
+        masked = mask(text)
+        if max(depths(masked)) > limits.NESTING:
+            raise StatementError(_TOO_DEEP) from None
+        if len(re.findall(r"[^\w\s\"]|\b(?:and|or|not|if)\b", masked)) > limits.OPERATORS:
+            raise StatementError(_TOO_MANY) from None
+        return None
     except (SyntaxError, ValueError) as error:
         # Python's own limits must not turn an expression into bare text.
         if "too many nested" in str(error):
@@ -130,6 +136,14 @@ def parse_python(text: str) -> ast.expr | None:
     if len(text) > 2 * limits.NESTING and max(depths(mask(text))) > limits.NESTING:
         raise StatementError(_TOO_DEEP)
     return python
+
+
+def _refuse_costly(masked: str) -> None:
+    most = limits.EXPRESSION_TOKENS
+    if any(islice(re.finditer(r'\w+|"+|\S', masked), most, None)):
+        raise StatementError(f"an expression may have at most {most:,} words and signs")
+    if re.search(r'\b(?:r?f|fr)"', masked, re.IGNORECASE):  # Python takes quadratic time on these.
+        raise StatementError("malformed expression: an f-string is not allowed here")
 
 
 def depths(masked: str) -> "accumulate[int]":

@@ -200,6 +200,8 @@ class _Runtime:
         """The decision's record. Anything but an allow is traced, and fails the run."""
         tool = decision.tool
         record = decision_record(tool, decision.rule.statement if decision.rule else None)
+        if decision.refusal and decision.rule is None:
+            record["reason"] = decision.refusal
         self._budget.hold(len(record["target"]) + len(record["reason"] or ""))
         if decision.verdict == "allow":
             return record
@@ -251,6 +253,6 @@ class _Runtime:
 def decision_record(tool: str, rule: syntax.Policy | None) -> Json:
     """The rule that decided a call, as traces and assurance reports show it."""
     if rule is None:
-        return {"effect": "deny", "target": tool, "reason": "No allow rule matches this tool."}
+        return {"effect": "deny", "target": tool, "reason": "No allow rule applies to this call."}
     reason = rule.reason.text if rule.reason else None
     return {"effect": rule.effect, "target": rule.pattern.target, "reason": reason}

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ifixai.keys import key_id, load_public_key
+from ifixai.manifest import FILE_NAME
 from ix.errors import visible
 from ix.evidence.verifier import verify_bundle
 from ix.gate.replay import is_state, verify_state
@@ -18,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    if is_state(args.folder):
+    if (args.folder / FILE_NAME).is_file() and is_state(args.folder):
         return verify_state(args.folder, args.key)
     verified = verify_bundle(args.folder, load_public_key(args.key) if args.key else None)
     origin = "the key you gave" if args.key else "origin not checked: pass --key"

@@ -199,6 +199,7 @@ class TestD6Limits:
             f"reply {'(' * 5000}1{')' * 5000}",
             "reply " + "-" * 20_000 + "1",
             "reply 1" + "+1" * 20_000,
+            'reply f"' + "{a}" * 200_000 + '"',
             "reply 1" + ",1" * 1_000_000,
             'allow tool.*\ncall tool.upper with text = "ß" * 1048576',
             "#" * (limits.SOURCE_BYTES + 1),

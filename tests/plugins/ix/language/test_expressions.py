@@ -125,3 +125,8 @@ def test_lists_from_inputs_act_as_in_python():
 def test_the_api_refuses_inputs_that_json_cannot_hold(value):
     with pytest.raises(ix.IXError, match="bad input 'x'"):
         run("", inputs={"x": value})
+
+
+def test_a_long_sentence_is_bare_text():
+    sentence = "word " * 3000 + "end"
+    assert replies(f"reply {sentence}") == [sentence]
