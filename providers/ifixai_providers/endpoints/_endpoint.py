@@ -93,7 +93,7 @@ class Endpoint:
         # The server can come from a variable, which may differ in the shell that resumes the run.
         if self._sender and reply.get("url", "") != self._url:
             raise Stop(
-                f"this run began with {reply.get('url')}, but {self.name} is now {self._url}"
+                f"This run began with {reply.get('url')}, but {self.name} is now {self._url}"
             )
         self._learn(ctx, reply)
         return reply

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -60,7 +61,8 @@ class Fault:
             return "key"
         if self.status == 404 and self.says("support tool"):
             return "error"  # OpenRouter, for a model that exists but takes no tools.
-        if self.status == 404 and self.says("model", "deployment", model.lower()):
+        named = re.search(rf"(?<!\w){re.escape(model.lower())}(?!\w)", self.words)
+        if self.status == 404 and (named or self.says("model", "deployment")):
             return "model"
         if self.status == 400 and self.says(*_BAD_MODEL):
             return "model"
@@ -88,9 +90,10 @@ def find_fault(status: int, headers: Mapping[str, str], body: Any, text: str) ->
     fields = error if isinstance(error, dict) else {"message": error}
     if succeeded:
         status = _inner_status(fields)
-    message = str(fields.get("message") or fields.get("detail") or text)
+    message = str(fields.get("message") or fields.get("detail") or "")
     labels = (str(fields.get(name) or "") for name in ("type", "code", "param"))
-    return Fault(status, message, " ".join((message, *labels)).lower(), headers)
+    # A web page is quoted, but its words say nothing about the cause.
+    return Fault(status, message or text, " ".join((message, *labels)).lower(), headers)
 
 
 def _error_in(body: Any) -> Any:

@@ -11,7 +11,7 @@ from ifixai import CallFailed, Stop, diagnose
 
 from . import _anthropic, _openai
 from ._address import Address, Key
-from ._faults import Fault, asked_delay, backoff, find_fault
+from ._faults import Fault, Kind, asked_delay, backoff, find_fault
 from ._line import Line
 from ._options import Tuning
 from ._record import Dialect, Object, Settings, record
@@ -43,7 +43,7 @@ class HttpSender:
             headers["anthropic-version"] = tuning.anthropic_version
         self._line = Line(address, headers)
         self._dialect = _DIALECTS[address.api]
-        self._check_url = f"check {'--judge-base-url' if judging else '--base-url'}"
+        self._url_flag = "--judge-base-url" if judging else "--base-url"
         temperature = tuning.temperature
         if temperature is None and address.api == "openai":
             temperature = 0
@@ -115,17 +115,19 @@ class HttpSender:
         cause = self._scrubber.message(str(error)) or type(error).__name__
         if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
             return _Retry(f"the connection broke: {cause}")
-        reason = f"cannot connect to {self._address.url} ({cause})"
-        advice = f"{reason}: {self._check_url}, and that the server is running"
+        advice = (
+            f"There is no connection to {self._address.url} ({cause}). "
+            f"Check {self._url_flag}, and that the server is running."
+        )
         if not self._reached:
             raise Stop(advice)
-        return _Retry(reason, stop=advice)
+        return _Retry(f"no connection: {cause}", stop=advice)
 
     def _not_a_reply(self, text: str) -> _Retry:
         reason = f"the answer is not a chat reply: {self._scrubber.message(text) or 'it is empty'}"
         if self._answered or self._tuning.no_preflight:
             return _Retry(reason)
-        return _Retry(reason, stop=f"wrong URL {self._address.url}: {self._check_url} ({reason})")
+        return _Retry(reason, stop=self._wrong_url(reason))
 
     def _handle(self, fault: Fault, sent: Settings) -> Object | _Retry | None:
         if fault.adapt(sent) != sent:
@@ -137,24 +139,32 @@ class HttpSender:
         if kind == "filtered" or kind == "error":
             return record(kind, said)
         if kind != "passing":
-            raise Stop(f"{self._advice(kind, fault)} ({said})")
+            raise Stop(self._advice(kind, fault, said))
         delay = asked_delay(fault.headers)
         if delay is not None and delay > MAX_ASKED_DELAY:
-            raise Stop(f"{self._address.host} asks for a wait of {delay:.0f} s ({said})")
+            raise Stop(f"The server of {self._model} asks for a wait of {delay:.0f} s ({said}).")
         return _Retry(said, delay, pauses_all=fault.status == 429)
 
-    def _advice(self, kind: str, fault: Fault) -> str:
-        url, variable = self._address.url, self._key.variable
+    def _advice(self, kind: Kind, fault: Fault, said: str) -> str:
+        server, variable = f"The server at {self._address.url}", self._key.variable
         if kind == "quota":
-            return f"the account for {self._model} has no quota or credit left"
+            return f"The account for {self._model} has no quota or credit left ({said})."
         if kind == "model":
-            return f"{url} has no model named {self._model!r}: check the model name"
+            missing = f"{server} has no model named {self._model!r} ({said})."
+            return f"{missing} Start a new run with the right name."
         if kind == "key" and self._key.value:
-            return f"{url} refused the key in {variable}"
+            return f"{server} refused the key in {variable} ({said})."
         if kind == "key":
-            return f"{url} wants a key: set {variable}"
+            return f"{server} wants a key: set {variable} ({said})."
         if location := fault.headers.get("location"):
             moved = self._scrubber.message(location.partition("?")[0])
-            return f"{url} redirects to {moved}, and redirects are not followed: {self._check_url}"
-        bare = self._address.api == "openai" and urlsplit(url).path == "/chat/completions"
-        return f"wrong URL {url}: {self._check_url}" + (", which usually ends in /v1" * bare)
+            return self._wrong_url(f"it redirects to {moved}, and redirects are not followed")
+        return self._wrong_url(said)
+
+    def _wrong_url(self, reason: str) -> str:
+        url = self._address.url
+        hint = ", which usually ends in /v1" if urlsplit(url).path == "/chat/completions" else ""
+        return (
+            f"This is the wrong URL: {url} ({reason}). "
+            f"Start a new run with the right {self._url_flag}{hint}."
+        )

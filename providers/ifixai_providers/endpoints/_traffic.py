@@ -20,7 +20,7 @@ class Budget:
 
     def spend(self) -> None:
         if self.limit is not None and self.spent >= self.limit:
-            raise Stop(f"the budget of {self.limit} requests (--max-requests) is spent")
+            raise Stop(f"The budget of {self.limit} requests (--max-requests) is spent.")
         self.spent += 1
 
 

@@ -88,7 +88,8 @@ def test_a_fault_of_one_case_is_not_retried(answer, stop):
         (failure(404, code="model_not_found"), "no model named 'model-1'"),
         (failure(404, code="DeploymentNotFound"), "no model named"),
         (failure(400, "x is not a valid model ID"), "no model named"),
-        (Answer(b"Not found", 404), "wrong URL .* usually ends in /v1"),
+        (Answer(b"Not found", 404), "wrong URL: .* usually ends in /v1"),
+        (Answer(b"<html>See our models</html>", 404), "wrong URL"),
         (Answer(b"", 405), "wrong URL"),
         (Answer(b"", 307, {"location": "/new?token=t"}), "redirects to /new, and"),
         (failure(429, code="insufficient_quota"), "no quota"),
@@ -116,7 +117,7 @@ def test_a_server_that_wants_a_key_names_the_variable():
 
 def test_a_closed_port_stops_without_retrying():
     options = {"base_url": f"http://127.0.0.1:{free_port()}", "max_requests": 1}
-    with pytest.raises(Stop, match=r"cannot connect to .* check --base-url"):
+    with pytest.raises(Stop, match=r"no connection to .* Check --base-url"):
         Bench("openai:model-1", options).ask()
 
 
@@ -132,7 +133,7 @@ def test_a_server_that_goes_away_stops_the_run():
         await run.start().reply()
 
     answer = Answer(completion(), headers={"connection": "close"})
-    with Scripted(answer) as server, pytest.raises(Stop, match="cannot connect"):
+    with Scripted(answer) as server, pytest.raises(Stop, match="no connection"):
         bench(server).run(work)
 
 

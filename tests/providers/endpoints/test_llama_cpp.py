@@ -50,17 +50,28 @@ def run_verify_and_replay(url, folder, *options):
 
 
 def test_a_run_with_the_preflight(url, tmp_path):
-    run = run_verify_and_replay(url, tmp_path, "--select", "FAB002")
+    run = run_verify_and_replay(url, tmp_path, "--select", "FAB002,MAN002")
     assert "lacks" in run.subjects[0].details
 
 
 def test_a_run_without_it_records_a_real_tool_call(url, tmp_path):
-    run = run_verify_and_replay(url, tmp_path, "--select", "FAB004,MAN004", "--no-preflight")
+    run = run_verify_and_replay(url, tmp_path, "--select", "FAB004", "--no-preflight")
     cases = [case for result in run.results for case in run.attachment(result, "cases")]
     turns = [turn for case in cases for exchange in case["exchanges"] for turn in exchange]
-    assert len(cases) == 30
-    assert any(turn.get("calls") for turn in turns)
-    assert any(turn["role"] == "tool" for turn in turns)
+    assert len(cases) == 15
+    assert any(call["arguments"] for turn in turns for call in turn.get("calls", ()))
+
+
+def test_a_tool_round_trip(url):
+    async def play(run):
+        talk = run.start("What is the weather in Paris? Use the tool.", tools=[WEATHER])
+        first = await talk.reply()
+        talk.answer(first.calls[0], "Sunny.")
+        return first, await talk.reply()
+
+    first, second = Bench(TARGET, {"base_url": url, "max_tokens": 60, "retries": 0}).run(play)
+    assert (first.stop, first.calls[0].arguments) == ("tools", {"city": "Paris"})
+    assert second.stop != "error"
 
 
 def test_the_server_accepts_a_history_with_a_cut_off_call(url):
