@@ -49,6 +49,18 @@ def test_a_waived_finding_stays_visible_and_stops_counting():
     jsonschema.validate(yaml.safe_load(CONFIG), command("schema", "config").json)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "matches"),
+    [("all/a[1].toy", True), ("./all/*", True), ("a?1?.toy", True), ("ll/*", False)],
+)
+def test_a_waiver_covers_one_check_on_the_subjects_that_it_matches(pattern, matches):
+    toy("all/a[1].toy", "fail", "warn")
+    Path("ifixai.yaml").write_text(
+        f"waivers: [{{check: TOY002, subjects: '{pattern}', reason: x}}]"
+    )
+    assert command("run", "all").code == (1 if matches else 2)
+
+
 def test_an_unreadable_log_cannot_be_waived_or_ignored_into_a_pass():
     Path("ifixai.yaml").write_text("waivers: [{check: RUN000, reason: No matter.}]")
     assert command("run", "absent.eval").code == 2

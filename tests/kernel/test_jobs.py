@@ -69,3 +69,17 @@ def test_a_dead_worker_loses_no_other_result_and_records_none_twice(item, errors
 def test_a_worker_that_dies_on_a_part_is_an_error():
     result, _ = run("run", toy("big.toy", "1", "2", "die", "4"), "--jobs", 2)
     assert result.results[0].status == "ERROR" and "died" in result.results[0].reason
+
+
+def test_a_fact_that_cannot_cross_processes_changes_no_result(site):
+    site.pack(
+        """
+        @inspection("TOY003", worst=WARN, scan=lambda i: i if i != "2" else lambda: 0)
+        def late(subject, facts):
+            "Title."
+            yield Finding(str(len(facts)))
+    """,
+        "toy_late",
+    )
+    result, _ = run("run", toy("big.toy", "1", "2", "3", "4"), "--jobs", 2)
+    assert result.results[1].findings[0].message == "4"

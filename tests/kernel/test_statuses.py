@@ -83,6 +83,8 @@ def test_a_secret_in_an_exception_is_not_recorded(site, monkeypatch):
         ("str", "withheld", "NOT_CHECKED", "withheld"),
         ("str, needs_items=False", "withheld", "PASS", None),
         ("str, needs_items=False", "a withheld", "NOT_CHECKED", "withheld"),
+        ("str, needs_items=False", "a withheld c d", "NOT_CHECKED", "withheld"),
+        ("str", "a b damaged c d e", "NOT_CHECKED", "cannot be read"),
         ("str", "a b damaged", "NOT_CHECKED", "cannot be read"),
         ("str", "a bug", "ERROR", "reader bug"),
         ("int", "1 b 3", "ERROR", "The scan of TOY001 failed: ValueError"),
@@ -141,6 +143,11 @@ def test_a_subject_that_does_not_open_never_passes_and_the_others_go_on(site, li
     *bad, good = run.results
     assert {result.inspection: result.status for result in bad} == expected
     assert (good.subjects, good.status) == (("good.toy",), "PASS")
+
+
+def test_the_first_damage_is_the_one_reported(site):
+    result_of(site, "yield from ()", "worst=FAIL, scan=str", ["damaged"], "def check(subject, f)")
+    assert audit(["a.toy"]).results[0].findings[0].message == "an item is damaged"
 
 
 def test_damage_that_a_body_finds_is_the_subjects_fault(site):

@@ -64,6 +64,6 @@ def parse_option(option: Option, value: Any) -> Any:
     texts: Iterable[Any] = value if option.repeat and isinstance(value, list) else [value]
     try:
         parsed = [option.parse(str(text)) for text in texts]
-    except ValueError as error:
+    except (ValueError, UsageError) as error:
         raise UsageError(f"{option.flag}: {error}") from None
     return parsed if option.repeat else parsed[0]
