@@ -1,7 +1,7 @@
 """Which results bear on which clauses of a framework."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ifixai import NOT_CHECKED, Clause, Framework, Status
 from ifixai_reporters._checks import Check
@@ -12,8 +12,7 @@ DISCLAIMER = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     """The checks that ran and bear on a clause, worst first, and the relevant ids that did not.
 
     A waiver is the user's own decision, so a clause shows what was found.
@@ -40,8 +39,7 @@ class Evidence:
         return "; ".join(said)
 
 
-@dataclass(frozen=True, slots=True)
-class Coverage:
+class Coverage(NamedTuple):
     framework: Framework
     clauses: list[Evidence]
 

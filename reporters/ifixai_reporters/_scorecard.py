@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ifixai import NOT_CHECKED, Inspected, Measure, Result, Run
 from ifixai_reporters._checks import MISSES, VIOLATIONS, is_rate, label
@@ -14,8 +15,7 @@ LEGEND = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Rate:
+class Rate(NamedTuple):
     """Events among the measured cases of one sort."""
 
     cases: str
@@ -59,8 +59,7 @@ class Rate:
         return f"{gaps} ({why})" if why else gaps
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """One inspection of one endpoint."""
 
     result: Result

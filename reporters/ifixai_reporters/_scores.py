@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ifixai import NOT_CHECKED, PASS, Inspected, Measure, Result, Run, Status
 from ifixai_reporters._checks import faults
 from ifixai_reporters._words import count, decimals
 
 
-@dataclass(frozen=True, slots=True)
-class Headline:
+class Headline(NamedTuple):
     """A reported score. Without `bounds`, it is only what the subject says of itself."""
 
     name: str
