@@ -4,7 +4,8 @@ import functools
 import inspect
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, ParamSpec, Self, TypeVar, cast, overload
 
@@ -122,31 +123,35 @@ class _GuardedTool:
 
     def as_sync(self) -> Callable[..., Any]:
         def guarded(*args: Any, **kwargs: Any) -> Any:
-            receipt = self._admit(args, kwargs)
-            try:
-                result = self._function(*args, **kwargs)
-            except BaseException as error:
-                self._keeper.finish(receipt, repr(error), is_error=True)
-                raise
-            self._keeper.finish(receipt, result, is_error=False)
-            return result
+            with self._admitted(args, kwargs) as returned:
+                return returned(self._function(*args, **kwargs))
 
         return guarded
 
     def as_async(self) -> Callable[..., Any]:
-        """The receipt is written in line, so no other task can change an argument once judged."""
+        """The receipt is written in line, so no other task runs between decision and call."""
 
         async def guarded(*args: Any, **kwargs: Any) -> Any:
-            receipt = self._admit(args, kwargs)
-            try:
-                result = await self._function(*args, **kwargs)
-            except BaseException as error:
-                self._keeper.finish(receipt, repr(error), is_error=True)
-                raise
+            with self._admitted(args, kwargs) as returned:
+                return returned(await self._function(*args, **kwargs))
+
+        return guarded
+
+    @contextmanager
+    def _admitted(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Iterator[Callable[[Any], Any]]:
+        receipt = self._admit(args, kwargs)
+
+        def returned(result: Any) -> Any:
             self._keeper.finish(receipt, result, is_error=False)
             return result
 
-        return guarded
+        try:
+            yield returned
+        except BaseException as error:
+            self._keeper.finish(receipt, repr(error), is_error=True)
+            raise
 
     def _admit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int | None:
         bound = self._signature.bind(*args, **kwargs)

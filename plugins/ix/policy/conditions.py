@@ -193,7 +193,7 @@ def _logic(word: str, operands: list[Evaluate]) -> Evaluate:
 
     def combine(frame: Frame) -> bool:
         for operand in operands:
-            if operand(frame) is decisive:
+            if operand(frame) == decisive:
                 return decisive
         return not decisive
 

@@ -70,33 +70,18 @@ class Rules:
         self._own = _Layer()
         for rule in rules if repeats else _without_repeats(list(rules)):
             self._own.add(rule)
-        self._allows_count: dict[_Layer, bool] = {}
-        for outer in within:
-            for layer, counts in outer._allows_count.items():
-                self._allows_count[layer] = counts or self._allows_count.get(layer, False)
-        self._allows_count[self._own] = True
+        outer = (layer for each in within for layer in each._layers)
+        self._layers: list[_Layer] = [*dict.fromkeys(outer), self._own]
 
     def __iter__(self) -> Iterator[Rule]:
-        for layer, allows_count in self._allows_count.items():
-            yield from (rule for rule in layer.rules if allows_count or rule.effect != "allow")
+        return (rule for layer in self._layers for rule in layer.rules)
 
     def add(self, rule: Rule) -> None:
         self._own.add(rule)
 
-    def restrictions(self) -> "Rules":
-        """A view with only the denies and requires, which reach further than allows do."""
-        view = Rules()
-        view._allows_count = dict.fromkeys(self._allows_count, False)
-        return view
-
     def matching(self, tool: str) -> list[Rule]:
         """The rules whose pattern fits the tool, outer blocks first."""
-        return [
-            rule
-            for layer, allows_count in self._allows_count.items()
-            for rule in layer.matching(tool)
-            if allows_count or rule.effect != "allow"
-        ]
+        return [rule for layer in self._layers for rule in layer.matching(tool)]
 
     def may_allow(self, tool: str) -> bool:
         """False when no arguments and no history could get a call to this tool through."""

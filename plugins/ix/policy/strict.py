@@ -96,7 +96,7 @@ def equal(left: Any, right: Any, frame: Frame) -> bool:
     elif kind == OBJECT and left.keys() == right.keys():
         pairs = [(value, right[key]) for key, value in left.items()]
     else:
-        return bool(left == right)
+        return kind not in (LIST, OBJECT) and bool(left == right)
     return sum(equal(mine, theirs, frame) for mine, theirs in pairs) == len(pairs)
 
 

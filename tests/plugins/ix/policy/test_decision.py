@@ -148,14 +148,18 @@ def test_a_restriction_in_a_branch_is_refused(rule):
         contract(f"{APPROVER}if true {{ }} else {{ if true {{\n{rule}\n}} }}")
 
 
-def test_layers_pass_restrictions_further_than_allows():
+def test_an_inner_block_sees_each_outer_rule_once_even_if_added_later():
     allow_a, deny_b, allow_again, deny_a = contract("allow a\ndeny b\nallow a\ndeny a").rules
     outer = Rules([allow_a, deny_b, allow_again])
-    inner = Rules(within=[outer.restrictions()])
-    assert (list(outer), list(inner), inner.matching("a")) == ([deny_b, allow_again], [deny_b], [])
-    assert Rules(within=[outer, inner]).matching("a") == [allow_again]
+    inner = Rules(within=[outer, Rules(within=[outer])])
+    assert (list(inner), inner.matching("a")) == ([deny_b, allow_again], [allow_again])
     outer.add(deny_a)
-    assert inner.matching("a") == [deny_a]
+    assert inner.matching("a") == [allow_again, deny_a]
+
+
+def test_only_plain_allows_are_dropped_as_repeats():
+    rules = list(contract("allow a when true\ndeny a\nallow a when false\ndeny a\nallow a").rules)
+    assert list(Rules(rules)) == rules
 
 
 def test_each_call_keeps_its_own_working_folder():
@@ -233,3 +237,55 @@ def test_an_approval_only_ever_lifts_a_hold(rules, calls):
         plain = decide(*asked).verdict
         assert decide(*asked, approved=True).verdict == plain.replace("approval", "allow")
         assert plain == "deny" or enforced.rules.may_allow(call[0])
+
+
+def test_what_the_caller_is_told():
+    held = decision(f'{APPROVER}allow t\n{REQUIRE} t reason "Check\\nit"')
+    told = "This call to t needs human approval and has not run: line 3 (Check\\nit)."
+    assert held.explain() == told
+    assert (
+        held._replace(request="r1")
+        .explain()
+        .startswith(f"{told} Ask a person to approve request r1")
+    )
+    allowed = held._replace(verdict="allow")
+    assert allowed.explain() == "The contract allows this call to t: line 2."
+    assert allowed._replace(approver="lead").explain().endswith("line 2, approved by lead.")
+    assert held._replace(verdict="deny", refusal="no id").grounds() == "no id"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    {
+        "allow t when false": True,
+        "allow t\ndeny t when true": True,
+        f"allow t\n{REQUIRE} t": True,
+        "allow t\ndeny *": False,
+        f"allow u\n{REQUIRE} t": False,
+    }.items(),
+)
+def test_whether_a_tool_can_ever_be_called(source, expected):
+    assert contract(APPROVER + source).rules.may_allow("t") is expected
+
+
+def test_a_plain_rule_is_one_step():
+    assert decision("allow t\nallow *\ndeny u").steps == 2
+
+
+@pytest.mark.parametrize(("extra", "verdict"), [("allow t", "allow"), ("allow t\ndeny t", "deny")])
+def test_an_approval_meets_a_require_and_overrides_no_deny(extra, verdict):
+    enforced = contract(f"{APPROVER}{REQUIRE} t\n{extra}")
+    asked = enforced.rules, enforced.policy.history(), Call("t", {})
+    assert decide(*asked, approved=True).verdict == verdict
+
+
+def test_a_question_about_the_present_call_pays_for_each_earlier_one():
+    source = 'allow t\ndeny t when called("t", prev.args.n == args.n)'
+    few, many = (decision(source, "t", {"n": 0}, [("t", {"n": 1})] * n) for n in (1, 101))
+    assert many.steps - few.steps > 100
+
+
+def test_the_first_error_in_the_history_is_the_one_reported():
+    earlier = [("t", {}), ("t", {"n": "1"})]
+    found = decision('deny t when called("t", prev.args.n > 0)', earlier=earlier)
+    assert found.applied[0].error == "in an earlier call, prev.args has no field 'n'"
