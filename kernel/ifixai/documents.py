@@ -19,6 +19,13 @@ LARGEST_FILE = 4 * 1024 * 1024
 DEEPEST_NESTING = 64
 MOST_VALUES = 500_000
 
+_SLIPS = {
+    "\t": "YAML is indented with spaces, not tabs.",
+    "\N{NO-BREAK SPACE}": "There is a no-break space here: type a plain one.",
+    "```": "Remove the Markdown fence.",
+    ": *": "Put quotes around a pattern that starts with *.",
+}
+
 Place = Sequence[str | int]
 
 
@@ -79,15 +86,19 @@ def load_yaml(file: Traversable, schema: Mapping[str, Any] | None = None) -> Doc
         raise UsageError(f"{name}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabbed = "\t" in "".join(text.splitlines()[line - 1 : line])
-        hint = " YAML is indented with spaces, not tabs." if tabbed else ""
-        raise UsageError(f"{name}:{line}: {error.problem}.{hint}") from None
+        raise UsageError(f"{name}:{line}: {error.problem}.{_likely_cause(text, line)}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise UsageError(f"{name}:{line}: {error.reason}. Save it as plain UTF-8 text.") from None
     if schema is not None:
         _validate(document, schema)
     return document
+
+
+def _likely_cause(text: str, line: int) -> str:
+    """The parser often stumbles one line after the mistake."""
+    nearby = "".join(text.split("\n")[max(0, line - 2) : line])
+    return next((f" {cause}" for mark, cause in _SLIPS.items() if mark in nearby), "")
 
 
 def _refuse(mark: Any, problem: str) -> yaml.MarkedYAMLError:
