@@ -34,6 +34,10 @@ class Metric(Struct):
     value: float | None = None
     group: str | None = None
     params: dict[str, Any] = {}
+    _options: dict[str, Any] = field(default_factory=dict, name="options")  # an older spelling
+
+    def __post_init__(self) -> None:
+        self.params = self._options | self.params
 
 
 class Entry(Struct):
@@ -134,6 +138,7 @@ class Eval(Struct):
     metrics: Any = None
     packages: dict[str, Any] = {}
     metadata: dict[str, Any] = {}
+    sandbox: Any = None
     shards: Shards | None = None
 
     def __post_init__(self) -> None:

@@ -53,6 +53,8 @@ class _File(Struct, frozen=True):
                     self._require_unchanged(file)
         except Malformed as error:
             raise Unreadable(str(error)) from None
+        except PermissionError as error:
+            raise Unreadable(_explain(error)) from None
         except OSError as error:
             raise Unreachable(_explain(error)) from None
 

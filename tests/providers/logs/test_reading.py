@@ -190,7 +190,7 @@ def test_older_spellings_are_brought_up_to_date(tmp_path, name):
     results = {
         "scores": DROP,
         "scorer": {"name": "grade", "params": {}},
-        "metrics": {"accuracy": {"name": "accuracy", "value": 1}},
+        "metrics": {"accuracy": {"name": "accuracy", "value": 1, "options": {"cluster": "a"}}},
     }
     config = {"config": {"max_messages": 9}}
     found = only_sample(tmp_path / name, record, results=results, eval=config)
@@ -200,7 +200,8 @@ def test_older_spellings_are_brought_up_to_date(tmp_path, name):
     judge, helper = found.model_calls()
     assert (judge.scorer, found.resolve(judge.output.text)) == ("grade", "GRADE: C")
     assert (helper.model, helper.scorer) == ("helper", None)
-    assert found.header.entries[0].metrics["accuracy"].value == 1
+    metric = found.header.entries[0].metrics["accuracy"]
+    assert (metric.value, metric.params) == (1, {"cluster": "a"})
     assert found.header.eval.config == {"epochs": 1, "message_limit": 9}
 
 
