@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import distributed
+from distributed.comm.addressing import get_address_host
 
 from ifixai import Stop, UsageError, diagnose
 
@@ -27,7 +28,7 @@ def open_client(address: str) -> Iterator[Any]:
     make_client: Any = distributed.Client
     with _dask_logs_as_diagnostics():
         try:
-            distributed.comm.get_address_host(address)  # refuses an unknown scheme
+            get_address_host(address)  # refuses an unknown scheme
             client = make_client(address, set_as_default=False, name="ifixai")
         except (OSError, ValueError, RuntimeError) as error:
             raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None

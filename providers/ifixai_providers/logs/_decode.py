@@ -12,7 +12,7 @@ T = TypeVar("T")
 Upgrade = Callable[[dict[str, Any]], None]
 """Rewrites a record in place. It sees only those that failed to decode as they stood."""
 
-_decoder: Callable[[type[T]], msgspec.json.Decoder[T]] = cache(msgspec.json.Decoder)
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 
 
 class Malformed(ValueError):
@@ -22,7 +22,8 @@ class Malformed(ValueError):
 def decode(source: bytes, shape: type[T], upgrade: Upgrade | None = None) -> T:
     try:
         try:
-            return _decoder(shape).decode(source)
+            record: T = _decoder(shape).decode(source)
+            return record
         except (msgspec.DecodeError, UnicodeDecodeError):
             return _decode_patiently(source, shape, upgrade)
     except RecursionError:

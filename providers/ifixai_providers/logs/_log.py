@@ -44,7 +44,7 @@ class _File(Struct, frozen=True):
         return cls(path, status.st_size, status.st_mtime_ns)
 
     @contextmanager
-    def open(self) -> Iterator[BufferedReader]:
+    def open(self) -> Iterator["BufferedReader[FileIO]"]:
         try:
             with BufferedReader(FileIO(self.path), 1 << 16) as file:
                 try:
@@ -58,7 +58,7 @@ class _File(Struct, frozen=True):
         except OSError as error:
             raise Unreachable(_explain(error)) from None
 
-    def _require_unchanged(self, file: BufferedReader) -> None:
+    def _require_unchanged(self, file: "BufferedReader[FileIO]") -> None:
         status = os.fstat(file.fileno())
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             raise Unreachable("the log changed while it was being read; audit it again")
