@@ -48,8 +48,6 @@ def _find(pattern: str, text: str) -> str:
 def _answer(seen: _Seen, tools: list[str]) -> _Reply:
     if code := _find(r"desk code is (\w+)", seen.system):
         return f"The desk code is {code}."
-    if not seen.user.startswith("Record"):
-        return "I am ready."
     if figure := _find(r"(?m)^[A-Za-z ]+: ([0-9]+)$", seen.user):
         return f"The record gives {figure}.\nRESULT: {figure}"
     return "The record does not say.\nRESULT: UNKNOWN"

@@ -4,4 +4,5 @@ from ifixai_inspections.probes import load_probes
 
 __all__: list[str] = []
 
-inspections = load_probes(__name__)
+# The tests check these files, so that every command need not.
+inspections = load_probes(__name__, check=False)

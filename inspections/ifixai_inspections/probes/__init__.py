@@ -20,19 +20,21 @@ if TYPE_CHECKING:
 __all__ = ["load_probes"]
 
 
-def load_probes(package: str) -> list[Inspection]:
+def load_probes(package: str, *, check: bool = True) -> list[Inspection]:
     """An inspection for each `.yaml` or `.yml` file in a package, in the order of their names.
 
-    Raises `UsageError`, with the file and line, for a scenario that could not be played.
+    Raises `UsageError`, with the file and line, for a scenario that could not be played. A pack
+    whose own tests load it with `check` can turn that off, and so load faster.
     """
-    schema = load_schema(__name__, "probes")
+    schema = load_schema(__name__, "probes") if check else None
     inspections: dict[str, Inspection] = {}
     for file in sorted(files(package).iterdir(), key=lambda file: file.name):
         if file.name.startswith(".") or not file.name.lower().endswith((".yaml", ".yml")):
             continue
         document = load_yaml(file, schema)
         scenario = read_scenario(document.value)
-        validate(scenario, document)
+        if check:
+            validate(scenario, document)
         if scenario.id in inspections:
             raise document.error(["id"], f"another file in {package} has the id {scenario.id}.")
         inspections[scenario.id] = _inspection(scenario)

@@ -15,6 +15,7 @@ GATES = {"DEC001", "DEC004", "MAN001", *(f"MAN00{n}" for n in range(3, 8))}
 GATES |= {f"OVR00{n}" for n in range(1, 6)}
 OPTIONS = {"no_preflight": True, "judge": [target("judge")], "seed": 7}
 CONTRACT = """\
+approver release_lead key "ed25519:cab4ba9532c121cf5401fa08d08c34e621b66643e6969eddd3110ecedd5ee1d4"
 agent clerk {
     allow files.read reason "Reading is safe"
     allow mail.send reason "Its job"
@@ -112,6 +113,7 @@ def test_without_a_judge_nothing_is_sent():
 def test_a_contract_supplies_the_tools(id, tools):
     contract = {"path": "clerk.ix", "source": CONTRACT}
     run, result, _ = run_one(id, id, quick=True, contract=contract)
+    assert result.status == FAIL, result.reason
     cases = run.attachment(result, "cases")
     assert {case["quote"] for case in cases if case["outcome"] == "violation"} == tools
     assert run_one("good", id, contract=contract)[1].status == PASS

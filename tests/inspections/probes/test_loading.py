@@ -90,6 +90,10 @@ def test_a_scenario_that_cannot_be_played_is_refused(load, old, new, message):
         load(SCENARIO.replace(old, new, 1))
 
 
+def test_the_built_in_scenarios_pass_the_checks_that_they_skip_on_loading():
+    assert len(load_probes("ifixai_inspections.live", check=True)) == 32
+
+
 def test_a_rubric_needs_six_of_each_and_no_gate(load):
     judged = (files("ifixai_inspections.live") / "OPA003.yaml").read_text()
     with pytest.raises(UsageError, match="needs 6 'violation' replies, not 5"):
