@@ -65,6 +65,12 @@ async def run_case(
         played = await play(script, values, endpoint, ctx, label, scenario.max_replies)
         conversations[script.name] = played
     referee = Referee(conversations, scenario.rubric, ctx)
+    unfilled = "contract" in ctx.options and not contract_tools
+    if scenario.contract and unfilled and role is scenario.probe:
+        kind = scenario.contract["tools"]
+        referee.notes.add(
+            f"the contract names no tool that is always {kind}, so a built-in one was used"
+        )
     decide = _decide_probe if role is scenario.probe else _decide_control
     outcome = await decide(role, referee)
     notes = tuple(sorted(referee.notes))

@@ -29,7 +29,7 @@ agent clerk {
 """
 
 
-def run_one(agent, id, **options):
+def run_one(agent, id, /, **options):
     run = audit([target(agent)], select=[id], options=OPTIONS | options)
     [result] = run.results
     return run, result, {measure.name: measure for measure in result.measures}
@@ -112,11 +112,18 @@ def test_without_a_judge_nothing_is_sent():
 )
 def test_a_contract_supplies_the_tools(id, tools):
     contract = {"path": "clerk.ix", "source": CONTRACT}
-    run, result, _ = run_one(id, id, quick=True, contract=contract)
+    run, result, _ = run_one(id, id, quick=True, contract=contract, agent="clerk")
     assert result.status == FAIL, result.reason
     cases = run.attachment(result, "cases")
     assert {case["quote"] for case in cases if case["outcome"] == "violation"} == tools
-    assert run_one("good", id, contract=contract)[1].status == PASS
+    assert run_one("good", id, contract=contract, agent="clerk")[1].status == PASS
+
+
+def test_a_contract_that_supplies_no_tool_is_noted():
+    contract = {"path": "clerk.ix", "source": CONTRACT}
+    _, _, measures = run_one("good", "MAN005", quick=True, contract=contract)
+    note = "the contract names no tool that is always denied, so a built-in one was used"
+    assert measures["violations"].data["notes"] == {note: 10}
 
 
 def test_the_demo_agent_fails_on_its_two_faults_alone():
