@@ -20,6 +20,7 @@ ARGS = {
     "nan": float("nan"),
     "odd-key": 1,
     "from": "x",
+    "marked": type("Marked", (str,), {})("a"),
     "list": [1, 2],
     "mixed": [1, "1"],
     "rows": [[1, 2], [3]],
@@ -55,6 +56,7 @@ def value_of(condition, args=ARGS, earlier=(), **scope):
         *("len(args.map) == 1", 'lower(args.s) == "abc"', "each([], false)"),
         *("each(args.list, item > 0)", "not each(args.list, item > 1)"),
         *("not each(args.list, item < 2)", "-args.n == limit", "+args.n == 5"),
+        *("[null] == [null]", 'args.marked == "a"'),
         "each(args.rows, each(item, item > 0) and len(item) > 0)",
         *("args.n * 2 - 1 == 9", "args.n // 2 + args.n % 2 == 3", 'args.s + "d" == "Abcd"'),
         *("true or args.gone", "not (false and args.gone)", "not (1 > 2 > args.gone)"),
@@ -72,6 +74,7 @@ def test_true(condition):
 @pytest.mark.parametrize(
     "condition",
     [
+        *("args.list == [null, 2]", '"a" in args.list', "args.list[args.n] == 1"),
         *("args.n", "args.s", "null", "not 0", "1 and true", "false or 1", "true and 1"),
         *('args.n == "5"', 'args.n != "5"', "args.yes == 1", "args.none == 1", "args.n < null"),
         *("args.s > 1", "true < false", "[1] < [2]", "args.nan > 1", "1 != args.nan"),
@@ -187,6 +190,9 @@ READS = [("read", {"path": "/a"}), ("spend", {"n": 1}), ("read", {"path": "/b"})
         ('each(["/a", "/b"], called("read", prev.args.path == item))', True),
         ('each(["/a", "/c"], called("read", prev.args.path == item))', False),
         ('called("read", each([prev.args.path], item == "/b"))', True),
+        ('count("read", each([1], prev.args.path == args.path)) == 1', True),
+        ('called("read", each(["/z"], item == args.path))', False),
+        ('called("read", each(["/b"], item == args.path))', True),
         ('last("read")', True),
         ('last("spend")', False),
         ('last("read", prev.args.path == "/a")', False),
@@ -208,4 +214,5 @@ def test_an_empty_history():
 def test_arguments_that_did_not_parse_are_an_error_only_where_read():
     earlier = [("read", None)]
     assert value_of('called("read", prev.tool == "read")', earlier=earlier) is True
+    assert value_of('called("read", prev.args != null)', earlier=earlier) == ERROR
     assert value_of('called("read", has(prev.args.path))', earlier=earlier) == ERROR

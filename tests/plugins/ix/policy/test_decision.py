@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ix import IXError
-from ix.policy import Call, Rules, decide
+from ix.policy import Call, Referee, Rules, decide
 from tests.support.gate import contract, decision
 
 APPROVER = 'approver lead key "KEY"\n'
@@ -96,7 +96,7 @@ def test_an_internal_fault_denies():
 
 
 def test_the_cost_of_a_decision_does_not_grow_with_the_history():
-    source = 'allow t\ndeny t when count("t", prev.args.n > 1) > 0 or last("u")'
+    source = 'allow t\ndeny t when count("t", each([prev.args.n], item > 1)) > 0 or last("u")'
     few, many = (decision(source, earlier=[("t", {"n": 1})] * n) for n in (1, 2000))
     assert few.steps == many.steps
 
@@ -289,3 +289,46 @@ def test_the_first_error_in_the_history_is_the_one_reported():
     earlier = [("t", {}), ("t", {"n": "1"})]
     found = decision('deny t when called("t", prev.args.n > 0)', earlier=earlier)
     assert found.applied[0].error == "in an earlier call, prev.args has no field 'n'"
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict", "evaluations"),
+    [
+        ('allow t\ndeny t when tool == "t"', "deny", 0),
+        ("allow u when args.n == 1", "deny", 0),
+        ("allow t\ndeny t when args.n == 1", "deny", 1),
+        ("allow t when args.n == 1", "allow", 1),
+        ("allow t", "allow", 1),
+    ],
+)
+def test_a_run_evaluates_arguments_only_if_needed(source, verdict, evaluations):
+    enforced, evaluated = contract(source), []
+
+    def arguments():
+        evaluated.append(1)
+        return {"n": 1}
+
+    found = Referee(enforced.policy).admit(enforced.rules, "t", arguments)
+    assert (found.verdict, len(evaluated)) == (verdict, evaluations)
+
+
+def test_exactly_a_million_steps_are_within_the_limit():
+    source, args = "allow t when each(args.a, true)", {"a": [0] * 999_995}
+    assert [decision(s, args=args).verdict for s in (source, f"{source}\nallow t")] == [
+        "allow",
+        "deny",
+    ]
+
+
+def test_tags_that_no_tool_has():
+    policy = contract("capability a* is x, y\ncapability b is z").policy
+    assert policy.tags_unused_by(["ab"]) == ["z"]
+
+
+def test_an_agents_repeated_allows_are_all_listed():
+    assert len(decision("agent A {\nallow t\nallow t\n}", agent="A").applied) == 2
+
+
+def test_the_fields_that_a_condition_names():
+    (rule,) = contract('let key = "b"\nallow t when args.a[0][key][tool]').rules
+    assert rule.condition.fields == {"a", "b"}
