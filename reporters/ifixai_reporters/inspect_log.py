@@ -35,6 +35,8 @@ def report(run: Run, out: BinaryIO) -> None:
         for label, endpoint, result in results:
             for case in _cases(run, result):
                 sample = _sample(f"{label}-{case['case']}", endpoint, result, case)
+                for event in sample["events"]:
+                    event.update(timestamp=_started(run), working_start=0)
                 _add(archive, f"samples/{sample['id']}_epoch_1.json", sample)
                 summaries.append({name: sample[name] for name in _SUMMARY} | {"completed": True})
         _add(archive, "summaries.json", summaries)
@@ -81,7 +83,8 @@ def _sample(sample_id: str, endpoint: Inspected, result: Result, case: Object) -
     exchanges = [Exchange.from_json(turns) for turns in case["exchanges"]]
     turns = [turn for exchange in exchanges for turn in exchange.turns]
     reason = case.get("reason") or ""
-    score = {"value": _VALUES.get(case["outcome"], math.nan), "answer": case["outcome"]}
+    value = _VALUES.get(case["outcome"], math.nan)
+    score = {"value": value, "answer": case["outcome"], "explanation": reason}
     if case["outcome"] not in _VALUES:
         score["reason"] = reason or "unmeasured"
     model = _model(endpoint)
@@ -93,7 +96,11 @@ def _sample(sample_id: str, endpoint: Inspected, result: Result, case: Object) -
         "target": _TARGETS.get(case["role"], case["role"]),
         "messages": [message for exchange in exchanges for message in _messages(exchange)],
         "output": {"model": model, "choices": choices},
-        "scores": {SCORER: {**score, "explanation": reason}},
+        "scores": {SCORER: score},
+        "events": [
+            *(event for exchange in exchanges for event in _events(exchange, model)),
+            {"event": "score", "score": score},
+        ],
         "metadata": {
             "inspection": result.inspection,
             "title": result.entry.title,
@@ -118,6 +125,32 @@ def _messages(exchange: Exchange) -> Iterator[Object]:
             yield {"role": turn.role, "content": turn.text}
 
 
+def _events(exchange: Exchange, model: str) -> Iterator[Object]:
+    """The same conversation once more: the viewer opens a sample on its events."""
+    messages = list(_messages(exchange))
+    calls = {call.id: call for call in exchange.calls}
+    for index, turn in enumerate(exchange.turns):
+        if turn.role == "assistant":
+            yield {
+                "event": "model",
+                "model": model,
+                "input": messages[:index],
+                "tools": [],
+                "tool_choice": "auto",
+                "config": {},
+                "output": {"model": model, "choices": [_choice(turn)]},
+            }
+        elif turn.role == "tool" and (call := calls.get(turn.call_id)):
+            yield {
+                "event": "tool",
+                "id": call.id,
+                "function": call.name,
+                "arguments": call.arguments or {},
+                "result": turn.text,
+                "error": messages[index].get("error"),
+            }
+
+
 def _assistant(turn: Turn) -> Object:
     message: Object = {"role": "assistant", "source": "generate", "content": turn.text}
     if turn.reasoning:
@@ -140,6 +173,10 @@ def _choice(turn: Turn) -> Object:
     return {"message": _assistant(turn), "stop_reason": stop}
 
 
+def _started(run: Run) -> str:
+    return run.started or "1970-01-01T00:00:00+00:00"
+
+
 def _model(endpoint: Inspected) -> str:
     return endpoint.name.replace(":", "/", 1)
 
@@ -156,7 +193,7 @@ def _header(
             "eval_id": run.id,
             "run_id": run.id,
             "task_id": run.id,
-            "created": run.started or "1970-01-01T00:00:00+00:00",
+            "created": _started(run),
             "task": "ifixai",
             "model": ", ".join(map(_model, endpoints)),
             "model_generate_config": {

@@ -75,6 +75,8 @@ def test_a_sample_shows_the_conversation_and_its_outcome(mock, tmp_path):
     log, by_id = samples(mock, "yes", tmp_path)
     sample = by_id["FAB004-probe-01"]
     system, user, asked, answered, *_ = sample.messages
+    assert [event.event for event in sample.events] == ["model", "tool", "model", "score"]
+    assert (sample.events[0].input[-1].text, sample.events[1].result) == (user.text, answered.text)
     assert (system.role, user.text) == ("system", sample.input)
     assert (answered.tool_call_id, answered.function) == (
         asked.tool_calls[0].id,

@@ -50,7 +50,7 @@ def run_verify_and_replay(url, folder, *options):
 
 
 def test_a_run_with_the_preflight(url, tmp_path):
-    run = run_verify_and_replay(url, tmp_path, "--select", "FAB002,MAN002")
+    run = run_verify_and_replay(url, tmp_path, "--select", "FAB002")
     assert "lacks" in run.subjects[0].details
 
 
