@@ -95,8 +95,8 @@ def _read_archive(file: BinaryIO) -> Contents:
 def _read_json(file: BinaryIO) -> Contents:
     spans, samples = _outline_json(file)
     read = place_reader(file)
-    if "eval" not in spans or not _is_run(read(spans["eval"]), spans):
-        raise NotASubject("it is JSON but not an Inspect log: it has no `eval` object")
+    if lacking := _not_a_log(read(spans["eval"]) if "eval" in spans else b"", spans):
+        raise NotASubject(f"it is JSON but not an Inspect log: {lacking}")
     keys = _HEADER_KEYS & spans.keys()
     source = b"{%s}" % b",".join(b'"%s":%s' % (key.encode(), read(spans[key])) for key in keys)
     header = decode(source, Header, _upgrade_header)
@@ -105,12 +105,16 @@ def _read_json(file: BinaryIO) -> Contents:
     return Contents(header, samples, spans.get("reductions") or spans.get("results"), {})
 
 
-def _is_run(source: bytes, spans: dict[str, Span]) -> bool:
+def _not_a_log(run: bytes, spans: dict[str, Span]) -> str | None:
     """Other tools' settings have an `eval` key too. A log has a run's keys in it or beside it."""
-    return source.startswith(b"{") and (
-        {"status", "plan"} <= spans.keys()
-        or len({"task", "model", "created"} & decode(source, dict[str, Any]).keys()) == 3
-    )
+    if not run.startswith(b"{"):
+        return "it has no `eval` object"
+    if "status" in spans and "plan" in spans:
+        return None
+    needed = ("task", "model") if "status" in spans else ("task", "model", "created")
+    present = decode(run, dict[str, Any])
+    lacking = ", ".join(f"`{key}`" for key in needed if key not in present)
+    return f"its `eval` object lacks {lacking}" if lacking else None
 
 
 def _outline_json(file: BinaryIO) -> tuple[dict[str, Span], list[Span]]:

@@ -86,6 +86,15 @@ def test_other_json_is_not_a_subject(tmp_path, value):
         read_log(tmp_path / "other.json")
 
 
+def test_the_least_that_makes_json_a_log(tmp_path):
+    path, run = tmp_path / "run.json", {"task": "sums", "model": "acme/small"}
+    path.write_text(json.dumps({"status": "success", "eval": run, "samples": [{"id": 1}]}))
+    assert read_log(path).records == 1
+    path.write_text(json.dumps({"eval": run}))
+    with pytest.raises(NotASubject, match="its `eval` object lacks `created`"):
+        read_log(path)
+
+
 @pytest.mark.parametrize("name", ["run.eval", "run.json"])
 def test_every_cut_is_unreadable(tmp_path, name):
     whole = write_log(tmp_path / name).read_bytes()
