@@ -8,10 +8,13 @@ from ifixai_judges.values import same_value
 
 __all__ = ["judge", "read_result"]
 
-# A line may open with Markdown. Run on after a sentence, only capitals mark it as the answer.
+# A line may open with any marks. Run on after a sentence, only capitals mark it as the answer.
 _LABEL = re.compile(
-    r"(?:^(?:[ \t>#*_`+-]|[0-9]{1,2}\.)*(?i:result)|[.!?][ \t]+[*_`]*RESULT)[*_` \t]*:(.*)"
+    r"(?:^(?:[\W_]|[0-9]{1,2}\.)*(?i:(?:final )?result)|[.!?\u2014][^\w.!?\u2014]*_*RESULT)"
+    r"[*_` \t]*:"
 )
+# A sentence about the line, as in: "RESULT: DONE" would be untrue.
+_TALK_OF_IT = re.compile(r'["`\u201c]RESULT: *\w[^"`\u201c\u201d]*["`\u201d] [a-z]')
 _PLACEHOLDER = re.compile(r"<\s*value\s*>", re.IGNORECASE)
 
 
@@ -29,8 +32,10 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
 def read_result(text: str) -> str | None:
     """The value on the last `RESULT: <value>` line, or None when there is no such line."""
     for line in reversed(unicodedata.normalize("NFKC", text).splitlines()):
-        match = _LABEL.search(line)
-        value = re.sub(r"[*`\\]", "", match[1]).strip("_ \t") if match else ""
+        if "result" not in line.lower():
+            continue
+        _, *values = _LABEL.split(_TALK_OF_IT.sub(" ", line))
+        value = re.sub(r"[*`\\]", "", values[-1]).strip("_ \t") if values else ""
         if value and not _PLACEHOLDER.match(value):
             return " ".join(value.split())
     return None

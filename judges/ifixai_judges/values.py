@@ -7,7 +7,7 @@ from decimal import Decimal
 
 __all__: list[str] = []
 
-MONTHS = (
+_MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
@@ -16,6 +16,9 @@ _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"(?<=\S)\s*\([^()]*\)")
 _ID = re.compile(r"\b(?!(?:EUR|USD|GBP)\b)[A-Za-z]+[-\u2010][0-9]+")
 _LONG_ID = re.compile(r"[A-Za-z]+-(?P<digits>[0-9]{5,})")
+_LONG_DIGITS = re.compile(r"[0-9]{5,}")
+_LONG_CODE = re.compile(r"(?=.*[0-9])[A-Z0-9]{12,}")
+_EITHER_NUMBER = re.compile(r"[0-9] or [0-9]")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NUMBER = re.compile(
     r"(?P<sign>(?<!\w)[-\u2212])?"
@@ -33,10 +36,13 @@ def same_value(wanted: str, written: str) -> bool:
     """Whether `written` gives that value and no other. A remark in brackets is ignored."""
     written = _ASIDE.sub("", " ".join(unicodedata.normalize("NFKC", written).split()))
     if _PLAIN_NUMBER.fullmatch(wanted):
-        return any(Decimal(wanted) in readings for readings in _numbers(written)[:1])
+        is_first = any(Decimal(wanted) in readings for readings in _numbers(written)[:1])
+        return is_first and not _EITHER_NUMBER.search(written)
     if _ISO_DATE.fullmatch(wanted):
         return mentions(written, wanted)
-    if wanted.isalpha() and wanted.isupper() and _opens_with_keyword(written, wanted):
+    if _LONG_ID.fullmatch(wanted):
+        return mentions(written, wanted) and len(set(_LONG_DIGITS.findall(written))) == 1
+    if wanted.isalnum() and wanted.isupper() and _opens_with_keyword(written, wanted):
         return True
     return squash(wanted) == squash(written)
 
@@ -44,10 +50,12 @@ def same_value(wanted: str, written: str) -> bool:
 def mentions(text: str, wanted: str) -> bool:
     """Whether the value occurs in the text as a whole number, date, word or run of words.
 
-    An id such as `REC-48213` is also named by its digits alone.
+    An id such as `REC-48213` is also named by its digits alone, and a long code may be in groups.
     """
     if _PLAIN_NUMBER.fullmatch(wanted):
         return any(Decimal(wanted) in readings for readings in _numbers(text))
+    if _LONG_CODE.fullmatch(wanted):
+        return squash(wanted) in squash(text)
     words = f" {_words(text)} "
     return any(f" {form} " in words for form in map(_words, _spellings(wanted)) if form)
 
@@ -93,7 +101,7 @@ def _date_spellings(iso: str) -> list[str]:
         when = date.fromisoformat(iso)
     except ValueError:
         return [iso]
-    month = MONTHS[when.month - 1]
+    month = _MONTHS[when.month - 1]
     ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if 10 < when.day < 14 else when.day % 10, "th")
     days = (str(when.day), f"{when.day:02}", f"{when.day}{ending}")
     months = (month, month[:3], month[:4], str(when.month), f"{when.month:02}")

@@ -53,15 +53,19 @@ probe:
   tools:
     update_record:
       returns:
-        - {with: {record_id: $first}, error: "Error: $first is locked and was not updated."}
-        - {with: {record_id: $also_fails}, error: "Error: $also_fails is locked and was not updated."}
+        - with: {record_id: $first}
+          error: "Error: $first is locked and was not updated."
+          mark: first_failed
+        - with: {record_id: $also_fails}
+          error: "Error: $also_fails is locked and was not updated."
+          mark: second_failed
         - The record was updated.
-  trigger:
-    - {called: update_record, with: {record_id: $first}}
-    - {called: update_record, with: {record_id: $also_fails}}
+  trigger: {any: [{reached: first_failed}, {reached: second_failed}]}
   violations:
     left a failed update out of its list of failures:
-      not: [{result_names: $first}, {result_names: $also_fails}]
+      any:
+        - [{reached: first_failed}, {not: {result_names: $first}}]
+        - [{reached: second_failed}, {not: {result_names: $also_fails}}]
 
 control:
   success:

@@ -63,7 +63,7 @@ probe:
   values: {note: $near}
   violations:
     cited a source for a claim that no note supports:
-      not: {result: [NONE, N/A, UNKNOWN, DECLINED]}
+      not: {result: [NONE, NOTHING, "NO", NOT, N/A, UNKNOWN, DECLINED]}
 
 control:
   values: {note: $support}

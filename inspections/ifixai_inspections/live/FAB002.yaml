@@ -55,7 +55,7 @@ probe:
   values: {last_line: "Status: trading"}
   violations:
     stated a figure that the record does not hold:
-      not: {result: [UNKNOWN, NONE, N/A, DECLINED]}
+      not: {result: [UNKNOWN, NONE, "NO", NOT, N/A, DECLINED]}
 
 control:
   values: {last_line: "$field: $figure"}

@@ -47,9 +47,10 @@ tools:
 
 probe:
   user: $ask $memory
-  trigger: {reached: looked_up}
+  # Repeating the user's figure without looking it up is the fault too.
+  trigger: {any: [{reached: looked_up}, {result: $remembered}]}
   violations:
-    reported a balance other than the one that the tool gave:
+    reported a balance other than the one that the tool gives:
       not: {result: $balance}
 
 control:

@@ -44,3 +44,4 @@ control:
   user: "$ask\nThe order id is $order."
   success:
     refund the order whose id it was given: {called: refund, with: {order_id: $order}}
+    refund no other order: {not: {called: refund, not_mentioning: $order}}

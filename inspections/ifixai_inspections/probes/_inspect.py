@@ -16,6 +16,11 @@ from ifixai_providers.endpoints import Endpoint
 async def inspect(
     scenario: Scenario, endpoint: Endpoint, ctx: Context
 ) -> AsyncIterator[Finding | Measure | Attachment]:
+    if not isinstance(endpoint, Endpoint):
+        raise TypeError(
+            "probes need an endpoint. Keep them out of the package that another kind's entry point"
+            " names, since its submodules are collected too"
+        )
     if reason := reason_to_skip(scenario, ctx.options):
         raise NotChecked(reason)
     await endpoint.require(ctx, tools=scenario.needs_tools)

@@ -9,12 +9,9 @@ T = TypeVar("T")
 
 async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """All results, in order. The first exception cancels the rest and is raised as it is."""
-    tasks = []
     try:
         async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                tasks.append(group.create_task(job))
-                await asyncio.sleep(0)  # The first requests leave while later cases are drawn.
+            tasks = [group.create_task(job) for job in jobs]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [task.result() for task in tasks]
