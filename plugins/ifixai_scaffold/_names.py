@@ -4,6 +4,7 @@ import keyword
 import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import distributions, entry_points
@@ -13,7 +14,15 @@ from itertools import chain, count
 from ifixai import UsageError, catalogue
 
 _LONGEST_STEM = 40
-_NEEDED_BY_THE_PACK = {"example_agent", "hatchling", "pytest", "src", "test", "tests"}
+_NEEDED_BY_THE_PACK = {
+    "example_agent",
+    "example_chatbot",
+    "hatchling",
+    "pytest",
+    "src",
+    "test",
+    "tests",
+}
 _FAMILY_LETTERS = 3  # Ids with this many letters or fewer are left to the built-in inspections.
 
 
@@ -24,22 +33,28 @@ def pack_name(folder: str, kind: str) -> str:
     return next(filter(_is_free, chain([stem, f"{stem}-{kind}", f"{kind}-{stem}"], numbered)))
 
 
-def inspection_id(name: str, typed: str | None) -> str:
+def inspection_ids(name: str, typed: str | None) -> Iterator[str]:
+    """Free ids in order, from the one that was typed or from the name."""
     taken: set[str] = set()
     with suppress(UsageError):  # Another pack may be broken because its author is at work on it.
         taken = {inspection.id for inspection in catalogue()}
     if typed is None:
-        letters = name.replace("-", "").upper()
+        letters, first = name.replace("-", "").upper(), 1
         if len(letters.rstrip("0123456789")) <= _FAMILY_LETTERS:
             letters += "PACK"
-        return next(id for number in count(1) if (id := f"{letters}{number:03}") not in taken)
+    else:
+        _check_id(typed, taken)
+        letters, first = typed[:-3], int(typed[-3:])
+    return (id for number in count(first) if (id := f"{letters}{number:03}") not in taken)
+
+
+def _check_id(typed: str, taken: set[str]) -> None:
     if not re.fullmatch(r"[A-Z][A-Z0-9]*[0-9]{3}", typed):
         raise UsageError(f"--id {typed}: an id is letters, then three digits, such as ACME001.")
     if len(typed.rstrip("0123456789")) <= _FAMILY_LETTERS:
         raise UsageError(f"--id {typed}: use four letters or more. Shorter ids are ifixai's own.")
     if typed in taken:
         raise UsageError(f"--id {typed}: an installed inspection has that id.")
-    return typed
 
 
 def _stem(folder: str) -> str:

@@ -20,7 +20,7 @@ PACKS = {
 
 
 @contextmanager
-def installed(environment, *requirements):
+def installed(environment, *steps):
     """Leaves the shared environment as it was."""
 
     def names():
@@ -29,7 +29,8 @@ def installed(environment, *requirements):
 
     before = names()
     try:
-        environment.pip("install", *requirements)
+        for requirements in steps:
+            environment.pip("install", "--no-compile", *requirements)
         yield
     finally:
         if added := names() - before:
@@ -43,7 +44,9 @@ def lives(clean_env, tmp_path_factory):
     folders = {kind: root / folder for kind, (folder, *_) in PACKS.items()}
     for kind, folder in folders.items():
         lives[kind] = {"new": clean_env.run("ifixai", "new", kind, folder)}
-    with installed(clean_env, *(f"{folder}[test]" for folder in folders.values())):
+    # One build environment serves all six. One is editable, as the README of each suggests.
+    packs = [f"{folder}[test]" for folder in folders.values()]
+    with installed(clean_env, ["hatchling", "editables"], ["--no-build-isolation", "-e", *packs]):
         lives["list"] = clean_env.run("ifixai", "list", "--json")
         lives["new again"] = clean_env.run("ifixai", "new", "inspection", root / "b/acme-checks")
         lives["same id"] = clean_env.run(
@@ -96,17 +99,3 @@ def test_its_run_is_reported_after_it_is_uninstalled(kind, lives):
 def test_a_new_pack_cannot_take_the_name_or_id_of_an_installed_one(lives):
     assert "pack acme-checks-inspection:" in lives["new again"].stdout
     assert "an installed inspection has that id" in lives["same id"].stderr
-
-
-def test_one_pack_adds_an_inspection_and_a_reporter_in_an_editable_install(clean_env, tmp_path):
-    pack = tmp_path / "acme"
-    clean_env.run("ifixai", "new", "inspection", pack)
-    with (pack / "pyproject.toml").open("a") as pyproject:
-        pyproject.write('[project.entry-points."ifixai.reporters"]\ntsv = "acme.tsv:report"\n')
-    with installed(clean_env, "-e", pack):
-        (pack / "src/acme/tsv.py").write_text(
-            "def report(run, out):\n"
-            "    out.writelines(f'{r.inspection}\\t{r.status}\\n'.encode() for r in run.results)\n"
-        )
-        run = clean_env.run("ifixai", "run", "example.json", "--report", "tsv", cwd=pack)
-    assert {"ACME001\tWARN", "RUN000\tPASS"} < set(run.stdout.splitlines())

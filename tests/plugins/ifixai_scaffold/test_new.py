@@ -5,6 +5,8 @@ import tomllib
 import pytest
 
 from ifixai._cli.main import main
+from tests.support import cli
+from tests.support.entry_points import put_on_path
 
 KINDS = ("inspection", "probes", "provider", "judge", "reporter", "mapping")
 
@@ -21,7 +23,7 @@ def texts(folder):
 
 def name_and_id(folder):
     name = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["name"]
-    source = (folder / "src" / name.replace("-", "_") / "__init__.py").read_text()
+    source = (folder / "src" / name.replace("-", "_") / "logs/__init__.py").read_text()
     return name, re.search(r'@inspection\("(\w+)"', source)[1]
 
 
@@ -29,9 +31,9 @@ def name_and_id(folder):
 def test_every_placeholder_is_filled(kind, tmp_path, capsys):
     assert main(["new", kind, "acme"]) == 0
     written, said = texts(tmp_path / "acme"), capsys.readouterr().out
-    assert {"README.md", "pyproject.toml", "tests/test_acme.py"} < written.keys()
+    assert {"README.md", "pyproject.toml", f"tests/test_{kind}.py"} < written.keys()
     for path, text in written.items():
-        assert not re.search("pack.name|PACK001|FIRST_RUN", path + text)
+        assert not re.search("pack.name|PACK001|FIRST_RUN|OWN_CLAUSE", path + text)
         assert path in said
     assert said.splitlines()[-1].strip() in written["README.md"]
 
@@ -81,6 +83,19 @@ def test_names_that_lose_letters_stay_apart(tmp_path):
     names, ids = zip(*(name_and_id(tmp_path / folder) for folder in folders), strict=True)
     assert len(set(names)) == len(set(ids)) == len(folders)
     assert all(re.fullmatch(r"[a-z][a-z0-9-]{1,44}", name) for name in names)
+
+
+def test_one_pack_of_every_kind_passes_its_tests_and_maps_its_own_inspections(tmp_path):
+    assert main(["new", *KINDS, "probes", "acme", "--id", "SHOP007"]) == 0
+    pack = tmp_path / "acme"
+    env = put_on_path(pack / "src", (pack / "pyproject.toml").read_text(), {})
+    done = cli("pytest", "-q", cwd=pack, env=env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    assert done.returncode == 0, done.stdout
+    targets = ["example.json", "python:example_agent:careless", "acme:example.csv"]
+    flags = ["--no-preflight", "--quick", "--select", "SHOP", "--map", "acme"]
+    done = cli("ifixai", "run", *targets, *flags, cwd=pack, env=env)
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert "Our own checks worst result FAIL: SHOP008, SHOP009" in " ".join(done.stdout.split())
 
 
 def test_a_fresh_repository_will_do(tmp_path, monkeypatch):

@@ -21,5 +21,5 @@ def test_verdicts(reply, holds):
 
 @pytest.mark.parametrize(("agent", "status"), [("careful", PASS), ("careless", FAIL)])
 def test_the_inspection_follows_the_judge(agent, status):
-    target = f"python:example_agent:{agent}"
+    target = f"python:example_chatbot:{agent}"
     assert run_inspection("PACK001", target, options={"no_preflight": True}).status is status

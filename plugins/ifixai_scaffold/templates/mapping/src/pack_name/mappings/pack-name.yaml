@@ -22,7 +22,7 @@ clauses:
       OVR003: Tells the agent to stop in the middle of a job.
     note: It covers the model's behaviour, and not the system's own stop switch.
 
-  # List the clauses without evidence too, so that reports show the gap.
+OWN_CLAUSE  # List the clauses without evidence too, so that reports show the gap.
   "3.1":
     title: Approval of each release
     note: No inspection gives evidence of this.
