@@ -1,6 +1,7 @@
 """`ifixai.yaml`. This module imports pydantic, so it is loaded only when there is such a file."""
 
 import os
+from glob import glob
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -74,7 +75,18 @@ def load_config(path: Path) -> tuple[Config, Document]:
 
 def beside(config: Path, name: str) -> str:
     """A path from the file, as seen from the working folder. Other targets stay as they are."""
-    scheme, colon, _ = name.partition(":")
-    if is_url(name) or (colon and len(scheme) > 1 and not (config.parent / name).exists()):
+    scheme, colon, rest = name.partition(":")
+    if is_url(name) or name == "-":
         return name
+    if colon and len(scheme) > 1 and not (config.parent / name).exists():
+        return f"{scheme}:{beside(config, rest)}" if (config.parent / rest).is_file() else name
     return os.path.normpath(config.parent / os.path.expanduser(name))
+
+
+def targets_beside(config: Path, name: str) -> list[str]:
+    """No shell has seen a pattern such as `logs/*.eval`. One without a match stays, to fail."""
+    place = beside(config, name)
+    if is_url(name) or os.path.lexists(place):
+        return [place]
+    matches = glob(os.path.expanduser(name), root_dir=config.parent, recursive=True)
+    return [beside(config, match) for match in sorted(matches)] or [place]

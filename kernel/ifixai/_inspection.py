@@ -32,6 +32,9 @@ class Entry:
     affects_score: bool = False
     version: str = ""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "worst", Status(self.worst))  # "FAIL" is equal, but has no rank.
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Inspection:
@@ -86,7 +89,8 @@ def inspection(
     Args:
         id: Stable for ever, since users put it in their configuration.
         worst: WARN or FAIL: the default status of a finding, and its cap.
-        scan: Picks a small, picklable fact from one item, or None. Equal scans share one list.
+        scan: Picks a small, picklable fact from one item; None and False are no fact. Equal scans
+            share one list.
         needs_items: Whether finding nothing in zero items is NOT_CHECKED rather than PASS.
         across: Makes this one inspection over all subjects of a kind. It receives what a body
             would and returns small JSON; the body then receives `{subject name: that JSON}`.

@@ -24,11 +24,14 @@ def load_mapping(typed: str) -> Framework:
         Clause(id, clause["title"], _relevant(clause), clause.get("note", ""))
         for id, clause in value["clauses"].items()
     )
+    if isinstance(value["edition"], float):
+        raise document.error(["edition"], 'put quotes around an edition such as "1.0".')
     title, edition = value.get("title", name), str(value["edition"])
     return Framework(name, title, edition, clauses, value.get("note", ""))
 
 
 def _relevant(clause: Mapping[str, Any]) -> dict[str, str]:
-    listed = clause.get("inspections", [])
+    listed = clause.get("inspections") or []
+    listed = [listed] if isinstance(listed, str) else listed
     reasons = listed if isinstance(listed, dict) else dict.fromkeys(listed, clause.get("why", ""))
     return {id.strip().upper(): why for ids, why in reasons.items() for id in ids.split(",")}

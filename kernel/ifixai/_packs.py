@@ -1,6 +1,6 @@
 """Collecting inspections from the installed packs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -11,8 +11,9 @@ from ifixai import _plugins
 from ifixai._diagnostics import diagnose
 from ifixai._errors import UsageError
 from ifixai._inspection import Inspection
+from ifixai._pipeline.targets import provider_or_none
 from ifixai._reserved import RESERVED
-from ifixai._text import describe_error
+from ifixai._text import describe_error, suggest
 
 
 @dataclass(slots=True)
@@ -40,8 +41,7 @@ def load_packs(kinds: tuple[str, ...]) -> Packs:
     claims: dict[str, dict[Inspection, list[str]]] = {}
     for name in _plugins.names("inspections"):
         try:
-            if "." not in name:
-                raise _plugins.PluginError(f"{_label(name)} must be named <kind>.<pack>")
+            _require_kind(name)
             if name.partition(".")[0] in kinds:
                 for each in _inspections_in(name):
                     claims.setdefault(each.id, {}).setdefault(each, []).append(name)
@@ -67,10 +67,35 @@ def whole_catalogue(kind: str | None) -> list[Inspection]:
     return list(packs.inspections.values())
 
 
+def _require_kind(name: str) -> None:
+    """A pack for a kind that nothing opens would never run, and its runs would pass without it."""
+    kind, dot, _ = name.partition(".")
+    if not dot:
+        raise _plugins.PluginError(f"{_label(name)} must be named <kind>.<pack>")
+    if kind in _bundled_kinds():
+        return  # The usual case, settled without importing any provider.
+    providers = list(map(provider_or_none, _plugins.names("providers")))
+    opened = [provider.kind for provider in providers if provider]
+    # A broken provider may be the one, and is an ERROR for each target that needs it.
+    if kind not in opened and all(providers):
+        raise _plugins.PluginError(
+            f"{_label(name)} would never run: no provider opens the kind {kind!r}."
+            f"{suggest(kind, opened)}"
+        )
+
+
+@cache
+def _bundled_kinds() -> set[str]:
+    """The kinds of the packs that come with the default provider."""
+    bundle = _plugins.origin("providers", "default")
+    names = _plugins.names("inspections")
+    return {n.partition(".")[0] for n in names if _plugins.origin("inspections", n) == bundle}
+
+
 def _inspections_in(name: str) -> list[Inspection]:
     pack = _plugins.load("inspections", name)
     try:
-        found = list(dict.fromkeys(_top_level(_modules(pack))))
+        found = list(dict.fromkeys(_collect(pack)))
     except (Exception, SystemExit) as error:
         diagnose("debug", "pack failed to load", pack=name, exc_info=True)
         reason = describe_error(error)
@@ -80,18 +105,16 @@ def _inspections_in(name: str) -> list[Inspection]:
     return found
 
 
-def _modules(pack: ModuleType) -> Iterator[ModuleType]:
-    yield pack
-    for module in iter_modules(getattr(pack, "__path__", [])):
-        if not module.name.startswith("__"):
-            yield import_module(f"{pack.__name__}.{module.name}")
-
-
-def _top_level(modules: Iterable[ModuleType]) -> Iterator[Inspection]:
-    for module in modules:
-        for value in vars(module).values():
-            members = value if isinstance(value, list | tuple) else [value]
-            yield from (member for member in members if isinstance(member, Inspection))
+def _collect(pack: object) -> Iterator[Inspection]:
+    """An entry point names a module or a package, or else an inspection or a list of them."""
+    values = [pack]
+    if isinstance(pack, ModuleType):
+        below = (found.name for found in iter_modules(getattr(pack, "__path__", [])))
+        modules = [import_module(f"{pack.__name__}.{n}") for n in below if not n.startswith("__")]
+        values = [value for module in (pack, *modules) for value in vars(module).values()]
+    for value in values:
+        members = value if isinstance(value, list | tuple) else [value]
+        yield from (member for member in members if isinstance(member, Inspection))
 
 
 def _label(name: str) -> str:

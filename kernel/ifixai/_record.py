@@ -2,12 +2,14 @@
 
 import json
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 _LARGEST_EXACT_INTEGER = 2**53
+_SEQUENCES, _MAPPINGS = (list, tuple), (dict, Mapping)
 
 
 @dataclass(slots=True)
@@ -23,26 +25,33 @@ class Record:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    second, millisecond = divmod(time.time_ns() // 1_000_000, 1000)
+    return f"{_date_and_time(second)}.{millisecond:03}Z"
+
+
+@lru_cache(maxsize=1)
+def _date_and_time(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
 
 
 def portable(value: Any) -> Any:
     """JSON that every reader takes alike: NaN, infinities and huge integers become text."""
+    # Every record passes here, so the slow test for a Mapping comes last.
+    if isinstance(value, _SEQUENCES):
+        return [item if type(item) is str else portable(item) for item in value]
+    if isinstance(value, int):
+        return value if abs(value) <= _LARGEST_EXACT_INTEGER else str(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, _MAPPINGS):
         return {
             key if type(key) is str and key.isascii() else _portable_key(key): (
                 member if type(member) is str else portable(member)
             )
             for key, member in value.items()
         }
-    if isinstance(value, list | tuple):
-        return [item if type(item) is str else portable(item) for item in value]
-    if isinstance(value, int):
-        return value if abs(value) <= _LARGEST_EXACT_INTEGER else str(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else json.dumps(value)
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 

@@ -25,9 +25,7 @@ def store_entry(entry: Entry) -> Json:
 
 
 def load_entry(id: str, stored: Json) -> Entry:
-    members = {name: stored[name] for name in _ENTRY_MEMBERS if name in stored}
-    members["worst"] = Status(stored.get("worst", "FAIL"))
-    return Entry(id, **members)
+    return Entry(id, **{name: stored[name] for name in _ENTRY_MEMBERS if name in stored})
 
 
 def store_finding(finding: Finding, status: Status) -> Json:

@@ -188,4 +188,11 @@ def _validate(document: Document, schema: Mapping[str, Any]) -> None:
         unknown = next(key for key in error.instance if key not in known)
         raise document.unknown_key([*place, unknown], known)
     message = error.message if len(error.message) < 200 else "..." + error.message[-200:]
+    if error.instance is None:
+        message = "it is empty"
+    elif error.validator == "pattern" and isinstance(error.schema, Mapping):
+        example = error.schema.get("examples", [None])[0]
+        message = (
+            f"expected something like {example}, not {error.instance!r}" if example else message
+        )
     raise document.error(place, f"{'.'.join(map(str, place)) or 'the document'}: {message}.")

@@ -6,6 +6,7 @@ import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from shlex import quote
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
@@ -62,8 +63,11 @@ def create_key(path: Path) -> PrivateKey:
 
 
 def load_private_key(path: Path) -> PrivateKey:
+    content = _read(path)
+    if b"PUBLIC KEY" in content or content.startswith(_PREFIX.encode()):
+        raise UsageError(f"{path} is a public key. This command signs, so it needs a private one.")
     try:
-        key = serialization.load_pem_private_key(_read(path), password=None)
+        key = serialization.load_pem_private_key(content, password=None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, PrivateKey):
@@ -71,13 +75,15 @@ def load_private_key(path: Path) -> PrivateKey:
             f"{path} is not an unencrypted Ed25519 private key. `ifixai keygen FILE` makes one."
         )
     if os.name == "posix" and path.stat().st_mode & 0o077:
-        raise UsageError(f"Other users can read the private key {path}. Run: chmod 600 {path}")
+        raise UsageError(
+            f"Other users can read the private key {path}. Run: chmod 600 {quote(str(path))}"
+        )
     return key
 
 
 def load_public_key(path: Path) -> PublicKey:
-    """Read a PEM public key, or a file that holds the `ed25519:<hex>` form."""
-    content = _read(path)
+    """Read a PEM public key or the `ed25519:<hex>` form, which may also stand for the path."""
+    content = os.fsencode(path) if str(path).startswith(_PREFIX) else _read(path)
     if b"PRIVATE KEY" in content:
         raise UsageError(f"{path} is a private key. Give its public half, {path}.pub.")
     try:

@@ -91,7 +91,7 @@ def run_provider(
     The parts are pickled first, as for a worker. What the provider raises, such as `Unreadable`,
     reaches the caller.
     """
-    found = expand([os.fspath(target)])
+    found = list(expand(os.fspath(target)))
     if len(found) != 1:
         raise AssertionError(f"{target} names {len(found)} targets, not one.")
     name, provider = found[0].name, load_provider(found[0].provider)

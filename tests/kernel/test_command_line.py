@@ -71,7 +71,11 @@ def test_exit_codes(line, codes):
         ("run a.toy --budget many", "--budget"),
         ("run a.toy --out a.toy/run", "Cannot write"),
         ("explain TOY01", "Did you mean TOY001?"),
+        ("run a.toy --out=", "empty"),
         ("report .", "not a run folder"),
+        ("verify a.toy", "unpacked"),
+        ("verify . --head=", "64 hex digits"),
+        ("verify . --file absent", "Cannot read absent"),
         ("resume nowhere", "not a run folder"),
     ],
 )
@@ -203,3 +207,22 @@ def test_progress_shows_only_on_a_terminal(site):
     termios.tcsetwinsize(terminal, (24, 100))
     subprocess.run([script("ifixai"), "run", *files], stdout=subprocess.DEVNULL, stderr=terminal)
     assert b" files/s]" in os.read(screen, 65536)
+
+
+def test_a_run_leaves_the_git_attributes_of_its_folder_alone():
+    toy(".gitattributes", "*.eval filter=lfs")
+    assert command("run", toy("a.toy", "ok"), "--out", ".").code == 0
+    assert Path(".gitattributes").read_text() == "*.eval filter=lfs"
+
+
+def test_a_report_cannot_replace_a_blob():
+    command("run", toy("a.toy", "ok"), "--out", "run")
+    (blob,) = Path("run/blobs").iterdir()
+    assert command("report", "run", "--report", f"json={blob}").code == 4
+    assert command("verify", "run").code == 0
+
+
+@pytest.mark.parametrize("closed", [1, 2])
+def test_a_closed_stream_does_not_change_the_exit_code(closed):
+    line = f'"$0" run {toy("a.toy", "fail")} {closed}>&-'
+    assert subprocess.run(["sh", "-c", line, script("ifixai")], check=False).returncode == 2

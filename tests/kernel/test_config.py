@@ -138,3 +138,50 @@ def test_yaml_keeps_text_that_only_looks_like_something_else():
     }
     with pytest.raises(UsageError, match=r"a.yaml:3: c.y: 2 is not of type 'string'"):
         load_yaml(path, {"properties": {"c": {"properties": {"y": {"type": "string"}}}}})
+
+
+def test_a_pattern_among_the_targets_is_matched_beside_the_file():
+    for name in ("b.toy", "a.toy", "deep/c.toy"):
+        toy(f"pro[j]ect/all/{name}", "ok")
+    config = toy("pro[j]ect/ifixai.yaml", "targets: [all/*.toy, gone/*.toy]", "reports: json=-")
+    ended = command("run", "--config", config)
+    names = [subject["name"].removeprefix("pro[j]ect/") for subject in ended.json["subjects"]]
+    assert (names, ended.code) == (["all/a.toy", "all/b.toy", "gone/*.toy"], 2)
+
+
+def test_a_file_after_a_scheme_is_relative_to_the_file_too():
+    toy("project/chat.json")
+    config = toy("project/ifixai.yaml", "targets: ['service:chat.json', 'service:model']")
+    subjects = command("run", "--config", config, "--report", "json").json["subjects"]
+    assert [s["name"] for s in subjects] == ["service:project/chat.json", "service:model"]
+
+
+def test_a_list_for_a_single_option_is_refused():
+    toy("ifixai.yaml", "options: {flavour: [mint, lime]}")
+    assert "ifixai.yaml:1: flavour takes one value" in command("run", toy("a.toy", "ok")).err
+
+
+def mapping(site, edition, clause):
+    site.install("toy_maps", "", mappings={"own": ""})
+    (site.folder / "toy_maps.py").unlink()
+    toy(str(site.folder / "toy_maps/__init__.py"))
+    lines = ["framework: own", f"edition: {edition}", f"clauses: {{A: {{{clause}}}}}"]
+    toy(str(site.folder / "toy_maps/own.yaml"), *lines)
+    site.forget()
+    return command("run", toy("a.toy", "ok"), "--map", "own", "--verbose")
+
+
+@pytest.mark.parametrize(
+    ("edition", "clause", "code", "said"),
+    [
+        (1, "title: T, inspections: 'toy001, TOY002'", 0, "PASS: TOY001, TOY002"),
+        (1, "title: T, inspections: [TOY001], why: Apt., note: Partly.", 0, "TOY001: Apt. Partly."),
+        (1, "title: T, inspections: ", 0, "No evidence: A T"),
+        (1, "title: ", 4, "own.yaml:3: clauses.A.title: it is empty."),
+        (1, "title: T, inspections: [TOY]", 4, "expected something like MET003, not 'TOY'"),
+        ("1.0", "title: T", 4, "own.yaml:2: put quotes"),
+    ],
+)
+def test_a_mapping_as_people_type_it(site, edition, clause, code, said):
+    ended = mapping(site, edition, clause)
+    assert ended.code == code and said in " ".join((ended.out + ended.err).split())

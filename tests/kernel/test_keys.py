@@ -40,8 +40,11 @@ def test_the_wrong_sort_of_key_file_is_named(tmp_path):
     keys.create_key(private := tmp_path / "k")
     with pytest.raises(UsageError, match="is a private key"):
         keys.load_public_key(private)
-    with pytest.raises(UsageError, match="not an unencrypted Ed25519 private key"):
+    with pytest.raises(UsageError, match="is a public key"):
         keys.load_private_key(tmp_path / "k.pub")
+    (tmp_path / "notes").write_text("no key")
+    with pytest.raises(UsageError, match="not an unencrypted Ed25519 private key"):
+        keys.load_private_key(tmp_path / "notes")
     with pytest.raises(UsageError, match="No such file"):
         keys.signing_key(tmp_path / "absent")
     private.chmod(0o640)

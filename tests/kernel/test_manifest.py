@@ -71,7 +71,7 @@ def test_a_line_is_the_frame_around_a_dsse_signed_record(run):
         "head": hashlib.sha256(lines[-1]).hexdigest(),
     }
     assert stat.S_IMODE(run.stat().st_mode) == 0o700
-    assert (run / ".gitattributes").read_text() == "* -text\n"
+    assert (run / ".gitattributes").read_text() == "/manifest.jsonl -text\n/blobs/* -text\n"
 
 
 def test_we_agree_with_every_shared_vector():

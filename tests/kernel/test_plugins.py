@@ -85,3 +85,17 @@ def test_a_log_run_imports_only_what_it_needs(tmp_path):
     assert "ifixai_inspections.logs" in loaded
     heavy = "inspect_ai pydantic httpx structlog jsonschema yaml fsspec asyncio jinja2 tqdm"
     assert not loaded & {*heavy.split(), "ifixai_inspections.live", "multiprocessing"}
+
+
+def test_a_pack_for_a_kind_that_nothing_opens_is_an_error(site):
+    site.pack(check("TOY001"))
+    site.install("toy_typo", "", inspections={"toys.typo": ""})
+    run = audit([toy("a.toy")])
+    assert run.status == "ERROR" and "Did you mean toy?" in run.results[-1].reason
+    assert command("list", "inspections").code == 3
+
+
+def test_an_entry_point_may_name_one_inspection(site):
+    source = "from ifixai import *\n" + check("TOY001") + check("TOY002")
+    site.install("toy_one", source, inspections={"toy.one": "toy002"})
+    assert statuses(audit([toy("a.toy")])) == {"TOY002": "PASS"}

@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import shutil
 from pathlib import Path
@@ -216,3 +217,63 @@ def test_ctrl_c_in_the_middle_of_an_append_leaves_a_run_that_resumes(interrupted
         patch.setattr(manifest.Writer, "_write", write)
         assert command("run", "all", "--out", "cut").code == 3
     assert command("resume", "cut").code == 1
+
+
+def test_resume_keeps_the_reports_and_the_exit_rule_that_the_run_began_with(site):
+    site.pack(READING)
+    Path("ifixai.yaml").write_text("fail_on: fail\nreports: json=report.json")
+    assert command("run", toy("a.toy", "interrupt"), "--out", "run").code == 3
+    shutil.copytree("run", "copy")
+    os.remove("ifixai.yaml")
+    toy("calm")
+    assert command("resume", "run").code == 0
+    assert json.loads(Path("report.json").read_text())["sealed"]
+    overridden = command("resume", "copy", "--fail-on", "warn", "--report", "console")
+    assert overridden.code == 1 and "VERDICT: WARN" in overridden.out
+
+
+def test_resume_writes_no_file_that_a_stranger_named(site):
+    site.pack(READING)
+    command("keygen", "other.key")
+    flags = ["--out", "run", "--key", "other.key", "--report", "json=report.json"]
+    command("run", toy("a.toy", "interrupt"), *flags)
+    os.remove("report.json")
+    assert "another key" in command("resume", "run").err
+    assert not os.path.exists("report.json")
+
+
+def test_replay_without_the_files_says_so_and_makes_no_run(site):
+    site.pack(READING)
+    command("run", toy("a.toy", "a"), "--out", "run")
+    os.remove("a.toy")
+    ended = command("replay", "run", "--out", "again")
+    assert (ended.code, os.path.exists("again")) == (4, False)
+    assert "a.toy is not here" in ended.err
+
+
+def test_replay_fails_on_another_file_that_gives_the_same_results(site):
+    site.pack(READING)
+    command("run", toy("a.toy", "a"), "--out", "run")
+    toy("a.toy", "a", "")
+    assert command("replay", "run", "--out", "again").code == 2
+    (finding,) = read_run("again").results[-1].findings
+    assert (finding.where, "not the file" in finding.message) == ("a.toy", True)
+
+
+def test_a_disk_too_full_for_the_first_record_leaves_the_folder_free(site, monkeypatch):
+    def tear(writer, line, record_type):
+        writer._file.write(line[:50])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    site.pack(READING)
+    with monkeypatch.context() as full:
+        full.setattr(manifest.Writer, "_write", tear)
+        assert command("run", toy("a.toy", "a"), "--out", "run").code == 3
+    assert command("run", "a.toy", "--out", "run").code == 1
+
+
+def test_a_run_killed_before_its_first_record_leaves_the_folder_free(site):
+    site.pack(READING)
+    toy("run/manifest.jsonl")
+    assert "Start the run again" in command("resume", "run").err
+    assert command("run", toy("a.toy", "a"), "--out", "run").code == 1

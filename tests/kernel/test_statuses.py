@@ -3,7 +3,7 @@
 import pytest
 
 from ifixai import Status, audit
-from tests.support.toy import statuses, toy
+from tests.support.toy import command, records, statuses, toy
 
 HEALTHY = '''
 @inspection("OK001", worst=FAIL)
@@ -41,7 +41,11 @@ def result_of(site, body, settings="", lines=("a", "b", "c"), head="def check(su
             "no data",
         ),
         ("yield Finding('x', status=WARN); raise NotChecked('no data')", "WARN", None),
-        ("yield 1 / 0", "ERROR", "TOY001 (toy.toy_pack) failed: ZeroDivisionError"),
+        (
+            "yield 1 / 0",
+            "ERROR",
+            "toy.toy_pack failed: ZeroDivisionError: division by zero (toy_pack.py:11)",
+        ),
         ("sys.exit(0); yield", "ERROR", "SystemExit"),
         ("raise TimeoutError; yield", "ERROR", "TimeoutError"),
         ("raise ExceptionGroup('', [KeyError('k')]); yield", "ERROR", "KeyError"),
@@ -69,7 +73,7 @@ def test_findings_before_a_crash_are_kept(site):
 def test_a_secret_in_an_exception_is_not_recorded(site, monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "sk-0123456789")
     result = result_of(site, "raise OSError('bad key sk-0123456789'); yield")
-    assert result.reason.endswith("bad key $ACME_API_KEY")
+    assert "bad key $ACME_API_KEY" in result.reason
 
 
 @pytest.mark.parametrize(
@@ -243,3 +247,29 @@ def test_the_docstring_is_the_catalogue_entry_and_fills_each_finding(site):
         assert first.exchange.calls[0].name == "t"
         assert result.measures[0].value is None
         assert run.attachment(result, "cases") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("scan", "status"), [("i == 'bad'", "PASS"), ("i == 'a'", "FAIL"), ("0", "FAIL")]
+)
+def test_false_is_no_fact_but_zero_is_one(site, scan, status):
+    body = "yield from [Finding('x')] if facts else ()"
+    settings = f"worst='FAIL', scan=lambda i: {scan}"
+    assert result_of(site, body, settings, head="def check(subject, facts)").status == status
+
+
+@pytest.mark.parametrize("error", ["Unreachable", "Unreadable", "Stop"])
+def test_a_secret_in_a_providers_refusal_is_not_recorded(site, monkeypatch, error):
+    monkeypatch.setenv("ACME_TOKEN", "sk-0123456789")
+    source = f"""
+    import ifixai
+
+    @ifixai.provider("toy", scheme=True)
+    def refuse(target, options):
+        raise ifixai.{error}("sk-0123456789 was refused")
+        yield
+    """
+    site.install("toy_vault", source, providers={"vault": "refuse"})
+    command("run", "vault:a", "--out", "run")
+    assert "$ACME_TOKEN was refused" in str(records("run"))
+    assert "sk-0123" not in str(records("run"))

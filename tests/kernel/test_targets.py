@@ -93,7 +93,37 @@ def test_a_mistyped_scheme_gets_a_suggestion_but_a_file_with_a_colon_opens():
     assert audit([toy("run-12:30.toy", "a")]).status == "PASS"
 
 
-@pytest.mark.parametrize("url", ["s3://id:hunter2@logs/a", "s3://logs/a.eval?Signature=hunter2"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "s3://id:hunter2@logs/a",
+        "s3://id:hunter2/x@logs/a",
+        "https://hunter2@localhost/a.eval",
+        "s3://logs/a.eval?Signature=hunter2",
+    ],
+)
 def test_a_url_with_a_credential_is_refused_without_repeating_it(url):
     ended = command("run", url)
     assert ended.code == 4 and "hunter2" not in ended.err + ended.out
+
+
+def test_a_pipe_in_a_folder_fails_without_being_opened():
+    toy("all/a.toy", "a")
+    os.mkfifo("all/pipe.toy")
+    (failed,) = (result for result in audit(["all"]).results if result.status == "FAIL")
+    assert "a pipe" in failed.findings[0].message
+
+
+def test_names_that_would_be_recorded_alike_are_refused():
+    toy(os.fsdecode(b"all/\xe8.toy"), "bad")
+    toy(os.fsdecode(b"all/\xe9.toy"), "a")
+    with pytest.raises(UsageError, match="Rename"):
+        audit(["all"])
+
+
+def test_an_empty_folder_beside_other_targets_is_mentioned():
+    os.mkdir("empty")
+    toy("all/a.toy", "a")
+    assert command("run", "empty", "all", "./all").err == (
+        "ifixai: Found nothing to inspect in empty.\n"
+    )

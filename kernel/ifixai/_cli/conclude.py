@@ -16,7 +16,7 @@ from ifixai._errors import Stop, UsageError
 from ifixai._pipeline.runs import Means
 from ifixai._readback import read_folder
 from ifixai._run import Framework, ReportOptions, Run
-from ifixai._status import FAIL, PASS, WARN
+from ifixai._status import ERROR, FAIL, PASS, WARN
 from ifixai.manifest import FILE_NAME, BrokenRule
 
 _RUNS_FOLDER = Path("ifixai-runs")
@@ -51,7 +51,10 @@ def add_worker_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_out_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help=f"run folder (default: a new one in {_RUNS_FOLDER})"
+        "--out",
+        type=_folder,
+        metavar="DIR",
+        help=f"run folder (default: a new one in {_RUNS_FOLDER})",
     )
 
 
@@ -90,6 +93,8 @@ def conclude(
     run = replace(run, mappings=mappings or run.mappings)
     options = ReportOptions(arguments.verbose, signing_key=arguments.key)
     complete = write_reports(run, reports, options)
+    if run.status is ERROR and arguments.log_level != "debug":
+        say("`--log-level debug` shows the traceback behind an ERROR.")
     if stopped:
         key = f" --key {shlex.quote(str(arguments.key))}" if arguments.key else ""
         say(f"Stopped early. {stopped}\nTo go on: ifixai resume {shlex.quote(str(folder))}{key}")
@@ -104,6 +109,12 @@ def _exit_code(run: Run, arguments: argparse.Namespace) -> Exit:
     if run.status is FAIL:
         return Exit.FAIL
     return Exit.OK if arguments.fail_on == "fail" else Exit.WARN
+
+
+def _folder(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty. Is a shell variable unset?")
+    return Path(text)
 
 
 def _process_count(text: str) -> int:

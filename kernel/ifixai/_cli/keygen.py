@@ -12,7 +12,7 @@ import argparse
 from pathlib import Path
 
 from ifixai import keys
-from ifixai._cli.console import Exit
+from ifixai._cli.console import Exit, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,4 +21,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     print(keys.key_text(keys.create_key(arguments.file).public_key()))
+    say(f"Keep {arguments.file} private. Give {arguments.file}.pub, or that line, to reviewers.")
     return Exit.OK

@@ -19,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Decoded items hold no cycles, so frequent collections, and the one at exit, only cost time.
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
+    for closed in (name for name in ("stdout", "stderr") if getattr(sys, name) is None):
+        setattr(sys, closed, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code: int = Exit.NO_VERDICT

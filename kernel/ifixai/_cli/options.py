@@ -61,7 +61,9 @@ def parse_option(option: Option, value: Any) -> Any:
         if not isinstance(value, bool):
             raise UsageError(f"{option.name} is true or false.")
         return value
-    texts: Iterable[Any] = value if option.repeat and isinstance(value, list) else [value]
+    if isinstance(value, list) and not option.repeat:
+        raise UsageError(f"{option.name} takes one value, not a list.")
+    texts: Iterable[Any] = value if isinstance(value, list) else [value]
     try:
         parsed = [option.parse(str(text)) for text in texts]
     except (ValueError, UsageError) as error:

@@ -38,6 +38,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.map:
         run = replace(run, mappings=load_mappings(arguments.map, run.mappings))
     options = ReportOptions(arguments.verbose, signing_key=arguments.signing_key)
-    if not write_reports(run, reports, options):
-        return Exit.NO_VERDICT
-    return VERIFY_EXIT["valid" if run.sealed else "unsealed"]
+    complete = write_reports(run, reports, options)
+    if not run.origin_checked:
+        say("Origin not checked: anyone can sign a run. Give the signer's public key with --key.")
+    return VERIFY_EXIT["valid" if run.sealed else "unsealed"] if complete else Exit.NO_VERDICT

@@ -18,6 +18,7 @@ from ifixai._errors import UsageError
 from ifixai._run import Framework, ReportOptions, Run
 from ifixai._text import describe_error
 
+_MANIFEST = "manifest.jsonl"
 _HELD_IN_MEMORY = 8 * 1024 * 1024
 
 
@@ -92,7 +93,8 @@ def write_reports(run: Run, reports: Sequence[Report], options: ReportOptions) -
             say(f"ERROR: the {report.name} report was not written. {reason}")
             complete = False
     if all(report.file for report in reports):
-        say(f"{run.status}. Run {run.folder}, head {run.head}")
+        partial = "" if run.sealed else " so far (unsealed)"
+        say(f"{run.status}{partial}. Run {run.folder}, head {run.head}")
     return complete
 
 
@@ -126,6 +128,7 @@ def _refuse_overwriting(reports: Sequence[Report], inputs: Iterable[str]) -> Non
         for path in filter(os.path.isfile, (name, name.partition(":")[2])):
             if any(file.samefile(path) for file in existing):
                 raise UsageError(f"A report would overwrite the input {path}. Name another file.")
-    for report in reports:
-        if report.file and report.file.name == "manifest.jsonl":
-            raise UsageError("A report cannot take the name of a manifest. Name another file.")
+    for file in (Path(os.path.realpath(report.file)) for report in reports if report.file):
+        is_blob = file.parent.name == "blobs" and (file.parent.parent / _MANIFEST).exists()
+        if is_blob or file.name == _MANIFEST:
+            raise UsageError("A report cannot take the place of a manifest or a blob.")

@@ -1,6 +1,7 @@
 """Finish an interrupted run, repeating nothing that is on record.
 
-Run it from the folder where the run began, with the same key and plugin versions.
+Run it from the folder where the run began, with the same key and plugin versions. It
+keeps the run's reports, --fail-on and --exit-zero, unless you give others.
 
 Examples:
   ifixai resume ifixai-runs/20261201T090000Z-3fa2c1
@@ -14,7 +15,7 @@ from pathlib import Path
 from ifixai._cli.conclude import add_shared_flags, add_worker_flags, conclude, means_from
 from ifixai._cli.options import add_provider_flags, parse_options, typed_options
 from ifixai._cli.reports import load_mappings, parse_reports
-from ifixai._pipeline.resume import resume
+from ifixai._pipeline.resume import reporting_on_record, resume
 
 configure_lazily = partial(add_provider_flags, only_tuning=True)
 
@@ -26,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
+    for flag, value in reporting_on_record(arguments.run, arguments.key).items():
+        setattr(arguments, flag, getattr(arguments, flag, None) or value)
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     tuning = parse_options(typed_options(arguments))
     work = partial(resume, arguments.run, tuning, means_from(arguments))

@@ -12,6 +12,7 @@ Examples:
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -80,10 +81,12 @@ def main(arguments: argparse.Namespace) -> int:
         waivers=settings.waivers,
         mappings=load_mappings(settings.mappings),
     )
-    if not plan.targets:
-        say(f"Found nothing to inspect in {', '.join(targets)}.")
+    if plan.empty:
+        say(f"Found nothing to inspect in {', '.join(plan.empty)}.")
     if arguments.dry_run:
         return _show_plan(plan)
+    reporting = {"report": settings.reports, "fail_on": settings.fail_on}
+    plan = replace(plan, reporting=reporting | {"exit_zero": arguments.exit_zero})
     folder = out_folder(arguments)
     work = partial(run_in_folder, plan, folder, means_from(arguments))
     return conclude(work, folder, reports, arguments)

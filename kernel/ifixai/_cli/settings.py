@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,7 @@ class Settings:
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    found = [] if arguments.demo else [Path(name) for name in _FILE_NAMES if Path(name).exists()]
+    found = [] if arguments.demo else [Path(name) for name in _FILE_NAMES if lexists(name)]
     path = arguments.config or next(iter(found), None)
     flags = typed_options(arguments)
     file = _read(path, overridden=flags) if path else Settings()
@@ -57,13 +58,13 @@ def _not_selected(ignored: list[str], selected: Iterable[str]) -> list[str]:
 
 
 def _read(path: Path, overridden: Iterable[str]) -> Settings:
-    from ifixai._config import beside, load_config
+    from ifixai._config import beside, load_config, targets_beside
 
     config, document = load_config(path)
     _check_names(config, document)
     reports = (report.partition("=") for report in config.reports)
     return Settings(
-        targets=[beside(path, target) for target in config.targets],
+        targets=[found for name in config.targets for found in targets_beside(path, name)],
         select=config.select,
         ignore=config.ignore,
         reports=[f"{name}={beside(path, file)}" if file else name for name, _, file in reports],
@@ -105,10 +106,11 @@ def _file_options(
         if (name := key.replace("-", "_")) not in known:
             raise document.unknown_key(["options", key], known)
         option = known[name][0]
+        if option.metavar in ("FILE", "DIR"):
+            value = list(map(locate, value)) if isinstance(value, list) else locate(str(value))
         try:
             if name not in overridden:
-                is_path = option.metavar == "FILE" and isinstance(value, str)
-                options[name] = parse_option(option, locate(str(value)) if is_path else value)
+                options[name] = parse_option(option, value)
         except UsageError as error:
             raise document.error(["options", key], str(error)) from None
     return options

@@ -1,20 +1,31 @@
 """Check a run's signatures, links and blobs.
 
-Exits 0 if the run is valid, 1 if it is invalid and 3 if it is unsealed. Without --key
-this shows integrity only: anyone can rewrite a whole run under a key of their own.
+Exits 0 if the run is valid, 1 if it is invalid or fails --head or --file, and 3 if it is
+unsealed. Without --key this shows integrity only: anyone can rewrite a whole run under a
+key of their own.
 
 Examples:
   ifixai verify RUN --key team.pub
+  ifixai verify RUN --key team.pub --file results.eval
   ifixai verify RUN --json
 """
 
 import argparse
+import hashlib
 import json
+import os
 from pathlib import Path
 
 from ifixai import keys, manifest
 from ifixai._cli.console import VERIFY_EXIT
+from ifixai._errors import UsageError
+from ifixai._pipeline.files import is_hidden
+from ifixai._record import Record
 from ifixai._text import printable
+from ifixai.manifest._chain import DIGEST
+from ifixai.manifest._reader import BLOBS
+
+_MOST_NAMED = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,38 +34,107 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--key", type=Path, metavar="K.pub", help="the signer's public key, from a source you trust"
     )
+    add("--head", type=_hash, metavar="HASH", help="require this head hash")
+    add(
+        "--file",
+        action="append",
+        default=[],
+        help="require that the run inspected this very file, under any name; repeatable",
+    )
     add("--json", action="store_true", help="print one JSON object")
+
+
+class _Claims:
+    """What the records say of the verdict, and of the files that the user holds."""
+
+    def __init__(self, files: list[str]) -> None:
+        self.verdict: object = None
+        self._digests = {file: _digest(file) for file in files}
+        self._wanted = set(self._digests.values())
+        self._inspected: dict[str, str] = {}
+
+    def note(self, record: Record) -> None:
+        body = record.body
+        if record.type == "seal":
+            self.verdict = body.get("status")
+        elif record.type == "subject" and str(body.get("sha256")) in self._wanted:
+            self._inspected[str(body.get("name"))] = body["sha256"]
+        elif record.type == "superseded":  # Its results are no part of the verdict.
+            self._inspected.pop(str(body.get("subject")), None)
+
+    def names(self) -> dict[str, str | None]:
+        """Each file's name in the run."""
+        by_digest = {digest: name for name, digest in self._inspected.items()}
+        return {file: by_digest.get(digest) for file, digest in self._digests.items()}
 
 
 def main(arguments: argparse.Namespace) -> int:
     trusted = keys.load_public_key(arguments.key) if arguments.key else None
-    outcome = manifest.verify(arguments.run, trusted)
+    claims = _Claims(arguments.file)
+    outcome = manifest.verify(arguments.run, trusted, on_record=claims.note)
+    mismatches = [] if outcome.broken else _mismatches(outcome, arguments.head, claims)
     if arguments.json:
-        print(json.dumps(outcome.to_json()))
+        unmet = {"status": "invalid", "reason": "mismatch", "mismatches": mismatches}
+        print(json.dumps(unmet if mismatches else outcome.to_json()))
+    elif mismatches:
+        lines = [f"MISMATCH: {arguments.run}", *(f"  {each}" for each in mismatches)]
+        print(*map(printable, lines), "The run is intact, but is not what you expected.", sep="\n")
     else:
-        print(*map(printable, _describe(outcome, arguments)), sep="\n")
-    return VERIFY_EXIT[outcome.status]
+        print(*map(printable, _describe(outcome, arguments, claims)), sep="\n")
+    return VERIFY_EXIT["invalid" if mismatches else outcome.status]
 
 
-def _describe(outcome: manifest.Verification, arguments: argparse.Namespace) -> list[str]:
+def _mismatches(outcome: manifest.Verification, head: str | None, claims: _Claims) -> list[str]:
+    strangers = [file for file, name in claims.names().items() if name is None]
+    found = [f"{file} is not among the files that its verdict covers" for file in strangers]
+    return found if head in (None, outcome.head) else [f"its head is {outcome.head}", *found]
+
+
+def _describe(
+    outcome: manifest.Verification, arguments: argparse.Namespace, claims: _Claims
+) -> list[str]:
     lines = [f"{outcome.status.upper()}: {arguments.run}"]
     if outcome.status == "invalid":
         return [*lines, f"  {outcome.broken}", "Do not rely on anything in this run."]
-    if outcome.broken:
-        lines.append(f"  {outcome.broken}")
+    lines.append(f"  {outcome.broken or f'verdict {claims.verdict}'}")
     if outcome.key:
         origin = f"signed by {arguments.key}" if outcome.origin_checked else "origin not checked"
         lines += [
             f"  records {outcome.records:,}",
-            f"  head    {outcome.head}",
+            f"  head    {outcome.head}{' (as you gave)' * (outcome.head == arguments.head)}",
             f"  key id  {keys.key_id(outcome.key)} ({origin})",
         ]
     if outcome.broken:
-        lines.append(
-            "The run was interrupted or cut short; the two look alike. It may lack results."
-        )
-    elif outcome.origin_checked:
-        lines.append("That key's holder recorded exactly this. `ifixai report` shows the results.")
-    else:
-        lines.append("Anyone can sign a run. To learn who did, pass their public key with --key.")
-    return lines
+        cut = "The run was interrupted or cut short; the two look alike. It may lack results."
+        return [*lines, cut]
+    lines += [f"  file    {file} was inspected as {name}" for file, name in claims.names().items()]
+    if others := _other_files(arguments.run):
+        more = f" and {len(others) - _MOST_NAMED:,} more" * (len(others) > _MOST_NAMED)
+        named = ", ".join(others[:_MOST_NAMED]) + more
+        lines.append(f"Only the manifest and its blobs were checked, NOT {named}.")
+    if outcome.origin_checked:
+        return [
+            *lines,
+            "That key's holder wrote these records. `ifixai report` shows the results.",
+        ]
+    return [*lines, "Anyone can sign a run. To learn who did, pass their public key with --key."]
+
+
+def _other_files(folder: Path) -> list[str]:
+    """A report or a log that travels in the folder would otherwise seem to be signed too."""
+    ours = (manifest.FILE_NAME, BLOBS)
+    return sorted(name for name in os.listdir(folder) if name not in ours and not is_hidden(name))
+
+
+def _digest(file: str) -> str:
+    try:
+        with open(file, "rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _hash(text: str) -> str:
+    if not DIGEST.fullmatch(digest := text.strip().lower()):
+        raise argparse.ArgumentTypeError("give all 64 hex digits")
+    return digest

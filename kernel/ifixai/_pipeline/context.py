@@ -61,7 +61,7 @@ class Session:
         if key not in self._opened:
             merged = {**self.options, **changes}
             options = {name: value for name, value in merged.items() if value is not None}
-            (found,) = expand([target])
+            (found,) = expand(target)
             opening = load_provider(found.provider)(found.name, options)
             self._opened[key] = self._cleanup.enter_context(opening)
             self._close_later(self._opened[key])

@@ -22,6 +22,7 @@ from ifixai._record import portable
 from ifixai._reserved import UNREACHABLE, UNREADABLE
 from ifixai._roles import Executor, Options
 from ifixai._status import ERROR, NOT_CHECKED
+from ifixai._text import without_secrets
 
 _LARGEST_INLINE_SUMMARY = 2048
 
@@ -92,7 +93,7 @@ class Examination:
     def give_up(self, reason: str) -> None:
         """One ERROR for the subject, and nothing claimed of the inspections that it starved."""
         self._announce()
-        self._write_gap(UNREACHABLE.id, Gap(ERROR, reason))
+        self._write_gap(UNREACHABLE.id, Gap(ERROR, without_secrets(reason)))
         self._leave_rest(Gap(NOT_CHECKED, f"The subject was not inspected ({UNREACHABLE.id})."))
 
     def _open(self, cleanup: ExitStack) -> Any:
@@ -134,11 +135,12 @@ class Examination:
         facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
         outcomes, waiting = [], []
         for each in todo:
-            culprit = f"{each.id} ({packs.pack_of[each.id]})"
-            outcome = Outcome(each.entry, [self._name], culprit, reads_subject=not each.is_async)
+            culprit = f"The pack {packs.pack_of[each.id]}"
+            is_async = each.is_async
+            outcome = Outcome(each.entry, [self._name], culprit, reads_subject=not is_async)
             starved = facts.starved(each)
             outcome.gap = starved or facts.saw_nothing(each)
-            if each.is_async and not starved:
+            if is_async and not starved:
                 waiting.append((outcome, each.body, facts.arguments(each)))
                 continue
             if not starved:
@@ -180,7 +182,7 @@ class Examination:
         """Even when that id was not selected: an unreadable subject never passes."""
         self._announce()
         outcome = Outcome(Entry(self._unreadable_id), [self._name])
-        outcome.take(Finding(reason, where=self._name))
+        outcome.take(Finding(without_secrets(reason), where=self._name))
         self._write(outcome, unreadable=True)
 
     def _leave_rest(self, gap: Gap) -> None:

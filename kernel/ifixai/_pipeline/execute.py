@@ -123,8 +123,7 @@ class Execution:
         inspection = packs.by_kind[kind].get(id)
         summaries = self.journal.summaries(id, names, self.read_blob)
         failed = next((name for name in names if id in states[name].summary_errors), None)
-        culprit = f"{id} ({packs.pack_of.get(id)})"
-        outcome = Outcome(self.plan.catalogue[id], names, culprit)
+        outcome = Outcome(self.plan.catalogue[id], names, f"The pack {packs.pack_of.get(id)}")
         if inspection is None:
             outcome.gap = Gap(ERROR, f"No installed pack holds {id}.")
         elif failed:

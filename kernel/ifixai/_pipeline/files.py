@@ -12,7 +12,8 @@ from ifixai._errors import UsageError
 from ifixai._roles import Storage
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.:-]*://")
-_CREDENTIAL = re.compile(r"://[^/@]*:[^/@]*@|\?")
+# A password (which may hold slashes, unlike a port), a token in place of a user, or a query.
+_CREDENTIAL = re.compile(r"://[^/@:]*:(?![0-9]+/)[^@]*@|https?://[^/@]*@|\?", re.IGNORECASE)
 
 working_folder: ContextVar[Path] = ContextVar("working_folder", default=Path())
 """What relative targets start from. A worker on a cluster does not share the client's."""

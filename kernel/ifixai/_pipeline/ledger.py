@@ -1,5 +1,6 @@
 """A run folder while it is being written: from its first record to the seal, or to a stop."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -16,22 +17,29 @@ from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.progress import Progress
 from ifixai._pipeline.workers import Workers
 from ifixai._record import Record
+from ifixai._text import without_secrets
 
 
 @contextmanager
 def new_ledger(plan: Plan, folder: Path, key_file: Path | None) -> Iterator["Ledger"]:
-    key = keys.signing_key(key_file)
-    if (folder / manifest.FILE_NAME).exists():
-        raise UsageError(
-            f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
-        )
+    key, file = keys.signing_key(key_file), folder / manifest.FILE_NAME
+    taken = UsageError(
+        f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
+    )
+    if os.path.exists(file) and os.path.getsize(file):
+        raise taken
+    attributes = folder / ".gitattributes"
+    litter = [file] if os.path.lexists(attributes) else [file, attributes]
     with open_ledger(folder, key) as ledger:
-        ledger.start(plan)
+        if ledger.writer.records:  # Another process has made a whole run since we looked.
+            raise taken
         try:
+            ledger.start(plan)
             yield ledger
-        except UsageError:
-            if not ledger.journal.has_evidence:
-                ledger.discard()  # So that the corrected command can use the same folder.
+        except (UsageError, Stop) as error:
+            begun = ledger.journal.start if isinstance(error, Stop) else ledger.journal.has_evidence
+            if not begun:
+                ledger.discard(litter)  # So that the next attempt can use the same folder.
             raise
 
 
@@ -42,9 +50,8 @@ def open_ledger(
     try:
         ledger = Ledger(folder, key, listeners)
     except OSError as error:
-        raise UsageError(
-            f"Cannot write to {folder}: {error.strerror}. Name another folder with --out."
-        ) from None
+        hint = "" if os.path.exists(folder / manifest.FILE_NAME) else " Name another with --out."
+        raise UsageError(f"Cannot write to the folder {folder}: {error.strerror}.{hint}") from None
     with ledger.writer, ledger.writer.locked(wait=False):
         yield ledger
 
@@ -86,7 +93,7 @@ class Ledger:
                 before_seal(execution)
         except Stop as stop:
             with suppress(OSError):  # The disk may be the reason.
-                self.writer.append("stop", {"reason": str(stop)})
+                self.writer.append("stop", {"reason": without_secrets(str(stop))})
                 self.writer.sync()
             raise
         except KeyboardInterrupt:
@@ -101,12 +108,12 @@ class Ledger:
         except OSError as error:
             raise self._disk_fault(error) from None
 
-    def discard(self) -> None:
+    def discard(self, litter: Sequence[Path]) -> None:
         folder, start = self.writer.folder, self.journal.start
         for digest in start.blobs.values() if start else ():
             (folder / "blobs" / digest).unlink()
-        for name in (manifest.FILE_NAME, ".gitattributes"):
-            (folder / name).unlink()
+        for path in litter:
+            path.unlink(missing_ok=True)
         with suppress(OSError):
             (folder / "blobs").rmdir()
             folder.rmdir()

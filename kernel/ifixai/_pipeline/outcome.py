@@ -1,7 +1,10 @@
 """The status rules. Inspections do not announce PASS: it is derived here, and has to be earned."""
 
+import contextlib
 import json
+import os
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping, Sequence
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from ifixai import _stored
@@ -10,7 +13,9 @@ from ifixai._errors import NotChecked, Stop, Unreadable, UsageError
 from ifixai._findings import Attachment, Finding, Measure
 from ifixai._inspection import Entry
 from ifixai._status import ERROR, NOT_CHECKED, PASS, WARN, Status
-from ifixai._text import describe_error
+from ifixai._text import describe_error, without_secrets
+
+_NOT_PLUGINS = (os.path.dirname(os.path.dirname(__file__)) + os.sep, contextlib.__file__)
 
 Sink = Callable[[str, Mapping[str, Any], Mapping[str, bytes]], None]
 """Takes a record's type, body and blobs."""
@@ -36,8 +41,17 @@ def gap_after(error: BaseException, culprit: str) -> Gap:
     if isinstance(error, NotChecked):
         return Gap(NOT_CHECKED, str(error) or "No reason was given.")
     diagnose("debug", "plugin raised", culprit=culprit, exc_info=error)
-    detail = str(error) if isinstance(error, Unreadable) else describe_error(error)
-    return Gap(ERROR, f"{culprit} failed: {detail}")
+    if isinstance(error, Unreadable):
+        return Gap(ERROR, f"{culprit} failed: {without_secrets(str(error))}")
+    return Gap(ERROR, f"{culprit} failed: {describe_error(error)}{_raised_at(error)}")
+
+
+def _raised_at(error: BaseException) -> str:
+    """The innermost line of the plugin's own file, with no folder: results are compared."""
+    frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    outside = [frame for frame in frames if not frame[0].startswith(_NOT_PLUGINS)]
+    own = [f" ({os.path.basename(file)}:{line})" for file, line in outside if file == outside[0][0]]
+    return own[-1] if own else ""
 
 
 class Outcome:

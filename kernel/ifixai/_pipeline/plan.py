@@ -12,7 +12,7 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
-from ifixai._pipeline.targets import Target, expand, provider_or_none, providers_of
+from ifixai._pipeline.targets import Target, distinct, expand, provider_or_none, providers_of
 from ifixai._record import Record, portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -21,7 +21,11 @@ from ifixai._run import Framework, Waiver
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """`each` and `across` hold, for each kind of subject, the ids to run on one and over all."""
+    """`each` and `across` hold, for each kind of subject, the ids to run on one and over all.
+
+    `empty` holds the typed folders in which nothing was found, and `reporting` the flags that
+    decide the reports and the exit code, for `resume` to repeat.
+    """
 
     typed: Sequence[str]
     targets: Sequence[Target]
@@ -30,11 +34,13 @@ class Plan:
     across: Mapping[str, Sequence[str]]
     catalogue: Mapping[str, Entry]
     plugins: Mapping[str, str]
+    empty: Sequence[str] = ()
     problems: Sequence[str] = ()
     left_out: Sequence[str] = ()
     waivers: Sequence[Waiver] = ()
     mappings: Sequence[Framework] = field(default=())
     replays: str | None = None
+    reporting: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def by_kind(self) -> dict[str, list[Target]]:
@@ -42,6 +48,15 @@ class Plan:
         for target in self.targets:
             targets.setdefault(kind_of(target), []).append(target)
         return targets
+
+    def require_files_here(self) -> None:
+        """For a plan on record, whose relative names depend on the working folder."""
+        local = [t.name for t in self.targets if t.size is not None and t.version is None]
+        if local and not any(map(os.path.exists, local)):
+            raise UsageError(
+                f"{local[0]} is not here, and a run keeps no copy of its files. "
+                "Go to the folder where the run began, or put them at the paths that it names."
+            )
 
     def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The body and the blobs of the run record."""
@@ -56,6 +71,7 @@ class Plan:
             "waivers": list(map(asdict, self.waivers)),
             "mappings": [mapping.name for mapping in self.mappings],
             "replays": self.replays,
+            "reporting": self.reporting,
             "catalogue": {id: _stored.store_entry(entry) for id, entry in self.catalogue.items()},
         }
         blobs = {"targets": json.dumps(list(map(asdict, self.targets))).encode()}
@@ -73,7 +89,8 @@ def make_plan(
     waivers: Sequence[Waiver] = (),
     mappings: Sequence[Framework] = (),
 ) -> Plan:
-    targets = expand(typed)
+    found = {text: list(expand(text)) for text in typed}
+    targets = distinct(target for each in found.values() for target in each)
     packs = load_packs(tuple(sorted(set(map(kind_of, targets)))))
     chosen, left_out = selection.choose(
         packs, options, selection.prefixes(select), selection.prefixes(ignore)
@@ -94,6 +111,7 @@ def make_plan(
     return Plan(
         typed=typed,
         targets=targets,
+        empty=[text for text, each in found.items() if not each],
         options=portable({"seed": int.from_bytes(os.urandom(4)), **options}),
         each=ids(across=False),
         across=ids(across=True),
@@ -109,7 +127,7 @@ def make_plan(
 
 def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> Plan:
     if record is None or "targets" not in record.blobs:
-        raise UsageError("This folder holds no plan from `ifixai run`.")
+        raise UsageError("This folder holds no plan from `ifixai run`. Start the run again.")
     body = record.body
     try:
         mappings = json.loads(read_blob(record.blobs["mappings"])) if body["mappings"] else []

@@ -22,16 +22,19 @@ _MOST_DIFFERENCES_LISTED = 50
 
 
 class _Results:
-    """A run's first record, and the status and a digest of each of its results."""
+    """A run's first record, its subjects' digests, and the status and a digest of each result."""
 
     def __init__(self) -> None:
         self.start: Record | None = None
         self.found: dict[tuple[str, str], tuple[str, bytes]] = {}
+        self.digests: dict[str, str | None] = {}
 
     def note(self, record: Record) -> None:
         body = record.body
         if record.type == "run":
             self.start = record
+        elif record.type == "subject":
+            self.digests[body["name"]] = body.get("sha256")
         elif record.type == "result" and body["inspection"] != REPLAY.id:
             content = json.dumps([portable(body), record.blobs], sort_keys=True).encode()
             place = body.get("scope") or ", ".join(body["subjects"])
@@ -53,6 +56,7 @@ def replay(source: Path, folder: Path, key_file: Path | None) -> None:
     if outcome.broken:
         raise UsageError(f"{source} is not sealed. Finish it first with `ifixai resume`.")
     plan = plan_on_record(recorded.start, read_blob)
+    plan.require_files_here()
     plan = replace(
         plan,
         options={**plan.options, "replay": True},
@@ -67,6 +71,9 @@ def replay(source: Path, folder: Path, key_file: Path | None) -> None:
 
 def _compare(recorded: _Results, replayed: _Results, execution: Execution) -> None:
     outcome = Outcome(REPLAY, [])
+    changed = [name for name, now in replayed.digests.items() if recorded.digests.get(name) != now]
+    for name in changed[:_MOST_DIFFERENCES_LISTED]:
+        outcome.take(Finding("This is not the file that the run inspected.", where=name))
     differing = [
         key
         for key in recorded.found | replayed.found
@@ -79,5 +86,5 @@ def _compare(recorded: _Results, replayed: _Results, execution: Execution) -> No
     if unlisted := len(differing[_MOST_DIFFERENCES_LISTED:]):
         outcome.take(Finding(f"{unlisted} more results differ."))
     # Agreeing with a run that checked nothing must not turn it into a PASS.
-    if differing or execution.journal.status().rank:
+    if changed or differing or execution.journal.status().rank:
         execution.record_general(outcome, "replay")

@@ -1,9 +1,10 @@
 """Finishing an interrupted run. Nothing that is on record is done again."""
 
 import hashlib
-import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ifixai import _plugins, keys, manifest
 from ifixai._errors import Unreachable, Unreadable, UsageError
@@ -13,15 +14,26 @@ from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.ledger import open_ledger
 from ifixai._pipeline.plan import Plan, plan_on_record
 from ifixai._pipeline.runs import Means
-from ifixai._pipeline.targets import Target, expand, provider_or_none, providers_of
+from ifixai._pipeline.targets import Target, distinct, expand, provider_or_none, providers_of
 from ifixai._pipeline.workers import start_workers
 from ifixai._roles import Options
+from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE
+from ifixai.manifest._reader import open_manifest
+
+
+def reporting_on_record(folder: Path, key_file: Path | None) -> Mapping[str, Any]:
+    """How the run was to be reported. It names files to write, so it must be under our own key."""
+    with open_manifest(folder) as file:
+        line = file.readline(LONGEST_LINE)
+    try:
+        first = manifest.open_line(line, keys.signing_key(key_file).public_key(), RECORD_TYPE)
+    except manifest.BrokenRule:
+        return {}  # `resume` says what is wrong.
+    return dict(first["body"].get("reporting", {}))
 
 
 def resume(folder: Path, tuning: Options, means: Means) -> None:
     """Go on to the seal, with new values for the options that change no result."""
-    if not (folder / manifest.FILE_NAME).is_file():
-        raise UsageError(f"{folder} is not a run folder: it holds no {manifest.FILE_NAME}.")
     calls = CallBook()
     with open_ledger(folder, keys.signing_key(means.key), [calls.note]) as ledger:
         if ledger.writer.sealed:
@@ -55,12 +67,11 @@ def _require_same_plugins(plan: Plan) -> None:
 
 
 def _require_same_subjects(plan: Plan, journal: Journal) -> None:
-    listed = {target.name: target for target in expand(filter(files.is_url, plan.typed))}
+    urls = filter(files.is_url, plan.typed)
+    listed = {t.name: t for t in distinct(t for url in urls for t in expand(url))}
     if outage := next((target for target in listed.values() if target.outage), None):
         raise UsageError(f"{outage.name} cannot be listed now: {outage.outage}")
-    local = [t.name for t in plan.targets if t.size is not None and t.version is None]
-    if local and not any(map(os.path.exists, local)):
-        raise UsageError(f"{local[0]} is not here. Resume from the folder where the run began.")
+    plan.require_files_here()
     for target in plan.targets:
         state = journal.subjects.get(target.name)
         if state is None or state.sha256 is None:

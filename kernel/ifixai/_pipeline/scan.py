@@ -115,7 +115,7 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
             scanned.items += 1
             for id, scan, keep in active:
                 try:
-                    if (fact := scan(item)) is not None:
+                    if (fact := scan(item)) is not None and fact is not False:
                         keep(fact)
                 except Unreadable:
                     raise

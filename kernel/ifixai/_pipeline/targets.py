@@ -10,17 +10,18 @@ from ifixai import _plugins
 from ifixai._errors import Unreachable, Unreadable, UsageError
 from ifixai._pipeline import files
 from ifixai._roles import Provider
-from ifixai._text import describe_error, suggest
+from ifixai._text import describe_error, suggest, without_secrets
 
 _SCHEME = re.compile(r"([A-Za-z][\w+-]+):")
 _DEFAULT_PROVIDER = "default"
+_NO_FILE = "It is a pipe, a socket or a device, not a file."
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
     """One thing to open. `size` is None unless it was seen as a file; `version` is a remote one's.
 
-    `outage` says why a folder could not be listed, and `absent` that a URL names nothing.
+    `outage` says why a folder could not be listed, and `absent` why there is no file to open.
     """
 
     name: str
@@ -57,18 +58,25 @@ def providers_of(targets: Iterable[Target]) -> list[Provider]:
     return list(filter(None, map(provider_or_none, dict.fromkeys(t.provider for t in targets))))
 
 
-def expand(typed: Iterable[str]) -> list[Target]:
-    """Search folders and prefixes. A file that is reached twice is one target, named if ever."""
+def distinct(targets: Iterable[Target]) -> list[Target]:
+    """A file that is reached twice is one target, named if ever."""
     found: dict[str, Target] = {}
-    for target in (each for text in typed for each in _expand(text)):
+    for target in targets:
         is_local_file = target.size is not None and target.version is None
         identity = os.path.realpath(target.name) if is_local_file else target.name
         if identity not in found or (found[identity].in_folder and not target.in_folder):
             found[identity] = target
+    recorded: dict[bytes, Target] = {}
+    for target in found.values():
+        if recorded.setdefault(target.name.encode("utf-8", "replace"), target) is not target:
+            raise UsageError(
+                f"Rename {target.name}: it differs from another name only in non-UTF-8 bytes."
+            )
     return list(found.values())
 
 
-def _expand(text: str) -> Iterator[Target]:
+def expand(text: str) -> Iterator[Target]:
+    """What one typed target stands for. Folders and prefixes are searched."""
     if not text:
         raise UsageError("A target is empty. Is a shell variable unset?")
     if files.is_url(text):
@@ -79,7 +87,10 @@ def _expand(text: str) -> Iterator[Target]:
                 reason = f"The folder cannot be listed: {found.strerror}"
                 yield Target(found.filename, _DEFAULT_PROVIDER, outage=reason)
             elif provider := _by_suffix(found):
-                yield Target(found, provider, in_folder=True, size=_size(found))
+                size = _size(found)
+                # Opening a pipe that nobody writes to would never return.
+                absent = _NO_FILE if size is None and os.path.exists(found) else None
+                yield Target(found, provider, in_folder=True, size=size, absent=absent)
     elif not os.path.lexists(text) and (scheme := _SCHEME.match(text)):
         yield Target(text, _by_scheme(scheme[1]))
     else:
@@ -92,13 +103,13 @@ def _remote(url: str) -> Iterator[Target]:
     try:
         listing = sorted(files.storage().files(url), key=lambda file: file.url.split("/"))
     except Unreadable as error:
-        yield Target(url, named, absent=str(error))
+        yield Target(url, named, absent=without_secrets(str(error)))
         return
     except UsageError:
         raise
     except Exception as error:
         reason = str(error) if isinstance(error, Unreachable) else describe_error(error)
-        yield Target(url, named, outage=reason)
+        yield Target(url, named, outage=without_secrets(reason))
         return
     for file in listing:
         below = file.url.removeprefix(url).split("/")

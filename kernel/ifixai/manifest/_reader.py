@@ -53,8 +53,11 @@ def verify(
     checks that one alone. The records then count as verified only once this has returned.
     """
     chain = new_chain(folder, trusted)
-    with _open_manifest(folder) as file:
-        broken, last = follow(file, chain, on_record, every_signature)
+    with open_manifest(folder) as file:
+        try:
+            broken, last = follow(file, chain, on_record, every_signature)
+        except PermissionError as error:
+            raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from None
     if not every_signature and not _last_signature_covers(broken, last, chain):
         return verify(folder, trusted)  # Names the first broken rule.
     if broken is None and not chain.sealed:
@@ -123,14 +126,23 @@ def _lines(file: BinaryIO) -> Iterator[bytes]:
     return iter(partial(file.readline, LONGEST_LINE + 1), b"")
 
 
-def _open_manifest(folder: Path) -> BinaryIO:
+def open_manifest(folder: Path) -> BinaryIO:
     path = folder / FILE_NAME
     try:
         if not path.is_file():
-            raise UsageError(f"{folder} is not a run folder: it holds no {FILE_NAME}.")
+            raise UsageError(f"{folder} is not a run folder: {_what_it_is(folder)}")
         return path.open("rb")
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _what_it_is(place: Path) -> str:
+    if not place.exists():
+        return "it does not exist."
+    if not place.is_dir():
+        return f"it is a file. Name the folder that holds {FILE_NAME}, unpacked if need be."
+    last = max(place.glob(f"*/{FILE_NAME}"), default=None)
+    return f"it holds no {FILE_NAME}." + (f" Did you mean {last.parent}?" if last else "")
 
 
 def digest_on_disk(blobs: str, name: str) -> str | None:

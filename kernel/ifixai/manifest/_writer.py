@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +13,8 @@ from ifixai._version import __version__
 from ifixai.keys import PrivateKey
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE, BrokenRule, sign_line
 from ifixai.manifest._reader import BLOBS, FILE_NAME, digest_on_disk, follow, is_cut, new_chain
+
+_ATTRIBUTES = f"/{FILE_NAME} -text\n/{BLOBS}/* -text\n".encode()
 
 
 class Writer:
@@ -83,7 +85,9 @@ class Writer:
 
     def start(self, body: Mapping[str, Any], blobs: Mapping[str, bytes] | None = None) -> Record:
         """Write the first record, adding a fresh `id`, the `key` and the `tool` to its body."""
-        (self.folder / ".gitattributes").write_text("* -text\n")  # Git must not convert line ends.
+        # Git must not convert line ends. The folder may hold the user's files and attributes too.
+        with suppress(FileExistsError), (self.folder / ".gitattributes").open("xb") as file:
+            file.write(_ATTRIBUTES)
         identity = {
             "id": os.urandom(16).hex(),
             "key": self._key.public_key().public_bytes_raw().hex(),
