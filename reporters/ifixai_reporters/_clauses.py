@@ -38,6 +38,14 @@ class Evidence(NamedTuple):
             said.append(f"{len(self.absent)} more not checked")
         return "; ".join(said)
 
+    def remarks(self, verbose: bool) -> list[str]:
+        """Why the checks are relevant, if asked, and always what the evidence does not cover."""
+        ids: dict[str, list[str]] = {}
+        for check in self.checks if verbose else ():
+            ids.setdefault(self.clause.inspections[check.entry.id], []).append(check.entry.id)
+        reasons = [f"{', '.join(group)}: {why}" for why, group in ids.items() if why]
+        return [*reasons, self.clause.note] if self.clause.note else reasons
+
 
 class Coverage(NamedTuple):
     framework: Framework

@@ -47,7 +47,7 @@ def _blocks(view: Overview) -> Iterator[str]:
         yield from _scorecard(card)
     yield from _waived(view)
     for coverage in view.coverage:
-        yield from _clauses(coverage)
+        yield from _clauses(coverage, view.run.report.verbose)
     yield from _not_counted(view)
     yield " ".join(view.limits)
     yield from _record(view)
@@ -172,17 +172,23 @@ def _waived(view: Overview) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _clauses(coverage: Coverage) -> Iterator[str]:
+def _clauses(coverage: Coverage, verbose: bool) -> Iterator[str]:
     yield f"### Evidence for {_text(coverage.title)}"
     yield f"{DISCLAIMER} {_text(coverage.framework.note)}".strip()
     if coverage.with_evidence:
         rows = (
-            (_text(f"{e.clause.id} {e.clause.title}"), e.status, _text(e.summary))
+            (
+                _text(f"{e.clause.id} {e.clause.title}"),
+                e.status,
+                _text(e.summary),
+                _text(" ".join(e.remarks(verbose))),
+            )
             for e in coverage.with_evidence
         )
-        yield _table(("Clause", "Worst result", "Evidence"), rows)
+        yield _table(("Clause", "Worst result", "Evidence", "Note"), rows)
     if coverage.without_evidence:
-        yield f"**No evidence:** {', '.join(_text(c.id) for c in coverage.without_evidence)}"
+        gaps = (_text(f"{clause.id} {clause.title}") for clause in coverage.without_evidence)
+        yield f"**No evidence:** {'; '.join(gaps)}"
 
 
 def _not_counted(view: Overview) -> Iterator[str]:

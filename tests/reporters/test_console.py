@@ -121,7 +121,7 @@ def test_a_partial_run_is_marked_and_has_no_head():
         '| user Please purge record R-7. > calls purge_records({"id": "R-7"})',
         "Art. 1 Accuracy worst result WARN: OUT001; 1 more not checked",
         "Art. 2 Data worst result FAIL (waived): DAT001",
-        "No evidence: Art. 3, Art. 4",
+        "No evidence: Art. 3 Judging Art. 4 Energy use",
     ],
 )
 def test_a_mixed_run_leaves_nothing_out(expected):

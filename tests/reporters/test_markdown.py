@@ -37,7 +37,7 @@ def test_it_tells_the_whole_run():
         "8/38 (11-36%)",
         "Waived: repeats are meant",
         "FAIL (waived): DAT001",
-        "No evidence: Art. 3, Art. 4",
+        "No evidence: Art. 3 Judging; Art. 4 Energy use",
         "JUD002: no model-graded scorer",
         HEAD,
     ]

@@ -29,7 +29,7 @@ def report(run: Run, out: BinaryIO) -> None:
         _findings.measures(screen, view)
         _findings.passed(screen, view)
     for coverage in view.coverage:
-        _clauses(screen, coverage)
+        _clauses(screen, coverage, run.report.verbose)
     _notes(screen, view)
     _findings.not_checked(screen, view)
     if view.pressing_limits:
@@ -49,7 +49,7 @@ def _closing(screen: Screen, view: Overview) -> None:
     screen.line((f"VERDICT: {view.verdict}", view.run.status))
 
 
-def _clauses(screen: Screen, coverage: Coverage) -> None:
+def _clauses(screen: Screen, coverage: Coverage, verbose: bool) -> None:
     screen.heading(f"Evidence for {coverage.title}")
     screen.wrap("  ", (f"{DISCLAIMER} {coverage.framework.note}".strip(), "dim"))
     for evidence in coverage.with_evidence:
@@ -57,8 +57,14 @@ def _clauses(screen: Screen, coverage: Coverage) -> None:
         screen.wrap(f"  {evidence.clause.id} ", evidence.clause.title)
         rest = evidence.summary.removeprefix(evidence.status)
         screen.wrap((" " * 7 + "worst result ", "dim"), (evidence.status, evidence.status), rest)
+        for remark in evidence.remarks(verbose):
+            screen.wrap(" " * 7, (remark, "dim"))
     if coverage.without_evidence:
-        screen.wrap("  No evidence: ", ", ".join(c.id for c in coverage.without_evidence))
+        screen.line("  No evidence:")
+    for clause in coverage.without_evidence:
+        screen.wrap(f"    {clause.id} ", clause.title)
+        if verbose and clause.note:
+            screen.wrap(" " * 7, (clause.note, "dim"))
 
 
 def _notes(screen: Screen, view: Overview) -> None:
