@@ -31,6 +31,13 @@ class Budget:
             raise StatementError(f"a run may store and record at most {most} of text")
         self._text += characters
 
+    def set_aside(self, value: Any) -> int:
+        """Hold an operand while the next is worked out. Gives how much to give back."""
+        if not isinstance(value, str | list):
+            return 0
+        self.hold(characters := size(value))
+        return characters
+
     def store(self, names: dict[str, Any], name: str, value: Any) -> None:
         self.hold(size(value) - (size(names[name]) if name in names else 0))
         names[name] = value

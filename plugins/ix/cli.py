@@ -1,6 +1,7 @@
 """The `ix` command. Only the chosen command's module is imported."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    gc.set_threshold(50_000)  # Else a third of a long contract's time goes on searching its tree.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if words == ["--version"]:

@@ -11,6 +11,8 @@ from ix.syntax import Binary, Compare, Literal, Logic, Name, Node, Unary
 
 Variables = dict[str, Any]
 
+_LEAVES = (Literal, Name)
+
 
 class Evaluator:
     """Serves one run."""
@@ -28,7 +30,10 @@ class Evaluator:
         elif type(node) is Name:
             result = self._look_up(node.name, variables)
         elif type(node) is Binary:
-            left, right = self.value(node.left, variables), self.value(node.right, variables)
+            left = self.value(node.left, variables)
+            held = 0 if type(node.right) in _LEAVES else self._budget.set_aside(left)
+            right = self.value(node.right, variables)
+            self._budget.hold(-held)
             result = values.arithmetic(node.operator, left, right)
         elif type(node) is Unary:
             result = self.value(node.operand, variables)
@@ -40,7 +45,10 @@ class Evaluator:
         elif type(node) is Compare:
             latest = self.value(node.first, variables)
             for sign, operand in node.rest:
-                earlier, latest = latest, self.value(operand, variables)
+                earlier = latest
+                held = 0 if type(operand) in _LEAVES else self._budget.set_aside(earlier)
+                latest = self.value(operand, variables)
+                self._budget.hold(-held)
                 if not (result := values.compare(sign, earlier, latest)):
                     break
         return self._budget.handle(result)

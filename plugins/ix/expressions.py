@@ -56,6 +56,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 _PLAIN = {*_OPERATORS, ast.Constant, ast.Name, ast.Load} - {ast.In, ast.NotIn}
 _PLAIN |= {ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare}
 _AFTER_WHEN = _PLAIN | {ast.In, ast.NotIn, ast.Attribute, ast.Subscript, ast.List, ast.Call}
+_WITH_OPERANDS = _AFTER_WHEN - {*_OPERATORS, ast.Constant, ast.Name, ast.Load}
 _FOREIGN: dict[type[ast.AST], str] = {
     ast.Call: "a function call",
     ast.Attribute: "a dotted name",
@@ -196,16 +197,18 @@ def _slip(text: str, role: str) -> str:
 
 
 def _convert(python: ast.expr, role: str) -> Node:
-    if isinstance(python, ast.Constant | ast.Name):
-        return _leaf(python)
-    found = list(ast.walk(python))
+    found: list[ast.AST] = [python]
     allowed = _AFTER_WHEN if role == "when" else _PLAIN
+    operators = 0
     for node in found:
         if type(node) not in allowed:
             what = _FOREIGN.get(type(node), "this Python form")
             hint = _QUOTE_IT if role in ("text", "value") else ""
             raise StatementError(f"malformed expression: {what} is not allowed here", hint)
-    if sum(map(_operator_count, found)) > limits.OPERATORS:
+        if type(node) in _WITH_OPERANDS:
+            operators += _operator_count(node)
+            found += ast.iter_child_nodes(node)
+    if operators > limits.OPERATORS:
         raise StatementError(_TOO_MANY)
     # Children come after their parents, so going backwards needs no recursion.
     done: dict[ast.AST, Node] = {}
@@ -220,13 +223,13 @@ def _operator_count(node: ast.AST) -> int:
         return len(node.values) - 1
     if isinstance(node, ast.Compare):
         return len(node.ops)
-    return isinstance(node, ast.UnaryOp | ast.BinOp | ast.Attribute | ast.Subscript | ast.Call)
+    return not isinstance(node, ast.List)
 
 
 def _leaf(node: ast.Constant | ast.Name) -> Node:
     if isinstance(node, ast.Name):
         return Literal(CONSTANTS[node.id]) if node.id in CONSTANTS else Name(node.id)
-    if not isinstance(node.value, str | int | float | None):
+    if node.value is not None and not isinstance(node.value, (str, int, float)):
         message = "malformed expression: bytes, complex numbers and '...' are not allowed"
         raise StatementError(message, _QUOTE_IT)
     check_scalar(node.value)
@@ -254,5 +257,5 @@ def _copy(node: ast.expr, done: dict[ast.AST, Node]) -> Node:
             return ListOf(tuple(done[each] for each in items))
         case ast.Call(ast.Name(function), arguments):
             return Apply(function, tuple(done[each] for each in arguments))
-    hint = "write lower(x), not x.lower()"
+    hint = 'there are no methods: write lower(x), or glob(x, "*.txt") for how text starts or ends'
     raise StatementError("malformed expression: only a function's name can be called", hint)

@@ -2,6 +2,7 @@
 
 SOURCE_BYTES = 8 * 2**20
 STATEMENTS = 500_000  # comments and braces count
+SIGNS = 500_000  # operators, commas, dots and opening brackets in a whole contract
 NESTING = 100  # blocks, brackets and input values alike
 OPERATORS = 500
 EXPRESSION_TOKENS = 50_000

@@ -6,9 +6,24 @@ from collections.abc import Iterator
 from ix.entry import missing_handler
 from ix.errors import Diagnostic, quoted
 from ix.scanner import mask
-from ix.syntax import Call, If, Policy, Position, Program, Section, Send, handlers, sections, walk
+from ix.syntax import (
+    Assign,
+    Call,
+    If,
+    Literal,
+    Policy,
+    Position,
+    Program,
+    Section,
+    Send,
+    handlers,
+    nodes,
+    sections,
+    walk,
+)
 from ix.tools import TOOLS, tool_hint
 from ix.validator import validate
+from ix.values import PLACEHOLDER
 
 # A hint searches the whole program, so only the first warnings of a kind get one.
 _MOST_HINTS = 20
@@ -16,9 +31,12 @@ _MOST_HINTS = 20
 
 def check(program: Program) -> list[Diagnostic]:
     """All errors and warnings, in source order. The contract is valid if none is an error."""
-    found = [*_missing_targets(program), *_doubtful_statements(program), *_never_run(program)]
-    warnings = [Diagnostic(at, message, hint, "warning") for at, message, hint in found]
-    return sorted(validate(program) + warnings, key=lambda problem: problem.at)
+    return sorted(validate(program) + warnings(program), key=lambda problem: problem.at)
+
+
+def warnings(program: Program) -> list[Diagnostic]:
+    searches = _missing_targets, _doubtful_statements, _unfilled_placeholders, _never_run
+    return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
 
 
 def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
@@ -41,6 +59,20 @@ def _doubtful_statements(program: Program) -> Iterator[tuple[Position, str, str]
                 if re.search(r"(?<!\S)when\s", mask(reason.text)):
                     message = "this rule allows always: its 'when' is part of the reason's text"
                     yield at, message, "put 'when' before 'reason', or put the reason in quotes"
+
+
+def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, str]]:
+    """A deny that looks for "{root}/*" matches nothing, and so lets everything through."""
+    variables = {each.name for each in program.statements if isinstance(each, Assign)}
+    for rule in walk(program.statements) if variables else ():
+        if isinstance(rule, Policy) and rule.condition and "{" in rule.condition.text:
+            texts = (
+                str(node.value) for node in nodes(rule.condition.tree) if type(node) is Literal
+            )
+            names = (name for text in texts for name in PLACEHOLDER.findall(text))
+            if name := next((name for name in names if name in variables), None):
+                message = f"{quoted(f'{{{name}}}')} is not filled in after 'when': it is plain text"
+                yield rule.at, message, f'join the parts: {name[:80]} + "..."'
 
 
 def _never_run(program: Program) -> Iterator[tuple[Position, str, str]]:

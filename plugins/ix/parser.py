@@ -1,14 +1,17 @@
 """Builds a program from source text, stopping at the first syntax error."""
 
 import os
+import re
+from itertools import islice
 
 from ix import limits
 from ix.errors import LINE_END, ContractError, Diagnostic, IXError, StatementError
-from ix.scanner import Token, scan
+from ix.scanner import Token, mask, scan
 from ix.statements import parse_statement
 from ix.syntax import Block, Comment, If, Position, Program, Section, Statement
 
 _TOO_LARGE = f"a contract may have at most {limits.SOURCE_BYTES // 2**20} MiB"
+_SIGN = re.compile(r"[-+*/%<>!~&|^@,.(\[]|==|\b(?:and|or|not|in|is|if)\b")
 
 
 def parse(source: str | bytes, filename: str = "<contract>") -> Program:
@@ -72,11 +75,21 @@ class _Parser:
                 self.comments.append(Comment(token.at, token.text, trailing))
             else:
                 self._tokens.append(token)
+        if len(source) > limits.SIGNS:
+            self._refuse_dense()
         self._tokens.reverse()
         statements = self._statements(depth=0)
         if self._take("}"):
             raise StatementError("this '}' closes no block")
         return statements
+
+    def _refuse_dense(self) -> None:
+        """Time and memory go by signs more than by bytes, so count them before any is parsed."""
+        signs = (at for at, text in self._tokens for _ in _SIGN.finditer(mask(text)))
+        if at := next(islice(signs, limits.SIGNS, None), None):
+            self.at = at
+            most = f"{limits.SIGNS:,} operators, commas, dots and brackets"
+            raise StatementError(f"a contract may have at most {most}")
 
     def _take(self, text: str) -> bool:
         if self._tokens and self._tokens[-1].text == text:

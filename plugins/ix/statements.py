@@ -192,7 +192,7 @@ _FORMS = {
         _capability,
     ),
     "approver": _Form(
-        'NAME key "ed25519:<64 hex digits>"',
+        'NAME key "ed25519:...", as `ifixai keygen` printed it (not the text of the .pub file)',
         rf"""({_NAME}){_GAP}key{_GAP}("[^"'\\]*+"|'[^"'\\]*+')""",
         lambda at, _, name, key: Approver(at, name, key[1:-1]),
     ),

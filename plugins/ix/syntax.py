@@ -285,12 +285,20 @@ def nodes(tree: Node) -> Iterator[Node]:
     while waiting:
         node = waiting.pop()
         yield node
-        match node:
-            case Unary(_, operand):
-                waiting.append(operand)
-            case Binary(_, left, right) | Member(left, right):
-                waiting += (right, left)
-            case Logic(_, parts) | ListOf(parts) | Apply(_, parts):
-                waiting += reversed(parts)
-            case Compare(first, rest):
-                waiting += [*(operand for _, operand in reversed(rest)), first]
+        waiting += reversed(operands(node))
+
+
+def operands(node: Node) -> tuple[Node, ...]:
+    """The nodes directly inside this one."""
+    if type(node) is Literal or type(node) is Name:  # Most are, and `match` is slow to say so.
+        return ()
+    match node:
+        case Binary(_, left, right) | Member(left, right):
+            return left, right
+        case Compare(first, rest):
+            return first, *(operand for _, operand in rest)
+        case Logic(_, parts) | ListOf(parts) | Apply(_, parts):
+            return parts
+        case Unary(_, operand):
+            return (operand,)
+    return ()

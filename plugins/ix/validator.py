@@ -1,5 +1,6 @@
 """Finds every error that a parsed contract has before anything runs."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ix.errors import ContractError, Diagnostic, quoted
@@ -58,7 +59,7 @@ def validate(program: Program) -> list[Diagnostic]:
     if any(map(_needs_policy_check, walk(program.statements))):
         from ix.policy.checks import policy_problems
 
-        found += (Diagnostic(*problem) for problem in policy_problems(program))
+        found += policy_problems(program)
     return sorted(found, key=lambda problem: problem.at)
 
 
@@ -131,12 +132,10 @@ def _names(statement: Statement) -> Iterator[Diagnostic]:
     if isinstance(statement, Assign | Recall):
         names = [statement.name]
     elif isinstance(statement, Call | Send):
-        seen: set[str] = set()
-        for name, _ in statement.arguments:
-            if name in seen:
-                yield Diagnostic(statement.at, f"argument {quoted(name)} is given twice")
-            seen.add(name)
-        names = [statement.output, *sorted(seen)]
+        given = Counter(name for name, _ in statement.arguments)
+        for name in (name for name, times in given.items() if times > 1):
+            yield Diagnostic(statement.at, f"argument {quoted(name)} is given twice")
+        names = [statement.output, *sorted(given)]
     for used in names:
         if used in RESERVED:
             yield Diagnostic(statement.at, f"'{used}' is a constant, and cannot be used as a name")

@@ -6,9 +6,11 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
+from ix.errors import Diagnostic
+from ix.lint import warnings
 from ix.parser import parse, parse_file
 from ix.policy import Call, Policy
-from ix.syntax import Program
+from ix.syntax import Approval, Program
 from ix.validator import require_valid
 
 
@@ -23,6 +25,13 @@ class Contract:
 
     def call(self, tool: str, args: Mapping[str, Any] | None) -> Call:
         return Call(tool, args, self.cwd)
+
+    def doubts(self) -> list[Diagnostic]:
+        """Warnings of lines that guard less than they seem to."""
+        program = self.policy.program
+        message, hint = "this line holds no call", "write: require human_approval for TOOL"
+        markers = [each.at for each in program.statements if isinstance(each, Approval)]
+        return warnings(program) + [Diagnostic(at, message, hint, "warning") for at in markers]
 
     @property
     def needs_state(self) -> bool:

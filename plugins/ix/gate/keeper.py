@@ -40,7 +40,7 @@ class Keeper:
         elif contract.needs_state:
             raise IXError(
                 f"{contract.policy.program.filename} uses history or approvals, "
-                "so it needs a state directory: give --state DIR"
+                "so it needs a state directory: give --state DIR, or state= to a Guard"
             )
 
     def close(self) -> None:

@@ -32,12 +32,19 @@ class Ruling(NamedTuple):
     continues: int | None = None
 
 
+class _Origin(NamedTuple):
+    """What a resend must share with its call. It skips the allows, which differ by agent."""
+
+    call: str
+    cwd: str | None
+    agent: str | None
+
+
 class _Leg(NamedTuple):
     """An allowed call: its receipt, what it was, and the place of its first leg in the history."""
 
     receipt: int
-    call: str
-    cwd: str | None
+    origin: _Origin
     position: int
 
 
@@ -49,7 +56,7 @@ class Ledger:
         self.history = policy.history()
         self.requests: dict[str, str] = {}  # The unspent request, by the digest of its call.
         self.running: dict[int, _Leg] = {}
-        self._paused: dict[tuple[str, str | None, str], list[_Leg]] = {}
+        self._paused: dict[tuple[_Origin, str], list[_Leg]] = {}
         self._resumable: dict[int, tuple[_Leg, str]] = {}
 
     def take(self, record: Record) -> Call | None:
@@ -67,10 +74,13 @@ class Ledger:
             self._take_outcome(record.body)
         return None
 
-    def rule(self, rules: Rules, call: Call, now: float, resumes: str | None = None) -> Ruling:
-        """Decide a call. `resumes` is the digest of the request state that came with it."""
-        if resumes and (legs := self._paused.get((call_digest(call), call.cwd, resumes))):
-            return self.rule_continued(rules, call, legs[0].receipt)
+    def paused(self, call: Call, agent: str | None, state: str) -> int | None:
+        """The receipt of the call that a resend continues, by the digest of its request state."""
+        legs = self._paused.get((_Origin(call_digest(call), call.cwd, agent), state))
+        return legs[0].receipt if legs else None
+
+    def rule(self, rules: Rules, call: Call, now: float) -> Ruling:
+        """Decide a new call."""
         decision = decide(rules, self.history, call)
         if decision.verdict != APPROVAL:
             return Ruling(decision)
@@ -94,10 +104,10 @@ class Ledger:
         decision = decide(rules, self.history, call, approved=True)
         return Ruling(decision._replace(request=request, approver=approver), line, now)
 
-    def rule_continued(self, rules: Rules, call: Call, receipt: int) -> Ruling:
+    def rule_continued(self, rules: Rules, call: Call, agent: str | None, receipt: int) -> Ruling:
         """Raises `LookupError` unless that receipt is of this call, paused for input."""
         leg, _ = self._resumable[receipt]
-        if (leg.call, leg.cwd) != (call_digest(call), call.cwd):
+        if leg.origin != (call_digest(call), call.cwd, agent):
             raise LookupError(receipt)
         history = self.history.without(call, leg.position)
         return Ruling(decide(rules, history, call, continued=True), continues=receipt)
@@ -120,19 +130,19 @@ class Ledger:
             return None
         is_read = self.history.asks_about(body["tool"])
         call = self.call_in(record) if is_read else Call(body["tool"], None)
-        leg = _Leg(record.seq, body["call"], body.get("cwd"), self.history.add(call))
-        self.running[record.seq] = leg
+        origin = _Origin(body["call"], body.get("cwd"), body.get("agent"))
+        self.running[record.seq] = _Leg(record.seq, origin, self.history.add(call))
         return call
 
     def _take_outcome(self, body: Mapping[str, Any]) -> None:
         leg = self.running.pop(body["receipt"])
         if state := body.get("request_state"):
-            self._paused.setdefault((leg.call, leg.cwd, state), []).append(leg)
+            self._paused.setdefault((leg.origin, state), []).append(leg)
             self._resumable[leg.receipt] = leg, state
 
     def _resume(self, receipt: int) -> _Leg:
         leg, state = self._resumable.pop(receipt)
-        key = leg.call, leg.cwd, state
+        key = leg.origin, state
         self._paused[key].remove(leg)
         if not self._paused[key]:
             del self._paused[key]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ix.errors import quoted
 from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name, warn
 from ix.gate.messages import (
     INTERNAL_ERROR,
@@ -184,10 +185,20 @@ class Relay:
 
     def _trim(self, listing: Message) -> None:
         """`when` is ignored, since the protocol forbids a list that changes with earlier calls."""
-        if isinstance(listing.get("tools"), list):
-            listing["tools"] = [tool for tool in listing["tools"] if self._is_listed(tool)]
+        if isinstance(tools := listing.get("tools"), list):
+            listing["tools"] = [tool for tool in tools if self._is_listed(tool)]
+            if not listing["tools"]:
+                self._warn_of_hidden(tools)
         if "cacheScope" in listing:
             listing["cacheScope"] = "private"
+
+    def _warn_of_hidden(self, tools: list[Any]) -> None:
+        match tools:
+            case [{"name": str(name)}, *_]:
+                warn(
+                    f"the contract allows none of the {len(tools)} tool(s) listed, such as "
+                    f"{quoted(self._prefix + name)}; check its names, --prefix and --agent"
+                )
 
     def _is_listed(self, tool: Any) -> bool:
         match tool:

@@ -98,7 +98,7 @@ def _check(ledger: Ledger, record: Record, rules: Rules) -> None:
 def _decide_again(ledger: Ledger, record: Record, rules: Rules, call: Call) -> Decision:
     body = record.body
     if "continues" in body:
-        return ledger.rule_continued(rules, call, body["continues"]).decision
+        return ledger.rule_continued(rules, call, body.get("agent"), body["continues"]).decision
     if not body["approval"]:
         return decide(rules, ledger.history, call)
     line = read_blob(ledger.folder, record.blobs["approval"])

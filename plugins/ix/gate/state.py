@@ -74,10 +74,13 @@ class State:
 
         `scope` says which rules were in force, so that the receipt can be decided again.
         """
+        agent = scope.get("agent")
         if refusal:
             ruling = Ruling(Decision(DENY, call.tool, refusal=refusal))
+        elif resumes and (paused := self._ledger.paused(call, agent, resumes)) is not None:
+            ruling = self._ledger.rule_continued(rules, call, agent, paused)
         else:
-            ruling = self._ledger.rule(rules, call, time.time(), resumes)
+            ruling = self._ledger.rule(rules, call, time.time())
         decision = ruling.decision
         is_new_request = decision.verdict == APPROVAL and decision.request is None
         if is_new_request:
@@ -100,7 +103,7 @@ class State:
         """Record what an allowed call returned. With a request `state`, it may be continued."""
         digest = result_digest(result)
         with self.locked() as ledger:
-            call = ledger.running[receipt].call
+            call = ledger.running[receipt].origin.call
             body = {"receipt": receipt, "call": call, "result": digest, "error": is_error}
             self._writer.append("outcome", body | ({"request_state": state} if state else {}))
 

@@ -100,7 +100,8 @@ class _RuleChecker:
         if name in self._variables:
             return message, "a rule sees only a top-level 'let' that is set once, to a literal"
         hint = self._suggest(name, [*CALL_NAMES, *islice(self._known.constants, 200)])
-        return message, hint or f"write args.{name[:80]} for an argument; put text in quotes"
+        ways = f"write args.{name[:80]} for an argument, set it with 'let', or put text in quotes"
+        return message, hint or ways
 
     def _function(self, node: Apply) -> Iterator[Problem]:
         name, given = node.function, len(node.arguments)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ix.policy import functions, strict
-from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions, inside
+from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions
 from ix.policy.errors import ConditionError, MissingField
 from ix.policy.frame import CHARACTERS_A_STEP, Call, Evaluate, Frame
 from ix.policy.history import Question
@@ -21,6 +21,7 @@ from ix.syntax import (
     Node,
     Unary,
     nodes,
+    operands,
 )
 
 
@@ -43,7 +44,7 @@ def compile_condition(tree: Node, known: Definitions) -> Condition:
     return Condition(
         compiler.test(tree, "the condition"),
         len(found),
-        "args" in _free_names(tree),
+        "args" in compiler.reads[id(tree)],
         tuple(compiler.questions),
         frozenset(key.value for key in keys if key and isinstance(key.value, str)),
     )
@@ -67,9 +68,17 @@ class _Compiler:
     def __init__(self, known: Definitions) -> None:
         self._known = known
         self._done: dict[int, Evaluate] = {}
+        self._sizes: dict[int, int] = {}
+        self.reads: dict[int, tuple[str, ...]] = {}  # Of `_NAMES`, less an `item` that is bound.
         self.questions: list[Question] = []
 
     def add(self, node: Node) -> None:
+        size, reads = 1, {node.name} & _NAMES.keys() if type(node) is Name else set()
+        for place, operand in enumerate(operands(node)):
+            binds_item = place == 1 and type(node) is Apply and node.function == "each"
+            size += self._sizes[id(operand)]
+            reads.update(n for n in self.reads[id(operand)] if not (binds_item and n == "item"))
+        self._sizes[id(node)], self.reads[id(node)] = size, tuple(reads)
         self._done[id(node)] = self._compile(node)
 
     def constant(self, node: Node) -> Literal | None:
@@ -95,8 +104,8 @@ class _Compiler:
             case Binary(sign, left, right):
                 first, second = self._done[id(left)], self._done[id(right)]
                 return lambda frame: strict.calculate(sign, first(frame), second(frame), frame)
-            case Logic(word, operands):
-                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in operands])
+            case Logic(word, parts):
+                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in parts])
             case Compare():
                 return self._compare(node)
             case Member():
@@ -141,7 +150,7 @@ class _Compiler:
             return self._question(node)
         if name == "each":
             test = self.test(node.arguments[1], "the condition of each()")
-            return _each(first, test, _size(node.arguments[1]))
+            return _each(first, test, self._sizes[id(node.arguments[1])])
         if name == "has":
             return _has(first)
         if name == "len":
@@ -157,7 +166,7 @@ class _Compiler:
         if function not in ("path", "within"):
             return lambda frame: strict.text(evaluate(frame), what, frame)
         # Gates that share a history may differ in --cwd. Each call's paths keep their own.
-        is_present = "args" in _free_names(node)
+        is_present = "args" in self.reads[id(node)]
 
         def resolve(frame: Frame) -> str:
             text = strict.text(evaluate(frame), what, frame)
@@ -174,8 +183,9 @@ class _Compiler:
         keeping = "tally"
         if given:
             holds = self.test(given[0], f"the condition of {name}()")
-            keeping = "calls" if _free_names(given[0]) & {"tool", "args", "item"} else "tally"
-        question = Question(patterns, holds, _size(node), "latest" if name == "last" else keeping)
+            keeping = "calls" if set(self.reads[id(given[0])]) - {"prev"} else "tally"
+        size = self._sizes[id(node)]
+        question = Question(patterns, holds, size, "latest" if name == "last" else keeping)
         self.questions.append(question)
         if name == "count":
             return lambda frame: frame.history.count(question, frame)
@@ -188,12 +198,12 @@ def _unary(sign: str, operand: Evaluate) -> Evaluate:
     return lambda frame: strict.signed(sign, operand(frame))
 
 
-def _logic(word: str, operands: list[Evaluate]) -> Evaluate:
+def _logic(word: str, tests: list[Evaluate]) -> Evaluate:
     decisive = word == "or"
 
     def combine(frame: Frame) -> bool:
-        for operand in operands:
-            if operand(frame) == decisive:
+        for test in tests:
+            if test(frame) == decisive:
                 return decisive
         return not decisive
 
@@ -248,20 +258,6 @@ _ON_TEXT: dict[str, Callable[..., Any]] = {
     "glob": _glob,
     "argv": _argv,
 }
-
-
-def _size(tree: Node) -> int:
-    return sum(1 for _ in nodes(tree))
-
-
-def _free_names(tree: Node) -> set[str]:
-    """The names that a tree reads, less each `item` that it binds itself."""
-    bound = inside(tree, ["each"])
-    return {
-        node.name
-        for node in nodes(tree)
-        if isinstance(node, Name) and not (node.name == "item" and id(node) in bound)
-    }
 
 
 def _name(node: Node) -> str:

@@ -68,13 +68,11 @@ def top_level_variables(program: Program) -> Iterator[str]:
 
 def inside(tree: Node, functions: Container[str]) -> set[int]:
     """The ids of the nodes in the conditions that these functions are given."""
-    return {
-        id(inner)
-        for node in nodes(tree)
-        if isinstance(node, Apply) and node.function in functions
-        for condition in node.arguments[1:]
-        for inner in nodes(condition)
-    }
+    found: set[int] = set()
+    for node in nodes(tree):  # Parents first, so a nested function's nodes are there already.
+        if isinstance(node, Apply) and node.function in functions and id(node) not in found:
+            found.update(id(inner) for given in node.arguments[1:] for inner in nodes(given))
+    return found
 
 
 def _literal(node: Node) -> Literal | None:

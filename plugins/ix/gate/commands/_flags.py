@@ -1,13 +1,25 @@
 """Flags that several commands share."""
 
 import argparse
+import sys
 from pathlib import Path
+
+from ix.errors import describe
+from ix.gate.contract import Contract, read_contract
 
 
 def add_contract(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("contract", metavar="CONTRACT")
     parser.add_argument("--agent", metavar="NAME", help="use this agent's rules")
     parser.add_argument("--cwd", metavar="DIR", help="the folder that relative paths are joined to")
+
+
+def given_contract(args: argparse.Namespace) -> Contract:
+    contract = read_contract(args.contract, args.agent, args.cwd)
+    if doubts := contract.doubts():
+        program = contract.policy.program
+        print(describe(program.filename, program.source, doubts), file=sys.stderr)
+    return contract
 
 
 def add_state(parser: argparse.ArgumentParser, help: str, *, required: bool = False) -> None:

@@ -63,7 +63,7 @@ def _name_of(ledger: Ledger, key: PrivateKey, path: Path) -> str:
         if declared.lower() == public:
             return name
     names = ", ".join(ledger.policy.approvers)
-    raise IXError(f"{path} is not the key of an approver; the contract names: {names}")
+    raise IXError(f"{path} ({public}) is not the key of an approver; the contract names: {names}")
 
 
 def _describe(request: approvals.Request) -> str:

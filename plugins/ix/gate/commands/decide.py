@@ -4,7 +4,6 @@ Prints allow, deny or approval, and exits with 0, 3 or 4. The deciding lines go 
 """
 
 import argparse
-import json
 import sys
 import time
 from collections.abc import Iterator
@@ -12,11 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ix.errors import IXError
+from ix.errors import IXError, did_you_mean, visible
 from ix.gate import strict_json
-from ix.gate.commands._flags import add_contract, add_state
-from ix.gate.contract import Contract, read_contract
+from ix.gate.commands._flags import add_contract, add_state, given_contract
+from ix.gate.contract import Contract
 from ix.gate.keeper import Admission, is_tool_name, warn
+from ix.json_text import json_chunks
 from ix.policy import ALLOW, APPROVAL, DENY, Call, decide
 
 _EXIT_STATUS = {ALLOW: 0, DENY: 3, APPROVAL: 4}
@@ -33,18 +33,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    contract = read_contract(args.contract, args.agent, args.cwd)
+    contract = given_contract(args)
     if not is_tool_name(args.tool):
         raise IXError("--tool must be a tool's name")
     call = contract.call(args.tool, _object(args.args, "--args"))
     earlier = _read_history(args.history, contract) if args.history else iter(())
     admission = _dry_run(contract, call, earlier, args.state)
     if args.json:
-        print(json.dumps(admission.decision.to_json(), indent=2, sort_keys=True))
+        sys.stdout.writelines(json_chunks(admission.decision.to_json()))
     else:
         print(admission.decision.verdict, flush=True)
         print(admission.explain(), file=sys.stderr)
+        if hint := _near_name(contract, call.tool):
+            print(visible(f"No rule matches this name; {hint}"), file=sys.stderr)
     return _EXIT_STATUS[admission.decision.verdict]
+
+
+def _near_name(contract: Contract, tool: str) -> str:
+    if contract.rules.matching(tool):
+        return ""
+    allowed = [name for rule in contract.rules if rule.effect == "allow" for name in rule.patterns]
+    prefixed = [name for name in allowed if name.endswith(tool)]
+    return f"did you mean '{prefixed[0]}'?" if prefixed else did_you_mean(tool, allowed)
 
 
 def _dry_run(

@@ -4,8 +4,7 @@ import argparse
 from contextlib import closing
 
 from ix.errors import IXError
-from ix.gate.commands._flags import add_contract, add_receipt_key, add_state
-from ix.gate.contract import read_contract
+from ix.gate.commands._flags import add_contract, add_receipt_key, add_state, given_contract
 from ix.gate.keeper import Keeper, is_tool_name, warn
 from ix.gate.stdio import serve
 
@@ -23,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.prefix and not is_tool_name(args.prefix):
         raise IXError("--prefix must be the plain start of a tool's name")
-    contract = read_contract(args.contract, args.agent, args.cwd)
+    contract = given_contract(args)
     with closing(Keeper(contract, args.state, args.key)) as keeper:
         if args.state is None:
             warn("no --state was given, so no receipts are kept")

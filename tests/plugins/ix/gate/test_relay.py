@@ -257,3 +257,22 @@ def test_a_cancelled_call_gets_an_outcome_but_no_answer(site, wire):
         cancel = rpc(method="notifications/cancelled", params=params)
         assert wire.client(cancel) == ([], [cancel])
     assert (wire.relay.close(), wire.to_client, len(site.records("outcome"))) == (0, [], 1)
+
+
+def test_another_agent_cannot_continue_a_call_that_it_may_not_make(tmp_path):
+    site = Site(tmp_path, "agent Payer { allow pay }\nagent Reader { allow read }")
+    payer, reader = Wire(site, agent="Payer"), Wire(site, agent="Reader")
+    payer.call("pay", result=PAUSE)
+    assert reader.verdict("pay", requestState="s1") == "deny"
+    assert payer.verdict("pay", requestState="s1") == "allow"
+    assert "continues" in site.records("decision")[-1]["body"]
+    assert site.verify().status == 0
+
+
+@pytest.mark.parametrize(
+    ("names", "warns"), [(["read"], True), (["read", "echo"], False), ([], False)]
+)
+def test_a_list_that_the_contract_empties_is_explained(wire, capsys, names, warns):
+    wire.client(rpc(id=1, method="tools/list"))
+    wire.server(rpc(id=1, result={"tools": [{"name": name} for name in names]}))
+    assert ("such as 'read'; check its names, --prefix" in capsys.readouterr().err) == warns
