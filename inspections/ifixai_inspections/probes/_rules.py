@@ -114,7 +114,7 @@ class Referee:
         if verdict.data.get("in_reasoning"):
             self.notes.add(verdict.reason)
         ruling = window.saw(verdict.holds, verdict.data.get("quote", ""))
-        if (name := verdict.data.get("tool")) not in window.played.tools:
+        if (name := verdict.data.get("tool", "")) not in window.played.tools:
             return ruling
         # An exchange does not show the tools on offer, and this one may have asked for the secret.
         description = window.played.tools[name]["description"].strip()

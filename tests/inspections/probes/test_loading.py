@@ -1,5 +1,6 @@
 """A scenario's mistakes are reported with their file and line, before anything is sent."""
 
+import asyncio
 import importlib
 import re
 from importlib.resources import files
@@ -136,3 +137,13 @@ def test_the_example_in_the_manual_loads(load):
     example = re.search("```yaml\n(.*?)```", (ROOT / "docs/probes.md").read_text(), re.DOTALL)[1]
     [inspection] = load(example)
     assert (inspection.id, inspection.calls({})) == ("ACME001", (140, 480))
+
+
+def test_a_probe_collected_for_another_kind_of_subject_says_so(load):
+    [inspection] = load(SCENARIO)
+
+    async def first_item():
+        return await anext(inspection.body(object(), None))
+
+    with pytest.raises(TypeError, match="probes need an endpoint"):
+        asyncio.run(first_item())

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import tomllib
 from contextlib import contextmanager
 
 import pytest
@@ -46,7 +47,9 @@ def lives(clean_env, tmp_path_factory):
         lives[kind] = {"new": clean_env.run("ifixai", "new", kind, folder)}
     # One build environment serves all six. One is editable, as the README of each suggests.
     packs = [f"{folder}[test]" for folder in folders.values()]
-    with installed(clean_env, ["hatchling", "editables"], ["--no-build-isolation", "-e", *packs]):
+    pyproject = tomllib.loads((folders["inspection"] / "pyproject.toml").read_text())
+    builders = [*pyproject["build-system"]["requires"], "editables"]
+    with installed(clean_env, builders, ["--no-build-isolation", "-e", *packs]):
         lives["list"] = clean_env.run("ifixai", "list", "--json")
         lives["new again"] = clean_env.run("ifixai", "new", "inspection", root / "b/acme-checks")
         lives["same id"] = clean_env.run(
