@@ -99,3 +99,10 @@ def test_an_entry_point_may_name_one_inspection(site):
     source = "from ifixai import *\n" + check("TOY001") + check("TOY002")
     site.install("toy_one", source, inspections={"toy.one": "toy002"})
     assert statuses(audit([toy("a.toy")])) == {"TOY002": "PASS"}
+
+
+def test_an_interrupted_report_says_where_the_run_is(site):
+    source = check("TOY001") + "def report(run, out): raise KeyboardInterrupt"
+    site.pack(source, reporters={"slow": "report"})
+    ended = command("run", toy("a.toy"), "--out", "my run", "--report", "slow")
+    assert ended.code == 3 and "ifixai report 'my run'" in ended.err

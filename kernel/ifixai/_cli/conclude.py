@@ -77,7 +77,7 @@ def conclude(
     mappings: Sequence[Framework] = (),
 ) -> int:
     """Do the work, then report from what the manifest says, never from memory."""
-    stopped = None
+    stopped, quoted = None, shlex.quote(str(folder))
     try:
         with redirect_stdout(sys.stderr):  # A plugin's print must not land in a report.
             work()
@@ -89,15 +89,17 @@ def conclude(
         hint = " Give that key with --key." if broken.rule == "key" else " It is never repaired."
         say(f"The run cannot be used: {broken}.{hint}")
         return Exit.NO_VERDICT
-    run = read_folder(folder, None)
-    run = replace(run, mappings=mappings or run.mappings)
     options = ReportOptions(arguments.verbose, signing_key=arguments.key)
-    complete = write_reports(run, reports, options)
+    try:
+        run = read_folder(folder, None)
+        complete = write_reports(replace(run, mappings=mappings or run.mappings), reports, options)
+    except KeyboardInterrupt:
+        raise Stop(f"Interrupted. The run is kept: ifixai report {quoted}") from None
     if run.status is ERROR and arguments.log_level != "debug":
         say("`--log-level debug` shows the traceback behind an ERROR.")
     if stopped:
         key = f" --key {shlex.quote(str(arguments.key))}" if arguments.key else ""
-        say(f"Stopped early. {stopped}\nTo go on: ifixai resume {shlex.quote(str(folder))}{key}")
+        say(f"Stopped early. {stopped}\nTo go on: ifixai resume {quoted}{key}")
     return _exit_code(run, arguments) if complete else Exit.NO_VERDICT
 
 
