@@ -101,10 +101,10 @@ def commands():
         for action in parser._actions:
             for word in action.option_strings or [action.metavar or action.dest]:
                 yield f"command ifixai {name} {word}"
-    ix_commands = re.findall(r"(?m)^ {2,4}([a-z]+) {2,}\S", cli("ix", "--help").stdout)
+    ix_commands = re.findall(r"(?m)^ {4}([a-z]+)", cli("ix", "--help").stdout)
     for words in [["inspect-audit"], *(["ix", name] for name in ix_commands)]:
-        usage = cli(*words, "--help").stdout.partition("\n\n")[0]
-        flags = re.findall(r"(?<![\w-])--?[a-z][\w-]*", usage)
+        rows = re.findall(r"(?m)^  (-.*?)(?:  |$)", cli(*words, "--help").stdout)
+        flags = re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(rows))
         yield from (f"command {' '.join(words)} {flag}" for flag in flags)
 
 

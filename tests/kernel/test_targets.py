@@ -121,9 +121,9 @@ def test_names_that_would_be_recorded_alike_are_refused():
         audit(["all"])
 
 
-def test_an_empty_folder_beside_other_targets_is_mentioned():
+def test_an_empty_folder_beside_other_targets_is_no_pass():
     os.mkdir("empty")
     toy("all/a.toy", "a")
-    assert command("run", "empty", "all", "./all").err == (
-        "ifixai: Found nothing to inspect in empty.\n"
-    )
+    assert audit(["all", "./all"]).status == "PASS"
+    (error,) = (r for r in audit(["empty", "all"]).results if r.status == "ERROR")
+    assert (error.subjects, error.reason[:18]) == (("empty",), "Nothing to inspect")

@@ -81,8 +81,8 @@ def main(arguments: argparse.Namespace) -> int:
         waivers=settings.waivers,
         mappings=load_mappings(settings.mappings),
     )
-    if plan.empty:
-        say(f"Found nothing to inspect in {', '.join(plan.empty)}.")
+    if not plan.targets:
+        say(f"Found nothing to inspect in {', '.join(targets)}.")
     if arguments.dry_run:
         return _show_plan(plan)
     reporting = {"report": settings.reports, "fail_on": settings.fail_on}

@@ -12,7 +12,7 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
-from ifixai._pipeline.targets import Target, distinct, expand, provider_or_none, providers_of
+from ifixai._pipeline.targets import Target, expand_all, provider_or_none, providers_of
 from ifixai._record import Record, portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -23,7 +23,7 @@ from ifixai._run import Framework, Waiver
 class Plan:
     """`each` and `across` hold, for each kind of subject, the ids to run on one and over all.
 
-    `empty` holds the typed folders in which nothing was found, and `reporting` the flags that
+    `reporting` holds the flags that
     decide the reports and the exit code, for `resume` to repeat.
     """
 
@@ -34,7 +34,6 @@ class Plan:
     across: Mapping[str, Sequence[str]]
     catalogue: Mapping[str, Entry]
     plugins: Mapping[str, str]
-    empty: Sequence[str] = ()
     problems: Sequence[str] = ()
     left_out: Sequence[str] = ()
     waivers: Sequence[Waiver] = ()
@@ -89,8 +88,7 @@ def make_plan(
     waivers: Sequence[Waiver] = (),
     mappings: Sequence[Framework] = (),
 ) -> Plan:
-    found = {text: list(expand(text)) for text in typed}
-    targets = distinct(target for each in found.values() for target in each)
+    targets = expand_all(typed)
     packs = load_packs(tuple(sorted(set(map(kind_of, targets)))))
     chosen, left_out = selection.choose(
         packs, options, selection.prefixes(select), selection.prefixes(ignore)
@@ -111,7 +109,6 @@ def make_plan(
     return Plan(
         typed=typed,
         targets=targets,
-        empty=[text for text, each in found.items() if not each],
         options=portable({"seed": int.from_bytes(os.urandom(4)), **options}),
         each=ids(across=False),
         across=ids(across=True),

@@ -14,7 +14,7 @@ from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.ledger import open_ledger
 from ifixai._pipeline.plan import Plan, plan_on_record
 from ifixai._pipeline.runs import Means
-from ifixai._pipeline.targets import Target, distinct, expand, provider_or_none, providers_of
+from ifixai._pipeline.targets import Target, expand_all, provider_or_none, providers_of
 from ifixai._pipeline.workers import start_workers
 from ifixai._roles import Options
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE
@@ -68,7 +68,7 @@ def _require_same_plugins(plan: Plan) -> None:
 
 def _require_same_subjects(plan: Plan, journal: Journal) -> None:
     urls = filter(files.is_url, plan.typed)
-    listed = {t.name: t for t in distinct(t for url in urls for t in expand(url))}
+    listed = {t.name: t for t in expand_all(urls)}
     if outage := next((target for target in listed.values() if target.outage), None):
         raise UsageError(f"{outage.name} cannot be listed now: {outage.outage}")
     plan.require_files_here()

@@ -14,6 +14,7 @@ from ifixai._text import describe_error, suggest, without_secrets
 
 _SCHEME = re.compile(r"([A-Za-z][\w+-]+):")
 _DEFAULT_PROVIDER = "default"
+_EMPTY = "Nothing to inspect was found in this folder."
 _NO_FILE = "It is a pipe, a socket or a device, not a file."
 
 
@@ -58,7 +59,19 @@ def providers_of(targets: Iterable[Target]) -> list[Provider]:
     return list(filter(None, map(provider_or_none, dict.fromkeys(t.provider for t in targets))))
 
 
-def distinct(targets: Iterable[Target]) -> list[Target]:
+def expand_all(typed: Iterable[str]) -> list[Target]:
+    """An empty folder beside other targets is an ERROR, or the run would pass without it."""
+    found = {text: list(expand(text)) for text in typed}
+    if not any(found.values()):
+        return []
+    return _distinct(
+        target
+        for text, targets in found.items()
+        for target in targets or [Target(text, _DEFAULT_PROVIDER, outage=_EMPTY)]
+    )
+
+
+def _distinct(targets: Iterable[Target]) -> list[Target]:
     """A file that is reached twice is one target, named if ever."""
     found: dict[str, Target] = {}
     for target in targets:
