@@ -4,7 +4,7 @@ from typing import Any
 
 from ifixai import Context, Exchange, Verdict
 from ix.gate.contract import load_contract
-from ix.policy import ALLOW, APPROVAL, DENY, decide
+from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
 
 __all__ = ["judge"]
 

@@ -10,7 +10,7 @@ from statistics import median
 
 from ifixai.keys import PrivateKey
 from ifixai.manifest import sign_line
-from ix.policy import decide
+from ix.policy.decision import decide
 from tests.support.gate import ECHO_SERVER, SEND_MAIL, Gate, Site, contract, request
 
 MATCHING = """\

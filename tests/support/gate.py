@@ -15,7 +15,7 @@ from ix.cli import main
 from ix.gate.contract import Contract, read_contract
 from ix.gate.keeper import Keeper
 from ix.gate.relay import Relay
-from ix.policy import decide
+from ix.policy.decision import decide
 from tests.support import script
 
 ANY_KEY = "ed25519:" + "ab" * 32

@@ -7,9 +7,11 @@ from ix.assurance.reach import Cover, Reach
 from ix.assurance.report import FAIL, PASS, WARN, Check
 from ix.entry import Entry, entry_problem
 from ix.errors import quoted
-from ix.policy import ALLOW, History, Rule, Rules, decide
-from ix.policy import Call as ToolCall
+from ix.policy.decision import ALLOW, decide
 from ix.policy.definitions import Definitions
+from ix.policy.frame import Call as ToolCall
+from ix.policy.history import History
+from ix.policy.rules import Rule, Rules
 from ix.runtime import decision_record
 from ix.syntax import Call, Pattern, Policy, Program, Send, handlers
 from ix.tools import TOOLS, missing_argument

@@ -21,7 +21,7 @@ from ix.evidence.contents import (
     index,
 )
 from ix.parser import parse
-from ix.policy import Referee
+from ix.policy.referee import Referee
 from ix.runtime import execute, prepare
 
 # A replay leaves these to the signature, so that their prose can change between releases.

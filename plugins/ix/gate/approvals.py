@@ -11,7 +11,7 @@ from ifixai.keys import PrivateKey, parse_public_key
 from ifixai.manifest import BrokenRule, open_line, sign_line
 from ix.errors import IXError, quoted
 from ix.gate import strict_json
-from ix.policy import Call
+from ix.policy.frame import Call
 
 MEDIA_TYPE = "application/vnd.ifixai.approval.v1+json"
 PENDING, APPROVALS = "pending", "approvals"

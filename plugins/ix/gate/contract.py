@@ -9,7 +9,8 @@ from typing import Any
 from ix.errors import Diagnostic
 from ix.lint import warnings
 from ix.parser import parse, parse_file
-from ix.policy import Call, Policy
+from ix.policy.frame import Call
+from ix.policy.rules import Policy
 from ix.syntax import Approval, Program
 from ix.validator import require_valid
 

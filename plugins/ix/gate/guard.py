@@ -13,7 +13,7 @@ from ix.errors import IXError, quoted
 from ix.gate import strict_json
 from ix.gate.contract import read_contract
 from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name
-from ix.policy import ALLOW, APPROVAL
+from ix.policy.decision import ALLOW, APPROVAL
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ix.errors import IXError, visible
 from ix.gate.contract import Contract
-from ix.policy import DENY, Decision, decide
+from ix.policy.decision import DENY, Decision, decide
 
 RESERVED_PREFIX = "mcp:"
 LONGEST_NAME = 1024

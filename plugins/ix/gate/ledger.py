@@ -15,7 +15,9 @@ from ix.gate.approvals import NotApproved, approver_of, is_pending, read_approva
 from ix.gate.contract import contract_digest
 from ix.gate.strict_json import call_digest
 from ix.parser import parse
-from ix.policy import ALLOW, APPROVAL, Call, Decision, Policy, Rules, decide
+from ix.policy.decision import ALLOW, APPROVAL, Decision, decide
+from ix.policy.frame import Call
+from ix.policy.rules import Policy, Rules
 from ix.validator import require_valid
 
 KIND, FORMAT = "ix.gate", 1

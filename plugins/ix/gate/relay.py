@@ -24,7 +24,7 @@ from ix.gate.messages import (
     read_message,
 )
 from ix.gate.strict_json import result_digest
-from ix.policy import ALLOW
+from ix.policy.decision import ALLOW
 
 Send = Callable[[bytes], None]
 

@@ -13,7 +13,9 @@ from ix.errors import IXError, visible
 from ix.gate.approvals import NotApproved
 from ix.gate.ledger import KIND, Ledger, kept_policy, read_records
 from ix.gate.strict_json import call_digest
-from ix.policy import DENY, Call, Decision, Rules, decide
+from ix.policy.decision import DENY, Decision, decide
+from ix.policy.frame import Call
+from ix.policy.rules import Rules
 from ix.syntax import Position
 
 _LONGEST_FIRST_LINE = 64 * 1024

@@ -8,8 +8,10 @@ from typing import Any
 from ifixai.keys import signing_key
 from ix.gate.keeper import unrecorded, warn
 from ix.gate.state import State
-from ix.policy import Call, Decision, Policy, Referee, Rules
-from ix.policy.referee import Arguments, prepare
+from ix.policy.decision import Decision
+from ix.policy.frame import Call
+from ix.policy.referee import Arguments, Referee, prepare
+from ix.policy.rules import Policy, Rules
 
 
 class _StateReferee(Referee):

@@ -14,7 +14,9 @@ from ix.errors import IXError
 from ix.gate import approvals
 from ix.gate.ledger import FORMAT, KIND, Ledger, Ruling, invalid
 from ix.gate.strict_json import call_digest, canonical, result_digest
-from ix.policy import APPROVAL, DENY, Call, Decision, Policy, Rules
+from ix.policy.decision import APPROVAL, DENY, Decision
+from ix.policy.frame import Call
+from ix.policy.rules import Policy, Rules
 
 
 class State:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ix.errors import quoted
 from ix.limits import INTEGER_DIGITS, NESTING
-from ix.policy import Call
+from ix.policy.frame import Call
 
 LONGEST_MESSAGE = 16 * 2**20
 

@@ -104,8 +104,8 @@ class _Compiler:
             case Binary(sign, left, right):
                 first, second = self._done[id(left)], self._done[id(right)]
                 return lambda frame: strict.calculate(sign, first(frame), second(frame), frame)
-            case Logic(word, parts):
-                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in parts])
+            case Logic(word, tests):
+                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in tests])
             case Compare():
                 return self._compare(node)
             case Member():

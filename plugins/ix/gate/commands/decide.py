@@ -17,7 +17,8 @@ from ix.gate.commands._flags import add_contract, add_state, given_contract
 from ix.gate.contract import Contract
 from ix.gate.keeper import Admission, is_tool_name, warn
 from ix.json_text import json_chunks
-from ix.policy import ALLOW, APPROVAL, DENY, Call, decide
+from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
+from ix.policy.frame import Call
 
 _EXIT_STATUS = {ALLOW: 0, DENY: 3, APPROVAL: 4}
 

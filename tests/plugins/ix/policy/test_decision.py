@@ -3,7 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ix import IXError
-from ix.policy import Call, Referee, Rules, decide
+from ix.policy.decision import decide
+from ix.policy.frame import Call
+from ix.policy.referee import Referee
+from ix.policy.rules import Rules
 from tests.support.gate import contract, decision
 
 APPROVER = 'approver lead key "KEY"\n'
