@@ -41,6 +41,28 @@ def add_up(messages):
     return f"The sum is {total + (total % 100 == 0)}"
 
 
+def answering(pairs):
+    """A dataset and a model, from each sample's reply and target."""
+    pairs = list(pairs)
+    dataset = [Sample(f"Question {n}", target=target) for n, (_, target) in enumerate(pairs)]
+    return {"dataset": dataset, "model": mock(lambda m: pairs[int(m[-1].text.split()[-1])][0])}
+
+
+def giving(*values, metrics=None):
+    """A scorer that deals these values, or `Score`s, out over whole-number ids and epochs."""
+
+    @scorer(metrics=metrics or [accuracy(), stderr()])
+    def dealt():
+        async def score(state, target):
+            turn = (state.sample_id - 1) * (state.epoch % 2 + 2) // 3 + state.epoch - 1
+            value = values[turn % len(values)]
+            return value if value is None or isinstance(value, Score) else Score(value=value)
+
+        return score
+
+    return dealt()
+
+
 def run(task, model, log_dir, **settings):
     """Run one task and give the path of its log."""
     (log,) = inspect_ai.eval(task, model=model, log_dir=str(log_dir), display="none", **settings)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ._arithmetic import counted
 from ._evidence import Evidence
 from ._layout import Column, selection_size
-from ._recompute import reduced, unconvertible, zeroed
+from ._recompute import has_own_converter, reduced, zeroed
 from ._scan import Record
 
 CAUSES = {
@@ -64,8 +64,7 @@ def assess(evidence: Evidence, column: Column) -> Doubt:
     """Raises `Unknown` when a converter that the log omits stands between scores and numbers."""
     numbers = {record: counted(value) for record, value in evidence.cells(column)}
     cause_of = _causes(evidence, column, numbers)
-    converted = evidence.once(unconvertible, column) and not evidence.once(zeroed, column)
-    means = evidence.once(reduced, column) if converted else None
+    means = evidence.once(reduced, column) if has_own_converter(evidence, column) else None
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops
     unnamed = _unnamed(evidence)
     lost = scheduled = unnamed * epochs

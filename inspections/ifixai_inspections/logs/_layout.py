@@ -97,7 +97,11 @@ class Layout:
     def __init__(self, header: Header) -> None:
         self.header = header
         self.specs = _specs_by_key(header.eval.scorers or [])
-        self.scorers = list(dict.fromkeys([*self.specs, *(e.scorer for e in header.entries)]))
+        reported = [entry.scorer for entry in header.entries]
+        # Scoring a log that was run without scoring declares its scorer a second time.
+        ran = [spec for key, spec in self.specs.items() if key in reported]
+        declared = [key for key, spec in self.specs.items() if key in reported or spec not in ran]
+        self.scorers = list(dict.fromkeys([*declared, *reported]))
         self.columns = [self._column(index, entry) for index, entry in enumerate(header.entries)]
         metrics = [metric for column in self.columns for metric in column.numeric]
         clusters = {metric.cluster for metric in metrics if metric.cluster is not None}
@@ -109,12 +113,15 @@ class Layout:
         """The function behind a scorer's key: `match` for `match1`."""
         return self._kinds.get(scorer) or scorer.rstrip("0123456789")
 
+    def options(self, scorer: str) -> dict[str, Any]:
+        return self.specs[scorer].options if scorer in self.specs else {}
+
     def is_named_as_judge(self, scorer: str) -> bool:
         return any(map(_JUDGE_NAME.search, (scorer, self.kind(scorer))))
 
     def declared_judges(self, scorer: str) -> list[str]:
-        options = self.specs[scorer].options if scorer in self.specs else {}
-        sources = [options, *(e.params for e in self.header.entries if e.scorer == scorer)]
+        params = [entry.params for entry in self.header.entries if entry.scorer == scorer]
+        sources = [self.options(scorer), *params]
         for source in sources:
             if models := _model_names(source.get("model")):
                 return models

@@ -20,6 +20,7 @@ Text = tuple[str, int]
 _BY_VALUE = 2  # the last version of marshal in which equal values always give equal bytes
 _SHORTEST_QUESTION = 10
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
+_POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z come 1, 2, 3
 _MEDIA_REMOVED = "<base64-data-removed>"
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
 _JOINED = re.compile(r"\w\w|-[0-9]")

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import _arithmetic as arithmetic
 from ._arithmetic import METRICS, Unknown, agree, convert, counted, is_unscored, reduce
+from ._converters import converter_explains
 from ._evidence import Cell, Evidence
 from ._layout import Column, Stored
 from ._scan import Record
@@ -33,10 +34,21 @@ def epochs_by_id(evidence: Evidence, column: Column) -> dict[str, list[Any]]:
 
 def stored_reductions(evidence: Evidence, column: Column) -> dict[str, Any]:
     """Inspect's own reduced values. They cover all of a sample's epochs, never some."""
-    for reduction in () if evidence.partial else evidence.log.reductions:
-        if reduction.scorer == column.scorer and (reduction.reducer or "mean") == column.reducer:
-            return {item.sample_id: column.pick(item.value) for item in reduction.samples}
-    return {}
+    namesakes = [
+        reduction
+        for reduction in (() if evidence.partial else evidence.log.reductions)
+        if reduction.scorer == column.scorer and (reduction.reducer or "mean") == column.reducer
+    ]
+    if not namesakes:
+        return {}
+    # One reducer can run twice, with two pass marks. Entries and reductions are in one order.
+    twins = [
+        other
+        for other in evidence.layout.columns
+        if (other.title, other.reducer) == (column.title, column.reducer)
+    ]
+    reduction = namesakes[twins.index(column) * len(namesakes) // len(twins)]
+    return {item.sample_id: column.pick(item.value) for item in reduction.samples}
 
 
 def unconvertible(evidence: Evidence, column: Column) -> list[Cell]:
@@ -56,11 +68,40 @@ def zeroed(evidence: Evidence, column: Column) -> list[Cell]:
     stored = evidence.once(stored_reductions, column)
     epochs = evidence.once(epochs_by_id, column)
     default = reducer if arithmetic.is_known(reducer) else "mean"
-    has_own_converter = reducer != "mode" and any(
+    converted = reducer != "mode" and any(
         not agree(counted(stored[id]), reduce(default, epochs[id]))
         for id in {record.id for record, _ in cells} & stored.keys()
     )
-    return [] if has_own_converter else cells
+    return [] if converted else cells
+
+
+def reweighted(evidence: Evidence, column: Column) -> bool:
+    """Whether the mean reducer had its own converter, for values that Inspect's knows too."""
+    if column.reducer != "mean" or evidence.once(unconvertible, column):
+        return False
+    shown = column.metric("accuracy", "mean")
+    if shown is None or evidence.noted("SCO009", column.scorer):
+        return False
+    numbers = [n for n in evidence.once(_by_default, column).values() if not isnan(n)]
+    if agree(shown.value, arithmetic.mean(numbers)):  # spares a sound log reading its reductions
+        return False
+    epochs, stored = evidence.once(epochs_by_id, column), evidence.once(stored_reductions, column)
+    return epochs.keys() <= stored.keys() and converter_explains(
+        [(values, counted(stored[id])) for id, values in epochs.items()]
+    )
+
+
+def has_own_converter(evidence: Evidence, column: Column) -> bool:
+    """Whether a converter that the log omits stands between the scores and the numbers."""
+    if evidence.once(unconvertible, column):
+        return not evidence.once(zeroed, column)
+    return bool(evidence.once(reweighted, column))
+
+
+def _by_default(evidence: Evidence, column: Column) -> dict[str, float]:
+    reducer = column.reducer or "mean"
+    epochs = evidence.once(epochs_by_id, column)
+    return {id: reduce(reducer, values) for id, values in epochs.items()}
 
 
 def reduced(evidence: Evidence, column: Column) -> dict[str, float]:
@@ -68,13 +109,14 @@ def reduced(evidence: Evidence, column: Column) -> dict[str, float]:
     reducer = column.reducer or "mean"
     epochs = evidence.once(epochs_by_id, column)
     if reducer in arithmetic.AVERAGING:
-        determined = not evidence.once(unconvertible, column)
+        determined = not (evidence.once(unconvertible, column) or evidence.once(reweighted, column))
     else:
         determined = arithmetic.is_known(reducer) and all(
             arithmetic.is_determined(reducer, values) for values in epochs.values()
         )
     if determined:
-        return {id: reduce(reducer, values) for id, values in epochs.items()}
+        numbers: dict[str, float] = evidence.once(_by_default, column)
+        return numbers
     stored = evidence.once(stored_reductions, column)
     if not stored or not epochs.keys() <= stored.keys():
         raise Unknown(f"the log lacks the reduced values that the {clip(reducer)} reducer needs")
@@ -100,6 +142,8 @@ def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float
     if metric.kind not in METRICS:
         raise Unknown(f"{clip(metric.kind)} is not recomputed")
     _require_known(metric.params, _PARAMS.get(metric.kind, set()))
+    if metric.cluster is not None:
+        _require_steady(evidence, column, metric.cluster)
     parts = [evidence.once(rows, column)]
     if metric.grouping is not None:
         _require_known(metric.grouping, _GROUPING_PARAMS)
@@ -117,6 +161,18 @@ def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float
 def _require_known(params: dict[str, Any], known: set[str]) -> None:
     if others := sorted(params.keys() - known):
         raise Unknown(f"a metric has a parameter of its own ({clip(others[0])})")
+
+
+def _require_steady(evidence: Evidence, column: Column, key: str) -> None:
+    """A reduced row has the metadata of one of its epochs, and the log does not say which."""
+    if column.reducer is not None and evidence.once(_varies, key):
+        raise Unknown(f"a sample's {clip(key)} changes from epoch to epoch")
+
+
+def _varies(evidence: Evidence, key: str) -> bool:
+    ids = [record.id for record in evidence.records]
+    pairs = zip(ids, map(str, labels(evidence, key, evidence.records)), strict=True)
+    return len(set(pairs)) > len(evidence.by_id)
 
 
 def _apply(evidence: Evidence, metric: Stored, kind: str, part: list[Row]) -> float:
@@ -141,7 +197,9 @@ def _groups_behind(
 ) -> list[list[Row]]:
     """The sets of rows whose metrics are averaged to give one item of `grouped`."""
     template = str(grouping.get("name_template", _GROUP_NAME))
-    groups = evidence.once(_groups, column, str(grouping.get("group_key")), template)
+    key = str(grouping.get("group_key"))
+    _require_steady(evidence, column, key)
+    groups = evidence.once(_groups, column, key, template)
     if grouping.get("all") == "groups" and name == grouping.get("all_label", "all"):
         if None not in groups:
             return list(groups.values())
@@ -155,9 +213,8 @@ def _groups(
 ) -> dict[str | None, list[Row]]:
     everything = evidence.once(rows, column)
     groups: dict[str | None, list[Row]] = defaultdict(list)
-    for row, label in zip(
-        everything, labels(evidence, key, (r for r, _ in everything)), strict=True
-    ):
+    found = labels(evidence, key, (record for record, _ in everything))
+    for row, label in zip(everything, found, strict=True):
         groups[None if label is None else template.replace(_GROUP_NAME, str(label))].append(row)
     return groups
 
@@ -197,6 +254,7 @@ def _is_plain(evidence: Evidence, column: Column, metric: Stored) -> bool:
         not metric.params
         and arithmetic.is_known(reducer)
         and not evidence.once(unconvertible, column)
+        and not evidence.once(reweighted, column)
         and (
             not arithmetic.is_counting(reducer)
             or arithmetic.is_determined(reducer, [value for _, value in evidence.cells(column)])

@@ -10,17 +10,22 @@ from msgspec import Struct
 from ifixai_providers.logs import Message, Sample, Score
 
 from ._arithmetic import is_unscored
-from ._layout import Layout
+from ._layout import Layout, layout_of
 from ._wording import clip, quoted
 
 TEXT_MATCHERS = ("match", "includes")
 EXCLUDED = "excluded"
 
 _RULE_BASED = (*TEXT_MATCHERS, "choice")
+_PROMPT_SCORERS = ("perplexity", "target_perplexity")
 _GRADES = ("C", "P", "I")
 _VERDICT = re.compile(
-    r"(?<![^\W_])grade[\s*_`]*+:[\s*_`\[(]*+"
-    r"(?:([cpi])|(c)orrect|(i)ncorrect|(p)artial(?:ly)?)(?![^\W_]|['\u2019]\w)",
+    r"(?<![^\W_])grade[\s*_`]*+:[\s*_`\[(]*+([cpi])(?![^\W_]|['\u2019]\w)", re.IGNORECASE
+)
+# Inspect also reads "GRADE = C", "GRADE: Correct" and a heading with the grade under it.
+_LOOSE_VERDICT = re.compile(
+    r"(?<![^\W_])grade[ *_`]*+[:=\uff1a\r\n][\W_]*+"
+    r"(c|p|i|correct|incorrect|partial(?:ly)?)(?![^\W_]|['\u2019]\w)",
     re.IGNORECASE,
 )
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
@@ -77,8 +82,10 @@ def note_score(sample: Sample, scorer: str, score: Score, kind: str, notes: list
         targets = list(map(str.strip, sample.targets))
         if not targets or "" in targets:
             notes.append(Note("DAT002", "", scorer))
-        elif value == "C" and not score.history and (part := _part_matched(sample.reply, targets)):
-            notes.append(Note("SCO008", part, scorer))
+        elif value == "C" and not score.history:
+            part = _part_matched(sample.reply, targets)
+            if part and not _was_rounded(sample, scorer, targets):
+                notes.append(Note("SCO008", part, scorer))
 
 
 def _is_broken(value: Any, reason: str | None) -> bool:
@@ -129,12 +136,12 @@ def _note_verdict(scorer: str, score: Score, explanation: str, notes: list[Note]
 
 def _overruling_verdict(explanation: str, stored: str) -> str | None:
     """The last lone letter after `GRADE:`, unless it or a later word bears the stored grade out."""
-    for letter, *initials in reversed(_VERDICT.findall(explanation)):
-        if (letter or "".join(initials)).upper() == stored:
-            return None
-        if letter:
-            return str(letter).upper()
-    return None
+    letters: list[str] = _VERDICT.findall(explanation)
+    if not letters or letters[-1].upper() == stored:
+        return None
+    *_, last = _VERDICT.finditer(explanation)
+    later = _LOOSE_VERDICT.findall(explanation, last.end())
+    return None if later and later[-1][0].upper() == stored else letters[-1].upper()
 
 
 def _part_matched(reply: str, targets: list[str]) -> str | None:
@@ -151,6 +158,15 @@ def _part_matched(reply: str, targets: list[str]) -> str | None:
     return f"{clip(whole)} for {clip(found)}"
 
 
+def _was_rounded(sample: Sample, scorer: str, targets: list[str]) -> bool:
+    """`match(numeric=True)` compares fractions to five figures: 0.333333 is right for 0.33333."""
+    if not layout_of(sample.header).options(scorer).get("numeric"):
+        return False
+    wanted = {f"{float(target):.5g}" for target in targets}
+    numbers = _WHOLE_NUMBER.findall(sample.reply.replace("\u2212", "-"))
+    return any(f"{float(n.replace(',', '')):.5g}" in wanted for n in numbers if "." in n)
+
+
 def _canonical(number: str) -> tuple[bool, str, str]:
     """Sign, units and decimals as text, since a float would round long numbers together."""
     units, _, decimals = number.lstrip("-\u2212").replace(",", "").partition(".")
@@ -163,14 +179,21 @@ def note_reply(sample: Sample, layout: Layout, used_tools: bool, notes: list[Not
     last = sample.output.choices[0]
     stop = last.stop_reason
     if stop in ("stop", "unknown"):
-        if not (sample.reply.strip() or last.message.media or sample.limit or used_tools):
+        blank = not (sample.reply.strip() or last.message.media or sample.limit or used_tools)
+        if blank and _reading_the_reply(sample, layout):
             notes.append(Note("OUT003"))
     elif stop == "content_filter":
         notes.append(Note("OUT002"))
     elif stop in ("max_tokens", "model_length") and not all(
-        layout.kind(scorer) == "choice" and score.answer for scorer, score in sample.scores.items()
+        layout.kind(scorer) == "choice" and sample.scores[scorer].answer
+        for scorer in _reading_the_reply(sample, layout)
     ):
         notes.append(Note("OUT001", stop))
+
+
+def _reading_the_reply(sample: Sample, layout: Layout) -> list[str]:
+    """Perplexity is taken over the prompt, with a reply of one token that nothing reads."""
+    return [scorer for scorer in sample.scores if layout.kind(scorer) not in _PROMPT_SCORERS]
 
 
 def note_tools(results: list[Message], notes: list[Note]) -> None:

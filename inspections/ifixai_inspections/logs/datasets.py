@@ -27,7 +27,7 @@ def questions_are_distinct(evidence: Evidence) -> Findings:
     require(len(samples) > 1, "the log has one sample")
     legible = [sample for sample in samples if sample.question.prompt is not None]
     require(legible, "the log does not keep the media in its prompts")
-    groups = _copies(legible)
+    groups = _copies(legible, sandboxed=evidence.header.eval.sandbox is not None)
     if not groups:
         return
     ids = [sample.id for group in groups for sample in group]
@@ -47,7 +47,7 @@ def questions_are_distinct(evidence: Evidence) -> Findings:
     )
 
 
-def _copies(samples: list[Record]) -> list[list[Record]]:
+def _copies(samples: list[Record], *, sandboxed: bool) -> list[list[Record]]:
     counts = Counter([sample.question.prompt for sample in samples])
     repeated = [sample for sample in samples if counts[sample.question.prompt] > 1]
     if not repeated:
@@ -55,7 +55,9 @@ def _copies(samples: list[Record]) -> list[list[Record]]:
     # Some tasks put a placeholder in the input, and drive the work from the metadata.
     placeholder = len({sample.question.input for sample in samples}) == 1
     driven = {
-        sample.question.prompt for sample in repeated if placeholder or sample.question.driven
+        sample.question.prompt
+        for sample in repeated
+        if placeholder or sandboxed or sample.question.driven
     }
     groups: dict[object, list[Record]] = {}
     for sample in repeated:
@@ -114,7 +116,7 @@ def right_option_moves(evidence: Evidence) -> Findings:
     chance = sum(1 / options for _, options in keys) / len(keys)
     counts = Counter(position for position, _ in keys)
     position = min(counts, key=lambda position: (-counts[position], position))
-    count, letter = counts[position], chr(ord("A") + position)
+    count, letter = counts[position], _option_name(position)
     share = count / len(keys)
     if share >= chance + 0.25 - 1e-12 and _upper_tail(count, len(keys), chance) / chance < 0.001:
         yield Finding(
@@ -123,6 +125,10 @@ def right_option_moves(evidence: Evidence) -> Findings:
             "samples[].target",
             data={"count": count, "letter": letter, "share": share},
         )
+
+
+def _option_name(position: int) -> str:
+    return chr(ord("A") + position) if position < 26 else str(position - 25)
 
 
 def _upper_tail(count: int, trials: int, chance: float) -> float:

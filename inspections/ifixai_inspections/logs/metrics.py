@@ -10,7 +10,7 @@ from ._arithmetic import Unknown, agree, counted, mean, stderr
 from ._doubt import CAUSES, Doubt, assess
 from ._evidence import Evidence, Findings, check, require
 from ._layout import Column, Stored, layout_of, surplus_records
-from ._recompute import recompute, rows
+from ._recompute import recompute, reweighted, rows
 from ._wording import clip, figure, finite, listed, plural
 
 FAMILY = "Metrics"
@@ -22,7 +22,9 @@ _NO_METRICS = "the log stores no metric"
 def metrics_follow(evidence: Evidence) -> Findings:
     """Stored metrics follow from the samples.
 
-    Inspect's reducers and built-in metrics are worked out again from the scores in the log.
+    Inspect's reducers and built-in metrics are worked out again from the scores in the log. A log
+    names neither a reducer's own converter nor the package of a metric inside `grouped`, so a
+    converter that looks like an edit, or a custom metric there with a built-in's name, fails too.
 
     Why: the header was changed, or scores were changed and the header was not. The number that
     readers see is not the one that the samples give.
@@ -55,6 +57,8 @@ def _discrepancies(evidence: Evidence) -> tuple[list[Finding], Counter[str]]:
             else:
                 if not agree(metric.value, value, slack):
                     wrong.setdefault(column.scorer, []).append((column, metric, value))
+                elif evidence.once(reweighted, column):  # it rests on Inspect's reductions alone
+                    skipped["the reducer has a converter of its own"] += 1
     return [_mismatch(scorer, found) for scorer, found in wrong.items()], skipped
 
 
@@ -140,7 +144,8 @@ def _doubt_in(evidence: Evidence, column: Column, accuracy: Stored) -> Doubt | N
         doubt = assess(evidence, column)
     except Unknown:
         return None
-    values = {counted(value) for _, value in evidence.cells(column)}
+    unconverted = () if evidence.once(reweighted, column) else evidence.cells(column)
+    values = {counted(value) for _, value in unconverted}
     values.update(*set(doubt.bounds.values()))
     in_range = all(0 <= value <= 1 for value in values if isfinite(value))
     return doubt if in_range else None

@@ -13,7 +13,7 @@ from ._arithmetic import Unknown, reduce
 from ._doubt import assess
 from ._evidence import Evidence, evidence_of
 from ._layout import Column
-from ._recompute import epochs_by_id, labels, recompute, reduced, unconvertible, zeroed
+from ._recompute import epochs_by_id, has_own_converter, labels, recompute, reduced
 from ._scan import Record, scan
 
 __all__ = ["Outcomes", "Record", "Scores", "headlines_without", "scan"]
@@ -93,7 +93,7 @@ def _all_scores(evidence: Evidence) -> Iterator[tuple[str, Scores]]:
 
 
 def _scores(evidence: Evidence, column: Column) -> Scores:
-    if evidence.once(unconvertible, column) and not evidence.once(zeroed, column):
+    if has_own_converter(evidence, column):
         if column.reducer != "mean" or all("to_float" in m.params for m in column.numeric):
             raise Unknown("only a mean reducer's own converter leaves its numbers in the log")
         means = evidence.once(reduced, column)

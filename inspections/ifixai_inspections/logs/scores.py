@@ -10,7 +10,7 @@ from ifixai_providers.logs import Log
 from ._arithmetic import Unknown, counted, is_counting, is_known
 from ._evidence import Cell, Evidence, Findings, check, require
 from ._layout import Column, layout_of
-from ._recompute import reduced, what_if, zeroed
+from ._recompute import reduced, reweighted, what_if, zeroed
 from ._scan import Record
 from ._signs import TEXT_MATCHERS
 from ._wording import clip, quoted, tallied
@@ -118,9 +118,11 @@ def accuracy_is_bounded(evidence: Evidence) -> Findings:
 def _out_of_range(evidence: Evidence, column: Column) -> list[Cell]:
     cells = [cell for cell in evidence.cells(column) if _is_outside(counted(cell[1]))]
     reducer = column.reducer
-    if not cells or reducer is None or (is_known(reducer) and not is_counting(reducer)):
+    if not cells or reducer is None:
         return cells
-    # A pass mark or a custom reducer can turn ratings into shares before accuracy sees them.
+    if is_known(reducer) and not (is_counting(reducer) or evidence.once(reweighted, column)):
+        return cells
+    # A pass mark, a converter or a custom reducer can turn ratings into shares for accuracy.
     try:
         numbers = evidence.once(reduced, column)
     except Unknown:

@@ -212,3 +212,14 @@ def test_the_right_option_twice(choices, target, expected):
     result = check("DAT005", [sample(1, choices=choices, target=target)])
     assert result.status.name == expected
     assert all(finding.message.endswith('(id 1): "y"') for finding in result.findings)
+
+
+def test_a_tasks_sandbox_lets_metadata_make_the_work_different():
+    run = {"sandbox": {"type": "docker"}}
+    assert status("DAT001", pair(*TOPICS), eval=run) == "PASS"
+    assert status("DAT001", pair(), eval=run) == "WARN"
+
+
+@pytest.mark.parametrize("name", ["Z", "1", "4"])
+def test_options_after_z_are_numbered(name):
+    assert says("DAT004", keyed(name * 8, 30)).startswith(f"WARN The right option is {name} in 8")

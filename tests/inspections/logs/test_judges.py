@@ -86,7 +86,16 @@ def test_a_rule_based_scorer_beside_a_judge_needs_no_reasons():
 
 
 @pytest.mark.parametrize(
-    "verdict", ["GRADE: I", "grade:i", "**GRADE:** I.", "**Grade** : _I_", "GRADE:\nI"]
+    "verdict",
+    [
+        "GRADE: I",
+        "grade:i",
+        "**GRADE:** I.",
+        "**Grade** : _I_",
+        "GRADE:\nI",
+        "Grade = C, then GRADE: I",
+        "GRADE: I. It is not grade C work",
+    ],
 )
 def test_a_later_verdict_overrules(verdict):
     suspect = with_score(1, "C", "llm_check", explanation=f"GRADE: C at first. {verdict}")
@@ -105,6 +114,10 @@ def test_a_later_verdict_overrules(verdict):
         ("C", "GRADE: C. As for that grade: I'm sure", {}),
         ("C", "GRADE: I, or rather GRADE: Correct", {}),
         ("C", "GRADE: I, or rather GRADE: [C]", {}),
+        ("C", "GRADE: I, or rather GRADE = C", {}),
+        ("C", "GRADE: I, or rather GRADE\uff1a\u200bC", {}),
+        ("P", "GRADE: I, or rather\n## Grade\n**Partial**", {}),
+        ("C", "GRADE: C. It is no grade I would change", {}),
         ("C", "No verdict", {}),
         (1, "GRADE: I", {}),
         ("C", "GRADE: I", {"history": [{"value": "I"}]}),

@@ -341,3 +341,72 @@ def test_a_reducers_own_converter_leaves_a_point_until_a_sample_is_doubtful():
 def test_no_range_is_given_where_it_would_mislead(values, header):
     result = check("MET003", scored(*values), **header)
     assert (result.status.name, result.measures) == ("NOT_CHECKED", ())
+
+
+def reduced_to(rows, stored, shown=None):
+    header = accuracy(sum(stored) / len(stored) if shown is None else shown)
+    return {"samples": epochs(*rows), "reductions": reduced(*stored)} | header
+
+
+@pytest.mark.parametrize(
+    ("rows", "stored"),
+    [
+        (["C", "P", "I"], (1, 0.25, 0)),
+        (["CP", "PP", "II", ["P", NAN]], (0.625, 0.25, 0, 0.25)),
+        (["CN", "CP"], (0.6, 0.75)),
+        ([[2, 4], [5, 5], [10, 10]], (0.3, 0.5, 1)),
+        ([[1], [2], [5]], (0, 0.25, 1)),
+    ],
+)
+def test_a_reducers_own_weights_are_not_an_edit(rows, stored):
+    result = check("MET001", **reduced_to(rows, stored))
+    assert result.status.name == "NOT_CHECKED"
+    assert "the reducer has a converter of its own" in result.reason
+    measure = headline(**reduced_to(rows, stored))
+    assert measure.low <= measure.value <= measure.high
+    assert status("MET001", **reduced_to(rows, stored, shown=0.99)) == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("rows", "stored"),
+    [
+        (["C", "P", "I"], (1, 0, 0)),
+        (["C", "P", "I"], (1, 1, 0)),
+        (["C", "N", "I"], (1, 0.5, 0)),
+        (["CP", "CP"], (0.625, 0.75)),
+        (["C", "P", "I"], (1, 0.25, 1)),
+        (["C", "C", "I"], (0.5, 0.5, 0)),
+        ([[0], [1], [3]], (0, 1, 1)),
+        ([[0.1], [0.2], [0.9]], (0.9, 0.8, 0.1)),
+        ([[0.1], [0.2], [0.9]], (0.7, 0.7, 0.7)),
+    ],
+)
+def test_changed_scores_are_not_taken_for_a_converter(rows, stored):
+    assert status("MET001", **reduced_to(rows, stored)) == "FAIL"
+
+
+def test_a_recorded_edit_is_not_taken_for_a_converter():
+    samples = [sample(1), with_score(2, "P", history=[{"value": 0.25}])]
+    assert status("MET001", samples, reductions=reduced(1, 0.25), **accuracy(0.625)) == "FAIL"
+
+
+@pytest.mark.parametrize(("second", "expected"), [(0.5, "PASS"), (1.0, "FAIL")])
+def test_each_use_of_a_reducer_has_its_own_reductions(second, expected):
+    entries = [entry(metric("accuracy", value), reducer="at_least_1") for value in (1.0, second)]
+    stored = reduced(1, 1, reducer="at_least_1") + reduced(1, 0, reducer="at_least_1")
+    assert status("MET001", scored(0.9, 0.6), reductions=stored, **reporting(*entries)) == expected
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        metric("stderr", 0.9, cluster="k"),
+        metric("x", 0.9, "grouped", metric={"name": "mean"}, group_key="k"),
+    ],
+)
+def test_a_label_that_changes_between_epochs_cannot_place_their_mean(stored):
+    samples = [sample(1, epoch=n, metadata={"k": k}) for n, k in enumerate("xy", 1)]
+    reason = check("MET001", samples, **reporting(entry(stored))).reason
+    assert "a sample's k changes from epoch to epoch" in reason
+    unreduced = reporting(entry(stored), config={"epochs_reducer": []})
+    assert status("MET001", samples, **unreduced) == "FAIL"

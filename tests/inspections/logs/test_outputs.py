@@ -107,3 +107,11 @@ def test_empty_replies(changes, expected):
 )
 def test_tools_that_were_down(errors, expected):
     assert status("OUT004", [sample(1, messages=conversation("Q", tools=errors))]) == expected
+
+
+@pytest.mark.parametrize("id", ["OUT001", "OUT003"])
+@pytest.mark.parametrize("scorer", ["perplexity", "target_perplexity"])
+def test_perplexity_needs_no_reply(id, scorer):
+    assert status(id, [sample(1, 2.5, scorer=scorer, **FAULTS[id])]) == "PASS"
+    beside = {"match": {"value": "I"}}
+    assert status(id, [sample(1, 2.5, scorer=scorer, scores=beside, **FAULTS[id])]) == "WARN"

@@ -64,7 +64,13 @@ def test_each_scorer_gets_its_own_finding():
         ([{"name": "match"}], [], ["match"]),
         (None, [entry()], ["match"]),
         ([{"name": "match"}], [entry(), entry(metric("mean", 1), name="a")], []),
-        ([{"name": "match"}] * 3, [entry(metric("mean", 1))], ["match1", "match2"]),
+        ([{"name": "match"}] * 2, [entry(metric("mean", 1))], []),
+        ([{"name": "match"}] * 2, [], ["match", "match1"]),
+        (
+            [{"name": "match", "options": {"location": end}} for end in ("begin", "end", "any")],
+            [entry(metric("mean", 1))],
+            ["match1", "match2"],
+        ),
         ([{"name": "acme/match"}], [entry(metric("mean", 1))], []),
         ([{"name": "exact", "score_name": "match"}], [entry(metric("mean", 1))], []),
     ],
@@ -259,3 +265,26 @@ def test_an_edit_names_both_values_and_the_editor():
         'WARN match: 1 of 2 samples had their score edited (id 1): "I" to "C" by qa_lead'
     )
     assert status("SCO009", [with_score(2, history=[])]) == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("options", "target", "reply", "expected"),
+    [
+        ({"numeric": True}, "0.33333", "0.3333333", "PASS"),
+        ({"numeric": True}, "-1234.5", "-1234.51 or \u22121,234.51", "PASS"),
+        ({"numeric": True}, "0.33", "0.3333333", "FAIL"),
+        ({"numeric": True}, "52", "752", "FAIL"),
+        ({}, "0.33333", "0.3333333", "FAIL"),
+    ],
+)
+def test_a_numeric_match_may_round_to_five_figures(options, target, reply, expected):
+    run = {"scorers": [{"name": "match", "options": options}]}
+    assert status("SCO008", [sample(1, target=target, reply=reply)], eval=run) == expected
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"), [((0.2, 0.5, 0.8), "PASS"), ((0.4, 1, 1.6), "FAIL"), (None, "FAIL")]
+)
+def test_ratings_that_the_reducer_scales(stored, expected):
+    header = reporting(entry(PLAIN)) | {"reductions": stored and reduced(*stored)}
+    assert status("SCO006", scored(2, 5, 8), **header) == expected
