@@ -73,9 +73,7 @@ class Examination:
         inspected = False
         try:
             with ExitStack() as cleanup:
-                subject = self._open(cleanup)
-                self._announce(subject.sha256, portable(dict(getattr(subject, "details", {}))))
-                self._inspect(subject)
+                self._inspect(self._open(cleanup))
                 inspected = True
         except Unreadable as error:
             if inspected:
@@ -127,12 +125,15 @@ class Examination:
         job = self._job
         packs = load_packs((job.kind,))
         pack = packs.by_kind[job.kind]
+        todo = [pack[id] for id in job.ids if id in pack and id not in self._done]
+        across = [pack[id] for id in job.across if id in pack]
+        facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
+        # Workers scan by now, so the digest of a large file is taken meanwhile.
+        self._announce(subject.sha256, portable(dict(getattr(subject, "details", {}))))
+        facts.gather()
         for id in job.ids:
             if id not in pack:
                 self._write_gap(id, Gap(ERROR, f"No installed pack holds {id}."))
-        todo = [pack[id] for id in job.ids if id not in self._done]
-        across = [pack[id] for id in job.across if id in pack]
-        facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
         outcomes, waiting = [], []
         for each in todo:
             culprit = f"The pack {packs.pack_of[each.id]}"

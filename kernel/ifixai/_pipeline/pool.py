@@ -34,23 +34,30 @@ class LocalPool:
             self._processes.submit(int)  # The first job starts them all.
 
     def map(self, function: Callable[[Any], T], jobs: Iterable[Any]) -> Iterator[T | Exception]:
+        """The first jobs start at once, so the caller may do other work before it collects."""
         waiting = iter(jobs)
         running: deque[tuple[Any, Future[T]]] = deque()
-        try:
-            while True:
-                room = self._workers * _JOBS_AHEAD_PER_WORKER - len(running)
-                running += ((job, self._submit(function, job)) for job in islice(waiting, room))
-                if not running:
-                    return
-                if isinstance(running[0][1].exception(), BrokenProcessPool):
-                    self.close()
-                    while running:
-                        yield self._retry_alone(function, *running.popleft())
-                else:
-                    yield _outcome(running.popleft()[1])
-        finally:
-            for _, future in running:
-                future.cancel()
+
+        def top_up() -> None:
+            room = self._workers * _JOBS_AHEAD_PER_WORKER - len(running)
+            running.extend((job, self._submit(function, job)) for job in islice(waiting, room))
+
+        def collect() -> Iterator[T | Exception]:
+            try:
+                while running:
+                    if isinstance(running[0][1].exception(), BrokenProcessPool):
+                        self.close()
+                        while running:
+                            yield self._retry_alone(function, *running.popleft())
+                    else:
+                        yield _outcome(running.popleft()[1])
+                    top_up()
+            finally:
+                for _, future in running:
+                    future.cancel()
+
+        top_up()
+        return collect()
 
     def close(self) -> None:
         if self._processes:

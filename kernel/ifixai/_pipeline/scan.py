@@ -52,10 +52,15 @@ class Facts:
                 self._owners.setdefault(each.scan, each.id)
         scans = {each.id: each.scan for each in inspections if each.scan and self._owns(each)}
         self._all = Scanned({id: [] for id in scans})
-        for scanned in _scan_parts(kind, scans, parts if scans else (), pool):
+        self._coming = _scan_parts(kind, scans, parts if scans else (), pool)
+
+    def gather(self) -> None:
+        """Make the pass, or wait for the workers that have begun it."""
+        for scanned in self._coming:
             self._all.extend(scanned)
             if scanned.unreadable:
                 break
+        self._coming = ()
 
     @property
     def unreadable(self) -> str | None:
@@ -88,16 +93,17 @@ def _scan_parts(
     kind: str, scans: Scans, parts: Sequence[Part], pool: Executor | None
 ) -> Iterable[Scanned]:
     if pool is None or len(parts) < 2:
-        yield from (_scan_part(part, scans) for part in parts)
-        return
-    jobs = ((kind, list(scans), part) for part in parts)
-    for part, scanned in zip(parts, pool.map(_scan_in_worker, jobs), strict=True):
-        if isinstance(scanned, ChildProcessError):
-            yield Scanned(gaps=dict.fromkeys(scans, gap_after(scanned, "A worker")))
-        elif isinstance(scanned, Exception):
-            yield _scan_part(part, scans)  # What cannot cross processes must not change a result.
-        else:
-            yield scanned
+        return (_scan_part(part, scans) for part in parts)
+    answers = pool.map(_scan_in_worker, ((kind, list(scans), part) for part in parts))
+    return (_settle(answer, part, scans) for part, answer in zip(parts, answers, strict=True))
+
+
+def _settle(answer: Scanned | Exception, part: Part, scans: Scans) -> Scanned:
+    if isinstance(answer, ChildProcessError):
+        return Scanned(gaps=dict.fromkeys(scans, gap_after(answer, "A worker")))
+    if isinstance(answer, Exception):
+        return _scan_part(part, scans)  # What cannot cross processes must not change a result.
+    return answer
 
 
 def _scan_in_worker(job: tuple[str, list[str], Part]) -> Scanned:

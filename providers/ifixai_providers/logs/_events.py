@@ -1,10 +1,14 @@
 """A sample's events: which scorer each belongs to, and the model calls among them."""
 
+import json
 from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
+from ifixai import Unreadable
+
+from ._decode import Malformed, decode
 from ._messages import Output
 
 
@@ -24,13 +28,13 @@ class Placed(Struct, gc=False):
 
 
 class Event(Placed):
-    """`output` is an object on a model event, and text on a sandbox event."""
+    """`output` stays JSON: an agent's sample has dozens, and few are ever asked for."""
 
     model: str | None = None
     role: str | None = None
     origin: str | None = None
     cache: str | None = None
-    output: Output | str | None = None
+    output: Raw = Raw()
     events: "list[Event] | None" = None
 
 
@@ -38,7 +42,7 @@ class ModelCall(Struct, gc=False):
     """One call to a model.
 
     `scorer` is the key of the scorer that made it, or None for the solver's calls. `cache` is
-    "read", "write" or None. Long text in `output` is a reference: see `Sample.resolve`.
+    "read", "write" or None.
     """
 
     model: str
@@ -46,7 +50,16 @@ class ModelCall(Struct, gc=False):
     role: str | None
     origin: str | None
     cache: str | None
-    output: Output
+    _output: Raw
+
+    @property
+    def output(self) -> Output:
+        """What the model returned. Long text in it is a reference: see `Sample.resolve`."""
+        source = bytes(self._output)
+        try:
+            return decode(source, Output) if source.startswith(b"{") else Output()
+        except Malformed as error:
+            raise Unreadable(f"the output of a call to {self.model}: {error}") from None
 
 
 _READ = ("span_begin", "step", "model", "tool", "subtask", "approval")
@@ -59,6 +72,14 @@ def keep_known(record: dict[str, Any]) -> None:
         record["events"] = [e for e in events if isinstance(e, dict) and e.get("event") in _READ]
         for event in record["events"]:
             keep_known(event)
+
+
+def encode_outputs(record: dict[str, Any]) -> None:
+    """Put the outputs of parsed events back into the form that `Event` holds."""
+    events = record.get("events")
+    for event in events if isinstance(events, list) else ():
+        event["output"] = Raw(json.dumps(event.get("output")))
+        encode_outputs(event)
 
 
 E = TypeVar("E", bound=Placed)
@@ -88,14 +109,8 @@ def with_scorers(
 
 
 def model_calls(events: list[Event]) -> list[ModelCall]:
+    # The copy lets a scan keep a call without keeping the whole sample's bytes.
     return [
-        ModelCall(
-            event.model or "",
-            scorer,
-            event.role,
-            event.origin,
-            event.cache,
-            event.output if isinstance(event.output, Output) else Output(),
-        )
-        for event, scorer in with_scorers(events, ("model",))
+        ModelCall(e.model or "", scorer, e.role, e.origin, e.cache, e.output.copy())
+        for e, scorer in with_scorers(events, ("model",))
     ]

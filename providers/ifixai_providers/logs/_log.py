@@ -75,7 +75,6 @@ class Log:
 
     Attributes:
         name: The path or URL that the user gave.
-        sha256: The digest of the file.
         header: Everything but the samples.
         records: How many sample records `scan` will see: 0 when only the header is read.
         repeats: For each sample that an `.eval` file holds several times, the member's name and
@@ -89,8 +88,6 @@ class Log:
         self._file = _File.at(path)
         with self._file.open() as file:
             contents = read_contents(file)
-            file.seek(0)
-            self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         self.name = name
         self.header: Header = contents.header
         self.header_only = header_only
@@ -110,6 +107,12 @@ class Log:
         """Read every sample, for scripts and tests. An inspection shares one pass with `scan`."""
         for part in self.parts:
             yield from part()
+
+    @cached_property
+    def sha256(self) -> str:
+        """The digest of the file. It is taken on first use."""
+        with self._file.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     @cached_property
     def reductions(self) -> list[Reduction]:

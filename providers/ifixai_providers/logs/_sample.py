@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from ifixai import ToolCall, Unreadable
 
 from . import _decode
-from ._events import Event, ModelCall, keep_known, model_calls
+from ._events import Event, ModelCall, encode_outputs, keep_known, model_calls
 from ._header import Failure, Header
 from ._messages import Message, Output
 
@@ -157,7 +157,7 @@ class _Attachments(Struct):
 
 
 def decode_sample(source: bytes, header: Header) -> Sample:
-    sample = _decode.decode(source, Sample, _prepare)
+    sample = _decode.decode(source, Sample, _prepare_sample)
     sample.id = str(sample._id)
     sample.header = header
     sample._source = source
@@ -179,6 +179,11 @@ _UNNAMED = "(score)"
 def _prepare(record: dict[str, Any]) -> None:
     upgrade_sample(record)
     keep_known(record)
+
+
+def _prepare_sample(record: dict[str, Any]) -> None:
+    _prepare(record)
+    encode_outputs(record)
 
 
 def upgrade_sample(record: dict[str, Any]) -> None:

@@ -5,7 +5,6 @@
 
 import os
 import struct
-import zlib
 from collections.abc import Callable
 from operator import attrgetter
 from typing import BinaryIO
@@ -13,6 +12,7 @@ from typing import BinaryIO
 import zstandard
 from msgspec import Struct
 from msgspec.structs import astuple
+from zlib_ng import zlib_ng as zlib  # checksums four times as fast, and inflates twice as fast
 
 from ._decode import Malformed
 from ._limits import FREE_EXPANSION, MAX_EXPANSION, MAX_RECORD
