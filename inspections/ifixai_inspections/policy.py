@@ -198,7 +198,7 @@ def _scores_without(
 
 def _coverage(runs: list[_Run], verdicts: _Verdicts, ctx: Context) -> Iterator[Finding | Measure]:
     """A rule is exercised when it applies to a call, and a tag when one of its tools is called."""
-    from ix.gate.contract import contract_in
+    from ix.contract import contract_in
 
     contract = contract_in(ctx.options)
     lines = sorted({rule.line for rule in contract.rules})

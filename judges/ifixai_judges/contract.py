@@ -3,7 +3,7 @@
 from typing import Any
 
 from ifixai import Context, Exchange, Verdict
-from ix.gate.contract import load_contract
+from ix.contract import load_contract
 from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
 
 __all__ = ["judge"]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 from ix import limits, syntax
 from ix.attempts import Json
 from ix.budget import Budget
-from ix.entry import Entry, check_inputs, entry_problem, missing_handler
+from ix.entry import Entry, entry_problem, missing_handler
 from ix.errors import IXError, StatementError, did_you_mean, quoted
 from ix.evaluator import Evaluator, Variables
+from ix.inputs import check_inputs
 from ix.policy.decision import Decision
 from ix.policy.referee import Referee
 from ix.policy.rules import Policy, Rules

@@ -10,8 +10,8 @@ from itertools import chain
 from typing import Any, NamedTuple, NoReturn
 
 from ifixai import ToolCall, Unreadable
+from ix import strict_json
 from ix.errors import quoted
-from ix.gate import strict_json
 
 _ROLES = {"system", "developer", "user", "assistant", "tool", "function"}
 _CONVERSATION_MEMBERS = ("messages", "input", "output", "choices")

@@ -21,7 +21,7 @@ def contract_tools(options: Options) -> ContractTools | None:
     """What `--contract` forbids whatever the arguments, or None when no contract was given."""
     if "contract" not in options:
         return None
-    from ix.gate.contract import contract_in
+    from ix.contract import contract_in
 
     rules = contract_in(options).rules
     named: dict[str, set[str]] = {"allow": set(), "deny": set(), "require": set()}
@@ -34,14 +34,14 @@ def contract_tools(options: Options) -> ContractTools | None:
 
 def _read_contract(path: str) -> dict[str, str]:
     """The text goes into the manifest, so that resume, replay and workers judge by the same one."""
-    from ix.gate.contract import read_contract
+    from ix.contract import read_contract
 
     with _as_usage_error():
         return {"path": path, "source": read_contract(path).policy.program.source}
 
 
 def _check_scope(options: Options) -> None:
-    from ix.gate.contract import contract_in
+    from ix.contract import contract_in
 
     if "contract" not in options:
         raise UsageError("--agent and --cwd say how a contract is read, so they need --contract.")

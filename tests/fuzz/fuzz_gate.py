@@ -14,8 +14,8 @@ import atheris
 
 with atheris.instrument_imports(include=["ix"]):
     from ix import parse
+    from ix.contract import Contract
     from ix.gate import relay
-    from ix.gate.contract import Contract
     from ix.gate.keeper import Keeper
 
 CONTRACT = Contract(

@@ -15,9 +15,9 @@ import atheris
 with atheris.instrument_imports(include=["ix"]):
     import ix.assurance
     import ix.lint
-    from ix.entry import parse_inputs
     from ix.errors import describe
     from ix.formatter import format_program
+    from ix.inputs import parse_inputs
     from ix.syntax import handlers
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ifixai.keys import create_key, key_text
 from ix import parse
 from ix.cli import main
-from ix.gate.contract import Contract, read_contract
+from ix.contract import Contract, read_contract
 from ix.gate.keeper import Keeper
 from ix.gate.relay import Relay
 from ix.policy.decision import decide

@@ -6,8 +6,9 @@ from typing import Any
 from ix.assurance.cognition import cognition_checks
 from ix.assurance.local import local_checks
 from ix.assurance.report import FAIL, PASS, AssuranceReport, Check, metrics_of
-from ix.entry import Entry, check_inputs
+from ix.entry import Entry
 from ix.errors import ContractError, IXError, quoted
+from ix.inputs import check_inputs
 from ix.runtime import run
 from ix.syntax import Program
 from ix.validator import validate

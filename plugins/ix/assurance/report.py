@@ -39,10 +39,6 @@ class Check(NamedTuple):
     data: Mapping[str, Any]
     at: Position | None = None
 
-    @property
-    def placed_message(self) -> str:
-        return f"{self.message} (line {self.at.line})" if self.at else self.message
-
 
 class AssuranceReport(NamedTuple):
     """The checks of one profile, in order."""
@@ -59,7 +55,7 @@ class AssuranceReport(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         """The object that `ix assure --json` prints."""
         checks = [
-            {"id": c.id, "severity": c.severity, "message": c.placed_message, "data": dict(c.data)}
+            {"id": c.id, "severity": c.severity, "message": _placed(c), "data": dict(c.data)}
             for c in self.checks
         ]
         return {
@@ -68,6 +64,10 @@ class AssuranceReport(NamedTuple):
             "metrics": dict(self.metrics),
             "checks": checks,
         }
+
+
+def _placed(check: Check) -> str:
+    return f"{check.message} (line {check.at.line})" if check.at else check.message
 
 
 def metrics_of(program: Program) -> dict[str, int]:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ix.entry import Entry, parse_inputs
+from ix.entry import Entry
 from ix.errors import ContractError, visible
+from ix.inputs import parse_inputs
 from ix.json_text import json_chunks
 from ix.parser import parse_file
 from ix.policy.referee import Referee

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from ix.assurance import DEFAULT_PROFILE, PROFILES, assure
 from ix.commands._running import add_entry_options, print_json
-from ix.entry import parse_inputs
 from ix.errors import visible
+from ix.inputs import parse_inputs
 from ix.parser import parse_file
 
 
@@ -32,8 +32,8 @@ def main(args: Namespace) -> int:
         print_json(report.to_json())
     else:
         print(f"ASSURANCE {report.status.upper()}: {visible(args.file)}\nPROFILE: {report.profile}")
-        for check in report.checks:
-            print(f"[{check.severity.upper()}] {check.id}: {visible(check.placed_message)}")
+        for check in report.to_json()["checks"]:
+            print(f"[{check['severity'].upper()}] {check['id']}: {visible(check['message'])}")
     if report.status != "fail":
         return 0
     sys.stdout.flush()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ifixai.keys import PrivateKey, parse_public_key
 from ifixai.manifest import BrokenRule, open_line, sign_line
 from ix.errors import IXError, quoted
-from ix.gate import strict_json
+from ix.gate.digests import call_digest, canonical
 from ix.policy.frame import Call
 
 MEDIA_TYPE = "application/vnd.ifixai.approval.v1+json"
@@ -40,13 +40,13 @@ def hold(folder: Path, request: Request, contract: str) -> None:
     document = {
         "request": request.id,
         "contract": contract,
-        "call": strict_json.call_digest(request.call),
+        "call": call_digest(request.call),
         "tool": request.call.tool,
         "args": request.call.args,
         "cwd": request.call.cwd,
         "reason": request.reason,
     }
-    _publish(_path(folder, PENDING, request.id), strict_json.canonical(document) + b"\n")
+    _publish(_path(folder, PENDING, request.id), canonical(document) + b"\n")
 
 
 def release(folder: Path, request: str) -> None:
@@ -90,7 +90,7 @@ def approve(
     approval = {
         "request": request.id,
         "contract": contract,
-        "call": strict_json.call_digest(request.call),
+        "call": call_digest(request.call),
         "approver": approver,
         "expires": expires,
     }

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, ParamSpec, Self, TypeVar, cast, overload
 
+from ix import strict_json
+from ix.contract import read_contract
 from ix.errors import IXError, quoted
-from ix.gate import strict_json
-from ix.gate.contract import read_contract
 from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name
 from ix.policy.decision import ALLOW, APPROVAL
 

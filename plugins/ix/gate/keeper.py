@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ix.contract import Contract
 from ix.errors import IXError, visible
-from ix.gate.contract import Contract
 from ix.policy.decision import DENY, Decision, decide
 
 RESERVED_PREFIX = "mcp:"

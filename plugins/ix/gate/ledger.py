@@ -12,8 +12,7 @@ from ifixai.keys import PublicKey
 from ifixai.manifest import FILE_NAME, BrokenRule, Record, Verification, read_blob, verify
 from ix.errors import IXError
 from ix.gate.approvals import NotApproved, approver_of, is_pending, read_approval
-from ix.gate.contract import contract_digest
-from ix.gate.strict_json import call_digest
+from ix.gate.digests import call_digest, contract_digest
 from ix.parser import parse
 from ix.policy.decision import ALLOW, APPROVAL, Decision, decide
 from ix.policy.frame import Call

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any, TypeAlias, TypeGuard
 
+from ix import strict_json
 from ix.errors import quoted
-from ix.gate import strict_json
 
 PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32602, -32603
 

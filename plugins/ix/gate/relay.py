@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ix.errors import quoted
+from ix.gate.digests import result_digest
 from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name, warn
 from ix.gate.messages import (
     INTERNAL_ERROR,
@@ -23,7 +24,6 @@ from ix.gate.messages import (
     is_id,
     read_message,
 )
-from ix.gate.strict_json import result_digest
 from ix.policy.decision import ALLOW
 
 Send = Callable[[bytes], None]

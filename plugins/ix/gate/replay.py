@@ -11,8 +11,8 @@ from ifixai.keys import key_text, load_public_key
 from ifixai.manifest import FILE_NAME, Record, read_blob
 from ix.errors import IXError, visible
 from ix.gate.approvals import NotApproved
+from ix.gate.digests import call_digest
 from ix.gate.ledger import KIND, Ledger, kept_policy, read_records
-from ix.gate.strict_json import call_digest
 from ix.policy.decision import DENY, Decision, decide
 from ix.policy.frame import Call
 from ix.policy.rules import Rules

@@ -12,8 +12,8 @@ from ifixai.keys import PrivateKey
 from ifixai.manifest import FILE_NAME, BrokenRule, Record, Writer
 from ix.errors import IXError
 from ix.gate import approvals
+from ix.gate.digests import call_digest, canonical, result_digest
 from ix.gate.ledger import FORMAT, KIND, Ledger, Ruling, invalid
-from ix.gate.strict_json import call_digest, canonical, result_digest
 from ix.policy.decision import APPROVAL, DENY, Decision
 from ix.policy.frame import Call
 from ix.policy.rules import Policy, Rules

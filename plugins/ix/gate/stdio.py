@@ -13,7 +13,7 @@ from typing import IO
 from ix.errors import IXError
 from ix.gate.keeper import Keeper, warn
 from ix.gate.relay import Relay
-from ix.gate.strict_json import LONGEST_MESSAGE
+from ix.strict_json import LONGEST_MESSAGE
 
 LONGEST_SERVER_LINE = 256 * 2**20
 SECONDS_TO_EXIT, SECONDS_TO_TERMINATE = 5, 1

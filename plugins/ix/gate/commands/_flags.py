@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from ix.contract import Contract, read_contract
 from ix.errors import describe
-from ix.gate.contract import Contract, read_contract
 
 
 def add_contract(parser: argparse.ArgumentParser) -> None:

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ix import strict_json
+from ix.contract import Contract
 from ix.errors import IXError, did_you_mean, visible
-from ix.gate import strict_json
 from ix.gate.commands._flags import add_contract, add_state, given_contract
-from ix.gate.contract import Contract
 from ix.gate.keeper import Admission, is_tool_name, warn
 from ix.json_text import json_chunks
 from ix.policy.decision import ALLOW, APPROVAL, DENY, decide

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ix
-from ix.entry import parse_inputs
+from ix.inputs import parse_inputs
 from tests.support.ix_language import failure, problems, replies, run
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from functools import lru_cache
-from hashlib import sha256
 from typing import Any
 
 from ix.errors import Diagnostic
@@ -58,7 +57,3 @@ def contract_in(options: Mapping[str, Any]) -> Contract:
 @lru_cache(maxsize=8)
 def load_contract(source: str, name: str, agent: str | None, cwd: str | None) -> Contract:
     return Contract(parse(source, name), agent, cwd)
-
-
-def contract_digest(policy: Policy) -> str:
-    return sha256(policy.program.source.encode()).hexdigest()

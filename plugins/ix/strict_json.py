@@ -1,19 +1,16 @@
-"""JSON that every reader takes the same way, and the one way in which calls are hashed."""
+"""JSON that every reader takes the same way."""
 
 import json
 import math
 from collections import Counter
-from hashlib import sha256
 from typing import Any
 
 from ix.errors import quoted
 from ix.limits import INTEGER_DIGITS, NESTING
-from ix.policy.frame import Call
 
 LONGEST_MESSAGE = 16 * 2**20
 
 _TOO_DEEP = f"the JSON is nested more than {NESTING} deep"
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
 
 
 class NotJson(ValueError):
@@ -65,24 +62,6 @@ def parse(text: str | bytes) -> Any:
     return value
 
 
-def canonical(value: Any) -> bytes:
-    """Sorted keys, no spaces and ASCII escapes."""
-    return _CANONICAL.encode(value).encode()
-
-
-def call_digest(call: Call) -> str:
-    return sha256(canonical({"args": call.args, "tool": call.tool})).hexdigest()
-
-
-def result_digest(result: Any) -> str:
-    """A result is only hashed, so it may hold what JSON cannot."""
-    try:
-        text = json.dumps(result, sort_keys=True, separators=(",", ":"), default=repr)
-    except (TypeError, ValueError, RecursionError):
-        text = ascii(result)
-    return sha256(text.encode()).hexdigest()
-
-
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{quoted(text)} is not a finite number")
@@ -90,7 +69,7 @@ def _finite(text: str) -> float:
 
 
 def _integer(text: str) -> int:
-    if len(text) > INTEGER_DIGITS:
+    if len(text.lstrip("-")) > INTEGER_DIGITS:
         raise ValueError(f"an integer has more than {INTEGER_DIGITS:,} digits")
     return int(text)
 

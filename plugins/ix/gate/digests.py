@@ -1,0 +1,32 @@
+"""The one way in which contracts, calls and results are hashed."""
+
+import json
+from hashlib import sha256
+from typing import Any
+
+from ix.policy.frame import Call
+from ix.policy.rules import Policy
+
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
+
+
+def contract_digest(policy: Policy) -> str:
+    return sha256(policy.program.source.encode()).hexdigest()
+
+
+def canonical(value: Any) -> bytes:
+    """Sorted keys, no spaces and ASCII escapes."""
+    return _CANONICAL.encode(value).encode()
+
+
+def call_digest(call: Call) -> str:
+    return sha256(canonical({"args": call.args, "tool": call.tool})).hexdigest()
+
+
+def result_digest(result: Any) -> str:
+    """A result is only hashed, so it may hold what JSON cannot."""
+    try:
+        text = json.dumps(result, sort_keys=True, separators=(",", ":"), default=repr)
+    except (TypeError, ValueError, RecursionError):
+        text = ascii(result)
+    return sha256(text.encode()).hexdigest()
