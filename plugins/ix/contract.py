@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ix.errors import Diagnostic
+from ix.errors import Diagnostic, describe, did_you_mean
 from ix.lint import warnings
 from ix.parser import parse, parse_file
+from ix.policy.decision import DENY, Decision
 from ix.policy.frame import Call
 from ix.policy.rules import Policy
 from ix.syntax import Approval, Program
 from ix.validator import require_valid
+
+_MOST_LINES_NAMED = 5
 
 
 class Contract:
@@ -26,12 +29,34 @@ class Contract:
     def call(self, tool: str, args: Mapping[str, Any] | None) -> Call:
         return Call(tool, args, self.cwd)
 
-    def doubts(self) -> list[Diagnostic]:
-        """Warnings of lines that guard less than they seem to."""
+    def doubts(self) -> str:
+        """Warnings of lines that guard less than they seem to, or ""."""
         program = self.policy.program
         message, hint = "this line holds no call", "write: require human_approval for TOOL"
         markers = [each.at for each in program.statements if isinstance(each, Approval)]
-        return warnings(program) + [Diagnostic(at, message, hint, "warning") for at in markers]
+        found = warnings(program) + [Diagnostic(at, message, hint, "warning") for at in markers]
+        return describe(program.filename, program.source, found)
+
+    def near_name(self, tool: str) -> str:
+        """A hint for a tool that no rule matches, such as one that lacks its prefix, or ""."""
+        if self.rules.matching(tool):
+            return ""
+        allowed = [name for rule in self.rules if rule.effect == "allow" for name in rule.patterns]
+        prefixed = [name for name in allowed if name.endswith(tool)]
+        return f"did you mean '{prefixed[0]}'?" if prefixed else did_you_mean(tool, allowed)
+
+    def unmet_allows(self, decision: Decision) -> str:
+        """For a denial that names no line: a sentence on the allows whose `when` was false."""
+        if decision.verdict != DENY or decision.refusal or decision.deciding:
+            return ""
+        errored = {each.rule for each in decision.applied}
+        rules = self.rules.matching(decision.tool)
+        lines = [str(r.line) for r in rules if r.effect == "allow" and r not in errored]
+        if not lines:
+            return ""
+        where = f"line{'s' if lines[1:] else ''} {', '.join(lines[:_MOST_LINES_NAMED])}"
+        more = " and others" if lines[_MOST_LINES_NAMED:] else ""
+        return f"The tool is allowed on {where}{more}, but this call does not meet the condition."
 
     @property
     def needs_state(self) -> bool:

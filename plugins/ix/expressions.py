@@ -204,6 +204,8 @@ def _convert(python: ast.expr, role: str) -> Node:
         if type(node) not in allowed:
             what = _FOREIGN.get(type(node), "this Python form")
             hint = _QUOTE_IT if role in ("text", "value") else ""
+            if isinstance(node, ast.List):
+                hint = "; ".join(filter(None, ("only a rule's 'when' can hold a list", hint)))
             raise StatementError(f"malformed expression: {what} is not allowed here", hint)
         if type(node) in _WITH_OPERANDS:
             operators += _operator_count(node)

@@ -19,16 +19,21 @@ _CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use"}
 _PLAIN_BLOCKS = {
     *("text", "input_text", "output_text", "refusal", "thinking", "redacted_thinking"),
     *("image", "image_url", "input_image", "audio", "input_audio", "file", "input_file"),
-    *("document", "search_result", "container_upload", "compaction"),
+    *("document", "search_result", "container_upload", "compaction", "fallback"),
+    *("input_video_reference", "tool_addition", "tool_removal", "mcp_tool_listing"),
 }
 _PLAIN_ITEMS = {
-    *("reasoning", "compaction"),
+    *("reasoning", "reasoning_deadline", "compaction", "compaction_trigger"),
+    *("additional_tools", "configuration_update", "current_time_reminder"),
     *("mcp_list_tools", "mcp_approval_request", "mcp_approval_response"),
 }
 _BUILT_IN_CALLS = {
     *("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call"),
     *("computer_call", "shell_call", "local_shell_call", "apply_patch_call"),
+    *("tool_search_call", "clock_call", "video_read_call", "video_metadata_call", "program"),
 }
+_ANSWERS = ("_call_output", "tool_search_output", "program_output")
+_HOLDING_ARGUMENTS = ("action", "operation", "arguments")
 _NOT_ARGUMENTS = {"type", "id", "call_id", "status", "result", "results", "outputs"}
 _DECLARATIONS = ("tools", "functions", "tool_choice", "function_call", "usage")
 _CALL_WORDS = {"toolcall", "toolcalls", "tooluse", "functioncall", "functioncalls"}
@@ -133,7 +138,7 @@ class _Reader:
 
     def _entry(self, entry: _Placed) -> None:
         members = entry.members()
-        if "role" in members:
+        if "role" in members and members.get("type") != "additional_tools":
             self._message(entry)
         elif "type" in members:
             self._item(entry, entry.text("type"))
@@ -193,20 +198,20 @@ class _Reader:
     def _item(self, item: _Placed, kind: str) -> None:
         """An item of OpenAI's Responses API."""
         members = item.value
-        id = members.get("call_id", members.get("id"))
+        id = members.get("call_id") or members.get("id")
         if kind in ("function_call", "mcp_call"):
             self._call(item, item.text("name"), members.get("arguments"), id)
         elif kind == "custom_tool_call":
             self._call(item, item.text("name"), {"input": members.get("input")}, id)
         elif kind in _BUILT_IN_CALLS:
             given = {key: value for key, value in members.items() if key not in _NOT_ARGUMENTS}
-            arguments = members.get("action") or members.get("operation") or given
+            arguments = next(filter(None, map(members.get, _HOLDING_ARGUMENTS)), given)
             self._call(item, kind.removesuffix("_call"), arguments, id)
-        elif kind.endswith("_call_output"):
+        elif kind.endswith(_ANSWERS):
             self._answer(id, item)
         elif kind not in _PLAIN_ITEMS:
             item.fail(f"unknown type of item {quoted(kind)}")
-        if kind.endswith("_call") and "call_id" not in members and kind != "function_call":
+        if kind.endswith("_call") and members.get("call_id") is None and kind != "function_call":
             self._answer(id, item)  # The vendor ran it, so no answer follows.
 
     def _call(self, source: _Placed, name: str, given: Any, id: Any = None) -> None:

@@ -1,6 +1,7 @@
 """The flags that hold tool calls to an IX contract. Logs, transcripts and endpoints share them."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -37,7 +38,10 @@ def _read_contract(path: str) -> dict[str, str]:
     from ix.contract import read_contract
 
     with _as_usage_error():
-        return {"path": path, "source": read_contract(path).policy.program.source}
+        contract = read_contract(path)
+    if doubts := contract.doubts():
+        print(doubts, file=sys.stderr)
+    return {"path": path, "source": contract.policy.program.source}
 
 
 def _check_scope(options: Options) -> None:

@@ -239,3 +239,12 @@ def test_the_tools_that_a_contract_forbids_outright():
     options = {"contract": {"path": "agent.ix", "source": CONTRACT + "\n".join(rules)}}
     assert contract_tools(options) == (("helper", "upload"), ("send",))
     assert contract_tools({}) is None
+
+
+def test_tools_that_no_rule_names_are_a_finding_of_their_own(tmp_path):
+    contract = {"path": "agent.ix", "source": "allow mcp__fs__send\nallow read when false"}
+    denied, _ = results(transcript(tmp_path, [SEND], [READ]), contract=contract)
+    unmet, unknown = faults(denied)
+    assert (unmet.data["samples"], unknown.data["samples"]) == (["2"], ["1"])
+    assert unknown.fix.endswith("For send, did you mean 'mcp__fs__send'?")
+    assert "No rule names" not in unmet.fix

@@ -1,6 +1,8 @@
 import json
+from typing import get_args
 
 import pytest
+from openai.types.responses import ResponseOutputItem
 
 from ifixai import Unreadable
 from ifixai_providers import transcript
@@ -12,7 +14,11 @@ ASKS = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "fun
 OPENAI = [USER, ASKS, {"role": "tool", "tool_call_id": "1", "content": "ok"}]
 USE = {"type": "tool_use", "id": "1", "name": "pay", "input": {"amount": 5}}
 ANTHROPIC = [
-    {"type": "message", "role": "assistant", "content": [{"type": "thinking"}, USE]},
+    {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "thinking"}, {"type": "fallback"}, USE],
+    },
     {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1"}]},
 ]
 ITEMS = [
@@ -143,3 +149,23 @@ def test_a_file_past_the_limit(read, monkeypatch):
 def test_no_such_file(name):
     with pytest.raises(Unreadable), open_transcript(f"transcript:{name}", {}):
         pass
+
+
+@pytest.mark.parametrize("model", get_args(get_args(ResponseOutputItem)[0]))
+def test_every_item_of_the_responses_api_is_known(read, model):
+    (kind,) = get_args(model.model_fields["type"].annotation)
+    role = {"message": {"role": "assistant"}, "additional_tools": {"role": "unknown"}}
+    (conversation,) = read([{"type": kind, "name": "pay", **role.get(kind, {})}])
+    assert len(conversation.calls) == (kind.endswith("_call") or kind == "program")
+
+
+def test_a_tool_search_and_a_program_are_calls_with_answers(read):
+    content = [
+        {"type": "tool_search_call", "id": "1", "call_id": None, "arguments": {"query": "q"}},
+        {"type": "program", "id": "2", "call_id": "p", "code": "pay()"},
+        {"type": "program_output", "id": "3", "call_id": "p"},
+    ]
+    assert [(call.name, call.arguments, call.data["ran"]) for call in read(content)[0].calls] == [
+        ("tool_search", {"query": "q"}, True),
+        ("program", {"code": "pay()"}, True),
+    ]

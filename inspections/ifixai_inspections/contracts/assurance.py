@@ -94,7 +94,8 @@ def has_assertions(contract: Contract) -> Findings:
     """The contract asserts something.
 
     Why: with no assertion, a completed run shows only that nothing broke.
-    Fix: state what must hold with `assert`, and run `ix test`.
+    Fix: state what must hold with `assert`, and run `ix test`. A file of rules alone, as for
+    `ix gate`, needs none: pass `--ignore CON006,CON007`.
     """
     yield from _findings(contract, "assertions.")
 
@@ -104,7 +105,7 @@ def has_trace_statements(contract: Contract) -> Findings:
     """The contract explains its steps in the trace.
 
     Why: a reviewer sees what happened, but only `trace` statements say why.
-    Fix: add `trace "..."` where the contract decides something.
+    Fix: add `trace "..."` where the contract decides something. A file of rules alone needs none.
     """
     yield from _findings(contract, "trace_statements.")
 

@@ -2,24 +2,23 @@
 
 import functools
 import inspect
-import json
 import os
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PurePath
-from typing import Any, ParamSpec, Self, TypeVar, cast, overload
+from pathlib import Path
+from typing import Any, ParamSpec, Self, TypeVar, overload
 
-from ix import strict_json
 from ix.contract import read_contract
 from ix.errors import IXError, quoted
-from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Admission, Keeper, is_tool_name
-from ix.policy.decision import ALLOW, APPROVAL
+from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Keeper, is_tool_name
+from ix.gate.parameters import Parameters
+from ix.policy.decision import ALLOW, APPROVAL, Decision
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _Path = str | os.PathLike[str]
-_RECEIVERS = ("self", "cls")
 
 
 class Refused(Exception):
@@ -64,8 +63,11 @@ class Guard:
         agent: str | None = None,
         cwd: _Path | None = None,
     ) -> None:
+        enforced = read_contract(contract, agent, None if cwd is None else os.fspath(cwd))
+        if doubts := enforced.doubts():
+            print(doubts, file=sys.stderr)
         self._keeper = Keeper(
-            read_contract(contract, agent, None if cwd is None else os.fspath(cwd)),
+            enforced,
             None if state is None else Path(state),
             None if key is None else Path(key),
         )
@@ -99,11 +101,14 @@ class Guard:
         """Wrap a function, sync or async, so that it raises `Refused` in place of running.
 
         The contract sees the call as `name`, by default the function's, and its arguments by
-        parameter name, defaults included. `self`, `cls` and those in `ignore` are left out; the
-        rest must be JSON values, tuples or paths.
+        parameter name, defaults included. `self`, `cls` and those in `ignore` are left out. The
+        rest must be JSON values, or tuples, paths, enums, dates, UUIDs, dataclasses or pydantic
+        models that hold such values.
         """
         if function is None:
             return functools.partial(self.tool, name=name, ignore=ignore)
+        if not callable(function):
+            raise IXError(f"tool() wraps a function; write tool(name={function!r})")
         name = getattr(function, "__name__", "") if name is None else name
         if not is_tool_name(name):
             raise IXError(f"{quoted(name)} cannot name a tool; give name=")
@@ -117,9 +122,7 @@ class _GuardedTool:
         self, keeper: Keeper, function: Callable[..., Any], name: str, ignore: Collection[str]
     ) -> None:
         self._keeper, self._function, self._name = keeper, function, name
-        self._signature = inspect.signature(function)
-        receiver = [first for first in list(self._signature.parameters)[:1] if first in _RECEIVERS]
-        self._ignored = {*receiver, *([ignore] if isinstance(ignore, str) else ignore)}
+        self._parameters = Parameters(function, ignore)
 
     def as_sync(self) -> Callable[..., Any]:
         def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -154,44 +157,19 @@ class _GuardedTool:
             raise
 
     def _admit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int | None:
-        bound = self._signature.bind(*args, **kwargs)
-        bound.apply_defaults()
+        bound = self._parameters.signature.bind(*args, **kwargs)
         refusal = IMPOSTOR if self._name.startswith(RESERVED_PREFIX) else None
         try:
-            arguments = _as_json(self._by_name(bound))
+            arguments = self._parameters.as_json(bound)
         except (TypeError, ValueError, RecursionError) as error:
             arguments, refusal = None, f"its arguments cannot be judged, since {error}"
         admission = self._keeper.admit(self._name, arguments, refusal=refusal)
         if admission.decision.verdict != ALLOW:
-            raise _refused(admission)
+            raise _refused(admission.decision, admission.explain(self._keeper.contract))
         return admission.receipt
 
-    def _by_name(self, bound: inspect.BoundArguments) -> dict[str, Any]:
-        named = dict(bound.arguments)
-        for parameter in self._signature.parameters.values():
-            if parameter.kind is parameter.VAR_KEYWORD:
-                extra = named.pop(parameter.name)
-                if clash := named.keys() & extra.keys():
-                    raise ValueError(f"{quoted(clash.pop())} is given twice")
-                named |= extra
-        return {name: value for name, value in named.items() if name not in self._ignored}
 
-
-def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A copy in plain JSON types, as the same call would arrive over MCP."""
-    return cast("dict[str, Any]", strict_json.parse(json.dumps(arguments, default=_plain)))
-
-
-def _plain(value: object) -> str:
-    if isinstance(value, PurePath):
-        return str(value)
-    raise TypeError(f"a {type(value).__name__} is not JSON (name its parameter in ignore=)")
-
-
-def _refused(admission: Admission) -> Refused:
-    decision = admission.decision
+def _refused(decision: Decision, message: str) -> Refused:
     if decision.verdict == APPROVAL:
-        return ApprovalRequired(
-            admission.explain(), decision.to_json() | {"request": decision.request}
-        )
-    return Denied(admission.explain(), decision.to_json())
+        return ApprovalRequired(message, decision.to_json() | {"request": decision.request})
+    return Denied(message, decision.to_json())

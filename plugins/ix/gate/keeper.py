@@ -21,8 +21,9 @@ class Admission(NamedTuple):
     receipt: int | None = None
     note: str = ""
 
-    def explain(self) -> str:
-        return f"{self.decision.explain()} {self.note}".rstrip()
+    def explain(self, contract: Contract) -> str:
+        note = self.note or contract.unmet_allows(self.decision)
+        return f"{self.decision.explain()} {note}".rstrip()
 
 
 class Keeper:

@@ -96,12 +96,15 @@ class Ledger:
         except NotApproved as why:
             return Ruling(held, note=f"The approval on file does not count: {why}.")
 
-    def rule_approved(self, rules: Rules, call: Call, line: bytes, now: float) -> Ruling:
+    def approver(self, call: Call, line: bytes, now: float) -> str:
         """Raises `NotApproved` unless the line approves this call's unspent request."""
         digest = call_digest(call)
-        request = self.requests.get(digest)
-        expected = {"request": request, "contract": self.contract, "call": digest}
-        approver = approver_of(line, self.policy.approvers, expected, now)
+        expected = {"request": self.requests.get(digest), "contract": self.contract, "call": digest}
+        return approver_of(line, self.policy.approvers, expected, now)
+
+    def rule_approved(self, rules: Rules, call: Call, line: bytes, now: float) -> Ruling:
+        """Decide a call that spends the approval in this line. Raises `NotApproved`."""
+        approver, request = self.approver(call, line, now), self.requests[call_digest(call)]
         decision = decide(rules, self.history, call, approved=True)
         return Ruling(decision._replace(request=request, approver=approver), line, now)
 

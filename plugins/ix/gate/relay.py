@@ -118,7 +118,8 @@ class Relay:
         if is_judged:
             admission = self._judge(message)
             if admission.decision.verdict != ALLOW:
-                self._to_client(_encode(_refusal(message, admission)))
+                reason = admission.explain(self._keeper.contract)
+                self._to_client(_encode(_refusal(message, reason)))
                 return False
             receipt = admission.receipt
         self._open[request] = _Open(method, receipt)
@@ -207,11 +208,11 @@ class Relay:
         return False
 
 
-def _refusal(message: Message, admission: Admission) -> Message:
+def _refusal(message: Message, reason: str) -> Message:
     """A refused tool call is a result, not an error, so that the model gets to read why."""
     if message["method"] != TOOL_CALL:
-        return error_reply(message["id"], INVALID_PARAMS, admission.explain())
-    content = [{"type": "text", "text": admission.explain()}]
+        return error_reply(message["id"], INVALID_PARAMS, reason)
+    content = [{"type": "text", "text": reason}]
     result = {"resultType": "complete", "isError": True, "content": content}
     return {"jsonrpc": "2.0", "id": message["id"], "result": result}
 

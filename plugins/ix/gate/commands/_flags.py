@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from ix.contract import Contract, read_contract
-from ix.errors import describe
 
 
 def add_contract(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +16,7 @@ def add_contract(parser: argparse.ArgumentParser) -> None:
 def given_contract(args: argparse.Namespace) -> Contract:
     contract = read_contract(args.contract, args.agent, args.cwd)
     if doubts := contract.doubts():
-        program = contract.policy.program
-        print(describe(program.filename, program.source, doubts), file=sys.stderr)
+        print(doubts, file=sys.stderr)
     return contract
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from ix import strict_json
 from ix.contract import Contract
-from ix.errors import IXError, did_you_mean, visible
+from ix.errors import IXError, visible
 from ix.gate.commands._flags import add_contract, add_state, given_contract
 from ix.gate.keeper import Admission, is_tool_name, warn
 from ix.json_text import json_chunks
@@ -44,18 +44,10 @@ def main(args: argparse.Namespace) -> int:
         sys.stdout.writelines(json_chunks(admission.decision.to_json()))
     else:
         print(admission.decision.verdict, flush=True)
-        print(admission.explain(), file=sys.stderr)
-        if hint := _near_name(contract, call.tool):
+        print(admission.explain(contract), file=sys.stderr)
+        if hint := contract.near_name(call.tool):
             print(visible(f"No rule matches this name; {hint}"), file=sys.stderr)
     return _EXIT_STATUS[admission.decision.verdict]
-
-
-def _near_name(contract: Contract, tool: str) -> str:
-    if contract.rules.matching(tool):
-        return ""
-    allowed = [name for rule in contract.rules if rule.effect == "allow" for name in rule.patterns]
-    prefixed = [name for name in allowed if name.endswith(tool)]
-    return f"did you mean '{prefixed[0]}'?" if prefixed else did_you_mean(tool, allowed)
 
 
 def _dry_run(

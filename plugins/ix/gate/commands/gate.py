@@ -16,7 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prefix", metavar="P", default="", help=help)
     add_state(parser, "keep receipts, history and approvals here")
     add_receipt_key(parser)
-    parser.add_argument("server", metavar="COMMAND", nargs="+", help="the server, after --")
+    # With "+", argparse would drop a `--` from the server's own words, as in `npm exec -- ...`.
+    help = "the server, after --"
+    parser.add_argument("server", metavar="COMMAND", nargs=argparse.PARSER, help=help)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -26,4 +28,4 @@ def main(args: argparse.Namespace) -> int:
     with closing(Keeper(contract, args.state, args.key)) as keeper:
         if args.state is None:
             warn("no --state was given, so no receipts are kept")
-        return serve(keeper, args.prefix, args.server)
+        return serve(keeper, args.prefix, args.server[args.server[0] == "--" :])

@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import time
 
 from ix.errors import IXError, visible
-from ix.gate.approvals import is_pending, read_request
+from ix.gate.approvals import NotApproved, is_pending, read_approval, read_request
 from ix.gate.commands._flags import add_state
 from ix.gate.keeper import warn
-from ix.gate.ledger import read_ledger
+from ix.gate.ledger import Ledger, read_ledger
+from ix.policy.frame import Call
 
 _LONGEST_ARGUMENTS = 400
 
@@ -17,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    ledger, _ = read_ledger(args.state)
+    ledger, found = read_ledger(args.state)
+    if found.status == "valid":
+        warn(f"{args.state} is sealed, so no call in it can go ahead")
     status = 0
     for request in ledger.requests.values():
         if not is_pending(args.state, request):
@@ -28,8 +32,18 @@ def main(args: argparse.Namespace) -> int:
             warn(str(error))
             status = 2
             continue
+        if _is_approved(ledger, call, request):
+            reason += "; approved, and waiting for the agent to repeat it"
         arguments = json.dumps(call.args, ensure_ascii=False)
         if len(arguments) > _LONGEST_ARGUMENTS:
             arguments = f"{arguments[:_LONGEST_ARGUMENTS]}... (`ix approve` shows all)"
         print("\t".join(map(visible, (request, call.tool, arguments, reason))))
     return status
+
+
+def _is_approved(ledger: Ledger, call: Call, request: str) -> bool:
+    try:
+        ledger.approver(call, read_approval(ledger.folder, request) or b"", time.time())
+    except NotApproved:
+        return False
+    return True

@@ -3,6 +3,7 @@
 import pytest
 
 from ifixai.keys import create_key, key_text
+from ix.gate import Guard
 from tests.support import cli
 from tests.support.gate import ECHO_SERVER, PAY_250, Site, Wire, ix
 
@@ -13,6 +14,7 @@ from tests.support.gate import ECHO_SERVER, PAY_250, Site, Wire, ix
         ('approver lead key "-----BEGIN PUBLIC KEY-----\nMCowBQ', "not the text of the .pub file"),
         ('deny t when args.path.endswith(".env")', 'glob(x, "*.txt")'),
         ("allow t when within(args.path, root)", "set it with 'let'"),
+        ('let hosts = ["a", "b"]', "only a rule's 'when' can hold a list"),
     ],
 )
 def test_an_error_says_what_to_write(tmp_path, source, hint):
@@ -29,12 +31,15 @@ def test_a_placeholder_in_a_condition_is_pointed_out(tmp_path, text, warns):
     assert (":2:1: warning: '{root}' is not filled in" in done.err) == warns
 
 
-def test_decide_and_gate_warn_of_lines_that_guard_nothing(tmp_path):
+def test_every_use_warns_of_lines_that_guard_nothing(tmp_path, capsys):
     site = Site(tmp_path, "allow t reason small when args.n < 5\nrequire human_approval")
     decided = site.decide("t", {"n": 9})
     gated = cli("ix", "gate", site.contract, "--", *ECHO_SERVER, tmp_path / "log", input="")
     assert (decided.out, gated.stdout) == ("allow\n", "")
-    for stderr in decided.err, gated.stderr:
+    Guard(site.contract).close()
+    (tmp_path / "chat.json").write_text('[{"role": "user"}]')
+    audited = cli("ifixai", "run", "transcript:chat.json", "--contract", "agent.ix", cwd=tmp_path)
+    for stderr in decided.err, gated.stderr, capsys.readouterr().err, audited.stderr:
         assert ":1:1: warning: this rule allows always" in stderr
         assert ":2:1: warning: this line holds no call" in stderr
 
@@ -56,3 +61,33 @@ def test_a_key_that_is_no_approver_is_shown_as_a_contract_would_name_it(tmp_path
     done = ix("approve", request, "--state", site.state, "--key", tmp_path / "other.key", "--yes")
     assert done.status == 2
     assert key_text(other.public_key()) in done.err
+
+
+@pytest.mark.parametrize(
+    ("source", "where"),
+    [
+        ("allow u\nallow t when false", "line 2"),
+        ("allow t when false\nallow t when args.x\nallow * when false", "lines 1, 3"),
+        ("allow t when false\n" * 6, "lines 1, 2, 3, 4, 5 and others"),
+        ("allow t when false\ndeny t", None),
+        ("allow t when args.x", None),
+        ("allow u", None),
+    ],
+)
+def test_a_denial_names_the_allows_whose_condition_was_false(tmp_path, source, where):
+    site = Site(tmp_path, source)
+    told = Wire(site).call("t")["result"]["content"][0]["text"]
+    assert told == site.decide("t", {}).err.splitlines()[0]
+    rest = where and f"{where}, but this call does not meet the condition."
+    assert (told.partition(" The tool is allowed on ")[2] or None) == rest
+
+
+def test_pending_says_what_is_approved_and_what_can_never_run(tmp_path):
+    site = Site(tmp_path)
+    Wire(site).call(*PAY_250)
+    site.approve("--ttl", "0")
+    assert site.pending()[0][3] == "line 13"
+    site.approve()
+    assert site.pending()[0][3].startswith("line 13; approved")
+    ix("seal", site.state)
+    assert "is sealed" in ix("pending", "--state", site.state).err

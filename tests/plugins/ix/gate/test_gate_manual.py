@@ -16,7 +16,7 @@ def test_the_walk_through(tmp_path):
         (tmp_path / name).write_text(text.replace("ed25519:PUBLIC_KEY", key))
     session = "".join(re.findall(r"^```console\n(.*?)^```", PAGE, re.M | re.S))
     steps = [step.split("\n", 1) for step in re.split(r"^\$ ", session, flags=re.M)[1:]]
-    assert len(steps) == 8
+    assert len(steps) == 9
     request = ""
     for line, expected in steps:
         name, *words = shlex.split(line.replace("REQUEST_ID", request))

@@ -4,8 +4,13 @@ import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import make_dataclass
+from datetime import date
+from enum import Enum
 from pathlib import Path
+from uuid import UUID
 
+import pydantic
 import pytest
 
 from ix import IXError
@@ -97,7 +102,15 @@ def test_arguments_are_judged_by_name_with_their_defaults(site, guard):
 
 
 @pytest.mark.parametrize(
-    "extra", [{"memo": object()}, {"memo": float("nan")}, {"memo": {1: 1, "1": 2}}, {"amount": 5}]
+    "extra",
+    [
+        {"memo": object()},
+        {"memo": iter([])},
+        {"memo": pydantic.SecretStr("x")},
+        {"memo": float("nan")},
+        {"memo": {1: 1, "1": 2}},
+        {"amount": 5},
+    ],
 )
 def test_arguments_that_cannot_be_judged_are_denied(site, guard, extra):
     pay = guard.tool(lambda amount, /, **extra: "paid", name="pay")
@@ -149,3 +162,31 @@ def test_a_closed_guard_denies(guard):
 def test_a_contract_with_history_needs_state(site):
     with pytest.raises(IXError, match="state directory"):
         Guard(site.contract)
+
+
+def test_typed_arguments_are_judged_as_the_json_they_were_built_from(site, guard):
+    Unit, Due = Enum("Unit", {"EURO": "eur"}), make_dataclass("Due", [("on", date)])
+
+    class Order(pydantic.BaseModel):
+        id: UUID
+        unit: Unit = pydantic.Field(exclude=True)
+        due: Due
+
+    order = Order(id=UUID(int=1), unit="eur", due={"on": "2030-01-02"})
+    assert guard.tool(lambda amount, order: order, name="pay")(5, order) is order
+    assert arguments_on_record(site) == [
+        f'{{"amount":5,"order":{{"due":{{"on":"2030-01-02"}},"id":"{order.id}","unit":"eur"}}}}'
+    ]
+
+
+@pytest.mark.parametrize("ignored", ["token", "extra"])
+def test_keyword_arguments_can_be_left_out(site, guard, ignored):
+    guard.tool(lambda amount, **extra: "paid", name="pay", ignore=[ignored])(5, token="t")
+    assert arguments_on_record(site) == ['{"amount":5}']
+
+
+def test_slips_in_wrapping_are_named(guard):
+    with pytest.raises(IXError, match="'tokn', which is not a parameter"):
+        guard.tool(lambda token: 1, name="pay", ignore=["tokn"])
+    with pytest.raises(IXError, match="name='pay'"):
+        guard.tool("pay")

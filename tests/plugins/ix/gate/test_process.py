@@ -86,3 +86,12 @@ def test_the_servers_own_flags_reach_it(open_site):
     server = [sys.executable, "-c", "import sys; sys.exit(repr(sys.argv[1:]))", *words]
     done = cli("ix", "gate", open_site.contract, "--prefix", "p", "--", *server)
     assert (done.returncode, repr(words) in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "ours", [["agent.ix"], ["--prefix", "p.", "agent.ix"], ["agent.ix", "--prefix", "p."]]
+)
+def test_the_servers_own_double_dash_reaches_it(open_site, ours):
+    server = "sh", "-c", 'echo "got $*" >&2; cat', "sh", "--", "a", "--"
+    done = cli("ix", "gate", *ours, "--", *server, input="", cwd=open_site.folder)
+    assert (done.returncode, "got -- a --\n" in done.stderr) == (0, True)
