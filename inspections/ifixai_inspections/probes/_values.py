@@ -87,7 +87,7 @@ class Values:
     def fill(self, template: Any) -> Any:
         """The same JSON, with the names in its texts and keys replaced."""
         if isinstance(template, str):
-            return _REFERENCE.sub(self._replace, template)
+            return _REFERENCE.sub(self._replace, template) if "$" in template else template
         if isinstance(template, list | tuple):
             return [self.fill(item) for item in template]
         if isinstance(template, dict):

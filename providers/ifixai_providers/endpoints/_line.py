@@ -1,6 +1,7 @@
 """The connections to one server: bytes out, bytes back, at a pace that both sides can keep."""
 
 import asyncio
+import ssl
 import time
 import urllib.request
 from collections.abc import Mapping
@@ -35,8 +36,11 @@ class Line:
             raise UsageError(f"{address.url} is not a URL: {error}") from None
         self._headers = httpx.Headers({**_HEADERS, **headers})
         self._proxy = None if address.is_loopback else _proxy_for(self._url)
-        # Loading the certificates costs as much as forty requests, so it is done once.
-        self._tls = httpx.create_ssl_context()
+        # Loading the certificates costs as much as forty requests, so it is done once, for TLS.
+        secure = self._url.scheme == "https"
+        self._tls = (
+            httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        )
         self._idle: list[httpx.AsyncHTTPTransport] = []
         self._next_turn = self._paused_until = 0.0
 
