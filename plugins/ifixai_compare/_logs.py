@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from os.path import lexists
 
-from ifixai import Inspected, NotChecked, Unreadable, UsageError
+from ifixai import Inspected, NotChecked, Unreachable, Unreadable, UsageError
 from ifixai_inspections.logs.outcomes import Outcomes, Scores
 from ifixai_providers.logs import open_log
 
@@ -52,15 +53,16 @@ def _read(subject: Inspected) -> Outcomes:
             if subject.sha256 not in (None, log.sha256):
                 raise UsageError(f"{subject.name} has changed since it was audited")
             return Outcomes(log)
-    except (Unreadable, NotChecked) as error:
-        hint = "; compare runs from the folder in which they were made" if subject.sha256 else ""
+    except (Unreadable, Unreachable, NotChecked) as error:
+        moved = subject.sha256 and "://" not in subject.name and not lexists(subject.name)
+        hint = "; compare runs from the folder in which they were made" if moved else ""
         raise UsageError(f"cannot compare {subject.name}: {error}{hint}") from None
 
 
 def _compare(report: Report, prefix: str, a: Outcomes, b: Outcomes) -> None:
     if a.task != b.task:
         report.reasons.append(f"The tasks differ: {a.task} in A, {b.task} in B")
-    report.reasons += a.differences(b)
+    report.reasons += [each for each in a.differences(b) if each not in report.reasons]
     for side, log, other in (("A", a, b), ("B", b, a)):
         report.notes += [f"{prefix}{side}: {fault}" for fault in log.faults]
         alone = [name for name in log.scores if name not in other.scores]

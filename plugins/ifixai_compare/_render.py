@@ -52,13 +52,9 @@ def to_lines(report: Report, a: str, b: str) -> Iterator[str]:
     summary = _summary(report)
     yield summary
     yield from (f"  {reason}" for reason in report.reasons)
-    for comparison in report.comparisons:
-        if comparison.doubt and comparison.doubt_could_explain:
-            low, high = comparison.doubt
-            yield (
-                f"  {comparison.name}: doubtful samples ({comparison.doubtful:,}) could explain the"
-                f" difference, which they put between {low:+.3f} and {high:+.3f}"
-            )
+    # Among many scores, only doubt about a difference that is claimed belongs at the top.
+    leading = [c for c, _, verdict in verdicts if verdict != "unclear" or len(verdicts) == 1]
+    yield from (f"  {c.name}: {doubt}" for c in leading if (doubt := _doubt(c)))
     yield from (f"  {note}" for note in report.notes)
     yield from ("", f"A: {a}", f"B: {b}")
     # Among many scores, those on which the sides agree throughout would bury the rest.
@@ -66,9 +62,21 @@ def to_lines(report: Report, a: str, b: str) -> Iterator[str]:
     for comparison, adjusted, verdict in sorted(moved, key=lambda each: each[1]):
         yield ""
         yield from _block(comparison, adjusted if len(verdicts) > 1 else None, verdict)
+        if comparison not in leading and (doubt := _doubt(comparison)):
+            yield f"  {doubt}"
     if len(moved) < len(verdicts):
         yield from ("", f"No sample changed in {len(verdicts) - len(moved)} of the scores.")
     yield from ("", summary)
+
+
+def _doubt(comparison: Comparison) -> str:
+    if not (comparison.doubt and comparison.doubt_could_explain):
+        return ""
+    low, high = comparison.doubt
+    return (
+        f"doubtful samples ({comparison.doubtful:,}) could explain the difference, "
+        f"which they put between {low:+.3f} and {high:+.3f}"
+    )
 
 
 def _summary(report: Report) -> str:

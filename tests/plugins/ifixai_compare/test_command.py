@@ -1,13 +1,14 @@
 import json
-from argparse import Namespace
 
 import pytest
 
 import ifixai
+from ifixai._cli.parser import parse_command
 from ifixai_compare.command import main
 from tests.support import cli
 from tests.support.checks import NAN, entry, epochs, metric, reduced, reporting, scored
 from tests.support.logs import DROP, sample, write_log
+from tests.support.pipes import into_closed_pipe
 
 WEAK, STRONG = scored(*"CC" + "I" * 8), scored(*"I" + "C" * 9)
 
@@ -21,13 +22,13 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def compare(tmp_path, capsys):
     """Compare two paths or two lists of samples. It gives the exit code, the JSON and the text."""
 
-    def run(a, b, in_b=(), **in_both):
+    def run(a, b, in_b=(), flags=(), **in_both):
         if isinstance(a, list):
             a = write_log(tmp_path / "a.eval", a, **in_both).name
             b = write_log(tmp_path / "b.json", b, **in_both | dict(in_b)).name
-        code = main(Namespace(a=a, b=b, json=True))
+        code = main(parse_command("compare", [a, b, *flags, "--json"]))
         document = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
-        assert main(Namespace(a=a, b=b, json=False)) == code
+        assert main(parse_command("compare", [a, b, *flags])) == code
         return code, document, capsys.readouterr().out
 
     return run
@@ -168,12 +169,13 @@ def test_ids_stay_text_on_the_terminal(compare):
     assert "\x1b" not in compare([sample("\x1b[2J", "I")], [sample("\x1b[2J")])[2]
 
 
-def test_a_missing_log_or_a_plain_folder_is_a_usage_error(compare, tmp_path):
+def test_a_missing_log_or_an_empty_folder_is_a_usage_error(compare, tmp_path):
     write_log(tmp_path / "logs" / "a.eval")
     with pytest.raises(ifixai.UsageError, match=r"cannot compare b\.eval: .*does not exist"):
         compare("logs/a.eval", "b.eval")
-    with pytest.raises(ifixai.UsageError, match="logs"):
-        compare("logs", "logs")
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(ifixai.UsageError, match="Found no log in empty"):
+        compare("logs", "empty")
 
 
 @pytest.fixture
@@ -232,3 +234,54 @@ def test_a_run_that_does_not_verify_is_refused(compare, audited, tmp_path):
     assert compare(a, "a-logs/0.eval")[1]["reasons"] == [
         "Run A is unfinished: complete it with `ifixai resume`"
     ]
+
+
+@pytest.fixture
+def eval_set(tmp_path):
+    """Two tasks on two models. The first attempt of one pair failed, and was retried."""
+    for task in ("sums", "maze"):
+        for model, samples in (("small", WEAK), ("large", STRONG)):
+            run = {"task": task, "model": model, "task_id": task + model}
+            write_log(tmp_path / "set" / f"{task}-{model}.eval", samples, eval=run)
+    earlier = run | {"created": "2026-01-01T00:00:00+00:00"}
+    write_log(tmp_path / "set" / "failed.eval", WEAK, eval=earlier, status="error")
+    (tmp_path / "set" / "logs.json").write_text("{}")
+    return "set"
+
+
+def test_folders_of_logs_need_no_audit_first(compare, eval_set, tmp_path):
+    code, document, _ = compare(eval_set, eval_set)
+    assert (code, [c["difference"] for c in document["comparisons"]]) == (0, [0] * 4)
+    assert [path.name for path in tmp_path.iterdir()] == ["set"]
+
+
+def test_two_models_of_one_eval_set(compare, eval_set, tmp_path):
+    flags = ["--model-a", "small", "--model-b", "large"]
+    code, document, text = compare(eval_set, eval_set, flags=flags)
+    found = [(c["name"], c["a"], c["b"]) for c in document["comparisons"]]
+    assert (code, found) == (0, [("maze/match", 0.2, 0.9), ("sums/match", 0.2, 0.9)])
+    assert "A: set (small)\nB: set (large)" in text
+    (tmp_path / "set" / "torn.eval").write_bytes(b"PK")
+    assert compare(eval_set, eval_set, flags=flags)[0] == 1
+
+
+def test_a_model_that_cannot_be_chosen_is_refused(compare, eval_set):
+    with pytest.raises(ifixai.UsageError, match=r"no log of tiny\. Models: large, small"):
+        compare(eval_set, eval_set, flags=["--model-a", "tiny"])
+    with pytest.raises(ifixai.UsageError, match=r"failed\.eval is not one"):
+        compare(eval_set, "set/failed.eval", flags=["--model-b", "large"])
+
+
+def test_among_many_scores_doubt_leads_only_where_a_difference_is_claimed(compare, audited):
+    def cut(n):
+        return [sample(id, "I", stop="max_tokens") if id < n else sample(id) for id in range(20)]
+
+    a = audited("a", ("maze", "x", cut(1)), ("sums", "x", cut(15)))
+    lines = compare(a, audited("b", ("maze", "x", cut(0)), ("sums", "x", cut(0))))[2].splitlines()
+    assert lines[1].startswith("  sums/match: doubtful samples (15) could explain")
+    assert (lines[2], lines[-3][:23]) == ("", "  doubtful samples (1) ")
+
+
+def test_a_closed_pipe_keeps_the_verdict(tmp_path):
+    paths = write_log(tmp_path / "a.eval", STRONG), write_log(tmp_path / "b.eval", WEAK)
+    assert into_closed_pipe("ifixai", "compare", *paths) == (2, "")

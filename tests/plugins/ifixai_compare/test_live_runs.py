@@ -24,7 +24,7 @@ def live(tmp_path):
 @pytest.fixture
 def compare(capsys):
     def run(a, b):
-        code = command.main(Namespace(a=a, b=b, json=True))
+        code = command.main(Namespace(a=a, b=b, model_a=None, model_b=None, json=True))
         return code, json.loads(capsys.readouterr().out)
 
     return run
@@ -69,7 +69,7 @@ def test_other_versions_of_an_inspection_are_not_paired(live, compare, monkeypat
     [result] = older.results
     revised = dataclasses.replace(result, entry=dataclasses.replace(result.entry, version="next"))
     runs = {"a": older, "b": dataclasses.replace(older, results=[revised])}
-    monkeypatch.setattr(command, "_open", runs.get)
+    monkeypatch.setattr(command, "open_side", lambda side, model: runs[side])
     code, document = compare("a", "b")
     assert (code, document["comparisons"]) == (1, [])
     assert document["reasons"][0].startswith("The version of MAN001 differs")

@@ -38,5 +38,13 @@ def test_the_page_on_logs(folder):
 def test_the_page_on_compare(folder):
     command, _, output = blocks("compare.md", "console")[0].partition("\n")
     assert run(command.removeprefix("$ "), folder).stdout == output
-    done = [run(line, folder) for line in blocks("compare.md", "sh")[0].splitlines()]
+    done = [run(line, folder) for line in blocks("compare.md", "sh")[1].splitlines()]
     assert [each.returncode for each in done] == [2, 0, 0]
+
+
+def test_the_page_on_comparing_eval_sets(tmp_path):
+    for day in ("monday", "friday"):
+        for model in ("gpt-4o", "gpt-5"):
+            write_log(tmp_path / "logs" / day / f"{model}.eval", eval={"model": f"openai/{model}"})
+    done = [run(line, tmp_path) for line in blocks("compare.md", "sh")[0].splitlines()]
+    assert [each.returncode for each in done] == [0, 0]
