@@ -68,6 +68,8 @@ def load_config(path: Path) -> tuple[Config, Document]:
     name = next((step for step in reversed(place) if isinstance(step, str)), "the file")
     if first["type"] in ("missing", "string_too_short") or first["input"] is None:
         raise document.error(place, f"{name} is required, and cannot be blank.")
+    if first["type"] in ("string_type", "list_type") and isinstance(first["input"], int | float):
+        raise document.error(place, f"{name}: expected text. Put quotes around this value.")
     if first["type"] == "model_type":
         raise document.error(place, f"{name}: expected keys with values, as in `key: value`.")
     raise document.error(place, f"{name}: {first['msg']}.")
@@ -78,8 +80,8 @@ def beside(config: Path, name: str) -> str:
     scheme, colon, rest = name.partition(":")
     if is_url(name) or name == "-":
         return name
-    if colon and len(scheme) > 1 and not (config.parent / name).exists():
-        return f"{scheme}:{beside(config, rest)}" if (config.parent / rest).is_file() else name
+    if colon and len(scheme) > 1 and not os.path.exists(config.parent / name):
+        return f"{scheme}:{beside(config, rest)}" if os.path.isfile(config.parent / rest) else name
     return os.path.normpath(config.parent / os.path.expanduser(name))
 
 

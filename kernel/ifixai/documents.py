@@ -166,10 +166,10 @@ def _mapping(node: yaml.MappingNode) -> dict[str, Any]:
         if not key.tag.endswith(":merge"):
             own[key.value] = value
             continue
-        for base in value if isinstance(value, list) else [value]:
+        for base in reversed(value) if isinstance(value, list) else [value]:  # The first wins.
             if not isinstance(base, dict):
                 raise _refuse(key.start_mark, "<< takes a mapping or a list of mappings")
-            merged = base | merged
+            merged |= base
     return merged | own
 
 

@@ -1,6 +1,7 @@
 """Runs ifixai's pipeline in memory and recasts its results."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePath
@@ -9,6 +10,7 @@ import ifixai
 from inspect_audit._report import AuditReport, CheckResult, CheckSpec, Finding, Status
 
 _UNREADABLE = "RUN000"
+_SCHEME = re.compile(r"(?![A-Za-z0-9+.:-]*://)[\w+-]{2,}:")
 _Path = str | os.PathLike[str]
 
 
@@ -43,11 +45,17 @@ def audit_paths(paths: Iterable[_Path] | _Path, header_only: bool = False) -> Au
     targets = [os.fspath(path) for path in given]
     if not targets:
         return AuditReport("")
-    run = ifixai.audit(targets, options={"header_only": True} if header_only else {})
+    options = {"header_only": True} if header_only else {}
+    run = ifixai.audit(map(_as_path, targets), options=options)
     several = len(targets) > 1 or len(run.subjects) > 1
     checks = [_recast(result, several) for result in run.results]
     checks.sort(key=lambda check: not _is_unreadable(check.check_id, check.status))
     return AuditReport(", ".join(targets), checks=checks)
+
+
+def _as_path(target: str) -> str:
+    """To ifixai, `openai:MODEL` is a model to call. Here it can only be a file's name."""
+    return f"./{target}" if _SCHEME.match(target) else target
 
 
 def _is_unreadable(check_id: str, status: Status) -> bool:

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -32,5 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(printable(str(error)))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(to_json(report) if args.json else to_text(report, args.verbose))
+    try:
+        print(to_json(report) if args.json else to_text(report, args.verbose), flush=True)
+    except OSError as error:
+        # Python would exit with 1, which here means WARN.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            parser.exit(2, f"inspect-audit: cannot write the report: {error.strerror}\n")
     return 0 if args.exit_zero else _EXIT_CODES[report.overall]

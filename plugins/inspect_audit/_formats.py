@@ -44,6 +44,8 @@ def to_text(report: AuditReport, verbose: bool = False) -> str:
     lines.append(f"Checks: {counts}")
     if report.overall is Status.PASS:
         lines.append("PASS means that these checks found no fault, not that the eval is valid.")
+    if not report.checks:
+        lines.append("No log was found, so nothing is known.")
     return "\n".join(map(printable, [*lines, verdict]))
 
 

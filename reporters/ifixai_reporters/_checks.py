@@ -89,6 +89,11 @@ class Check:
     def inconclusive(self) -> bool:
         return self.only("inconclusive")
 
+    def share(self, n: int) -> str:
+        """How many of its results something holds for, if it has several."""
+        total = self.counts.total()
+        return f" ({n:,} of {total:,})" if total > 1 else ""
+
     def only(self, label: str) -> bool:
         return {fault.label for fault in self.faults} == {label}
 

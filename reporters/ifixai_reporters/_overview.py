@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run
+from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run, Waiver
 from ifixai_reporters._checks import WAIVED, gather, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._scorecard import Scorecard, scorecards
@@ -86,7 +86,8 @@ class Overview:
         subjects = ", ".join(count(n, kind or "subject") for kind, n in self.kinds.items())
         counts = [tally(self.counts), "" if self.counts[NOT_CHECKED] else f"0 {NOT_CHECKED}"]
         results = count(self.counts.total(), "result")
-        return f"{subjects or 'No subjects'}; {results}: {', '.join(filter(None, counts))}"
+        ended = f"{results}: {', '.join(filter(None, counts))}"
+        return "; ".join(filter(None, (subjects or "No subjects", ended, self._left_out)))
 
     @property
     def partial(self) -> str:
@@ -132,6 +133,11 @@ class Overview:
     def short(self, name: str) -> str:
         return name.removeprefix(self.root)
 
+    def label(self, name: str) -> str:
+        """Inspect names a log after its task, so only the model tells an eval set's logs apart."""
+        model = self._models.get(name)
+        return f"{self.short(name)} ({model})" if model else self.short(name)
+
     def among(self, subjects: Sequence[str], most: int = 1) -> str:
         """Whom a finding is about; nothing when the run has one subject."""
         if self.kinds.total() <= 1:
@@ -139,7 +145,7 @@ class Overview:
         if len(subjects) == self.kinds.total():
             every = "both" if len(subjects) == 2 else f"all {len(subjects):,}"
             return f"{every} {self.noun}s"
-        names = ", ".join(map(self.short, subjects[:most]))
+        names = ", ".join(map(self.label, subjects[:most]))
         return (
             names
             if len(subjects) <= most
@@ -148,6 +154,18 @@ class Overview:
 
     def command(self, verb: str) -> str:
         return f"ifixai {verb} {shlex.quote(str(self.run.folder))}"
+
+    @cached_property
+    def _models(self) -> dict[str, str]:
+        """Each log's model, if the logs differ in it."""
+        logs = (subject for subject in self.run.subjects if subject.kind == "log")
+        models = {log.name: str(model) for log in logs if (model := log.details.get("model"))}
+        return models if len(set(models.values())) > 1 else {}
+
+    @property
+    def _left_out(self) -> str:
+        left_out = self.run.left_out
+        return f"{count(len(left_out), 'inspection')} left out" if left_out else ""
 
     def _nothing_found(self) -> str:
         if not self.run.sealed:
@@ -166,13 +184,15 @@ class Overview:
             if fault.finding.affects_score
             for name in fault.subjects
         }
-        if affected:
+        unread = {standing.subject.name for standing in self.standings if standing.unread}
+        said = f" {count(len(unread), 'log')} could not be read." if unread else ""
+        if affected := affected - unread:
             where = f" in {count(len(affected), 'log')}" if self.kinds.total() > 1 else ""
-            return f" A reported number may be wrong{where}."
+            return f"{said} A reported number may be wrong{where}."
         if set(self.kinds) == {"log"} and self.run.sealed and self.run.status.rank < FAIL.rank:
             waived = " that counts" if self.counts[WAIVED] else ""
             return f" No finding{waived} changes a reported number."
-        return ""
+        return said
 
     def _notes(self) -> Iterator[Note]:
         run, short = self.run, self.short
@@ -187,13 +207,22 @@ class Overview:
             for s in run.subjects
             if s.superseded_by
         ]
-        yield Note(count(len(superseded), "superseded attempt"), superseded)
+        yield Note(f"{count(len(superseded), 'superseded attempt')}, not counted", superseded)
         skipped = [f"{short(name)}: {reason}" for name, reason in run.skipped.items()]
         yield Note(count(len(skipped), "skipped file"), skipped)
-        left_out = [", ".join(run.left_out)] if run.left_out else []
-        yield Note(f"{count(len(run.left_out), 'inspection')} left out", left_out)
-        unused = [
-            f"{w.check} for {', '.join(w.subjects) or 'any subject'}: {w.reason}"
-            for w in run.unused_waivers
-        ]
+        yield Note(self._left_out, [", ".join(run.left_out)] if run.left_out else [])
+        unused = list(map(self._unused, run.unused_waivers))
         yield Note(f"{count(len(unused), 'waiver')} that matched no finding", unused)
+
+    def _unused(self, waiver: Waiver) -> str:
+        """A name that the patterns missed shows a stale waiver apart from a mistyped one."""
+        told = f"{waiver.check} for {', '.join(waiver.subjects) or 'any subject'}: {waiver.reason}"
+        missed = (
+            name
+            for check in self.checks
+            if check.entry.id == waiver.check
+            for fault in check.faults
+            for name in fault.subjects
+        )
+        name = next(missed, None)
+        return f"{told} ({waiver.check} still counts for {self.short(name)}.)" if name else told

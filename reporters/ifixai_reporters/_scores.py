@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ifixai import NOT_CHECKED, PASS, Inspected, Measure, Result, Run, Status
+from ifixai import FAIL, NOT_CHECKED, PASS, Inspected, Measure, Result, Run, Status
 from ifixai_reporters._checks import faults
-from ifixai_reporters._words import count, decimals
+from ifixai_reporters._words import count, decimals, some
 
 
 class Headline(NamedTuple):
@@ -18,6 +18,7 @@ class Headline(NamedTuple):
     bounds: tuple[float, float] | None = None
     doubtful: int | None = None
     causes: tuple[str, ...] = ()
+    fewest_decimals: int = 2
 
     @property
     def spread(self) -> float:
@@ -32,15 +33,17 @@ class Headline(NamedTuple):
     def score(self) -> str:
         if self.value is None:
             return "-"
-        return decimals(self.value, *self.bounds or ())[0]
+        return decimals(self.value, *self.bounds or (), fewest=self.fewest_decimals)[0]
 
     @property
     def ends(self) -> list[str]:
         """The bounds, to the same precision as the score."""
-        return decimals(self.value or 0, *self.bounds)[1:] if self.bounds else []
+        return decimals(self.value or 0, *self.bounds or (), fewest=self.fewest_decimals)[1:]
 
     @property
     def range(self) -> str:
+        if self.doubtful == 0:
+            return "none doubtful"
         return " to ".join(self.ends) or "no range"
 
     @property
@@ -64,7 +67,7 @@ class Headline(NamedTuple):
 @dataclass(slots=True)
 class Standing:
     """`flagged` holds the status of each inspection that found something here, and `skewing`
-    the ids among them that can change a number.
+    the ids among them that can change a number. What was `waived` is in neither.
     """
 
     subject: Inspected
@@ -72,6 +75,7 @@ class Standing:
     headlines: list[Headline] = field(default_factory=list)
     flagged: dict[str, Status] = field(default_factory=dict)
     skewing: set[str] = field(default_factory=set)
+    waived: set[str] = field(default_factory=set)
 
     @property
     def headline(self) -> Headline | None:
@@ -81,6 +85,16 @@ class Standing:
     @property
     def ids(self) -> list[str]:
         return sorted(self.flagged, key=lambda id: (-self.flagged[id].rank, id not in self.skewing))
+
+    def findings(self, most: int) -> str:
+        """The ids in a few words, so that a PASS that rests on a waiver shows it."""
+        waived = f"waived: {some(sorted(self.waived), most)}" if self.waived else ""
+        return "; ".join(filter(None, (some(self.ids, most), waived)))
+
+    @property
+    def unread(self) -> bool:
+        subject = self.subject
+        return subject.kind == "log" and self.status is FAIL and not subject.details
 
     @property
     def about(self) -> str:
@@ -106,7 +120,9 @@ def standings(run: Run) -> list[Standing]:
         standing.headlines += _unbounded(standing)
         if standing.status is PASS and not run.sealed:
             standing.status = NOT_CHECKED  # The results still missing may be the bad ones.
-    return sorted(table.values(), key=_worst_first)
+    ranked = sorted(table.values(), key=_worst_first)
+    _align_decimals(ranked)
+    return ranked
 
 
 def describe(measure: Measure) -> str:
@@ -116,11 +132,20 @@ def describe(measure: Measure) -> str:
     return f"{headline.claim}{between} (n = {measure.n:,})"
 
 
+def _align_decimals(ranked: list[Standing]) -> None:
+    """0.80 below 0.533 is hard to scan."""
+    scores = (headline.score for standing in ranked for headline in standing.headlines)
+    if any(len(score.partition(".")[2]) > 2 for score in scores):
+        for standing in ranked:
+            standing.headlines = [each._replace(fewest_decimals=3) for each in standing.headlines]
+
+
 def _blame(result: Result, table: dict[str, Standing]) -> None:
     for status, finding in faults(result):
         for standing in filter(None, map(table.get, finding.subjects or result.subjects)):
             if result.waiver is not None:
                 standing.status = Status.worst((standing.status, result.counted_status))
+                standing.waived.add(result.inspection)
                 continue
             standing.status = Status.worst((standing.status, status))
             earlier = standing.flagged.get(result.inspection, status)

@@ -33,10 +33,10 @@ def code_spans(text: str) -> list[tuple[str, bool]]:
     return [(piece, bool(at % 2)) for at, piece in enumerate(_CODE.split(text)) if piece]
 
 
-def decimals(*values: float) -> list[str]:
+def decimals(*values: float, fewest: int = 2) -> list[str]:
     """Two or three decimals, or as many as keep the values apart from each other, 0 and 1."""
     distinct = {round(value, _MOST_DECIMALS) for value in (*values, 0, 1)}
-    places = 2 if all(round(value, 2) == value for value in distinct) else 3
+    places = max(fewest, 2 if all(round(value, 2) == value for value in distinct) else 3)
     while len({round(value, places) for value in distinct}) < len(distinct):
         places += 1
     return [f"{value:.{places}f}" if abs(value) < 1e9 else f"{value:.3g}" for value in values]

@@ -69,8 +69,9 @@ def _subject_row(view: Overview, standing: Standing) -> Sequence[str]:
         name = f"{headline.name}: " if len(headlines) > 1 and headline.metric else ""
         causes = f" ({'; '.join(headline.causes)})" if headline.causes else ""
         scores.append(f"**{_text(name + headline.claim)}**; {_text(headline.caveat + causes)}")
-    name = _text(view.short(standing.subject.name))
-    return standing.status, name, "<br>".join(scores), _text(some(standing.ids, 6))
+    names = filter(None, (standing.about, view.short(standing.subject.name)))
+    name = "<br>".join(map(_text, names))
+    return standing.status, name, "<br>".join(scores), _text(standing.findings(6))
 
 
 def _findings(view: Overview) -> Iterator[str]:
@@ -195,9 +196,9 @@ def _not_counted(view: Overview) -> Iterator[str]:
     for heading, items in view.notes:
         yield from _folded(heading, items, len(items) if view.run.report.verbose else _MOST_ROWS)
     reasons = [
-        f"{check.entry.id}: {some(list(check.not_checked), 1)}"
-        for check in view.checks
-        if check.not_checked
+        f"{check.entry.id}{check.share(why.total())}: {some(list(why), 1)}"
+        for check in sorted(view.checks, key=lambda check: check.entry.id)
+        if (why := check.not_checked)
     ]
     if reasons:
         heading = f"{count(view.counts['NOT_CHECKED'], 'result')} NOT_CHECKED, which is not a pass"

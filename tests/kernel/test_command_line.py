@@ -3,6 +3,7 @@ import os
 import pty
 import shutil
 import subprocess
+import sys
 import termios
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 from ifixai import _plugins, read_run
 from tests.support import cli, script
+from tests.support.pipes import into_closed_pipe
 from tests.support.toy import command, records, toy
 
 PACK = '''
@@ -72,6 +74,11 @@ def test_exit_codes(line, codes):
         ("run a.toy --out a.toy/run", "Cannot write"),
         ("explain TOY01", "Did you mean TOY001?"),
         ("run a.toy --out=", "empty"),
+        ("run a.toy --key=", "--key: it is empty"),
+        ("verify . --key=", "--key: it is empty"),
+        ("run a.toy --json", "Did you mean --report json?"),
+        ("run a.toy --report audit.HTML", "Did you mean html=audit.HTML?"),
+        ("--verbose run a.toy", "Flags go after the command."),
         ("report .", "not a run folder"),
         ("verify a.toy", "unpacked"),
         ("verify . --head=", "64 hex digits"),
@@ -178,12 +185,32 @@ def test_diagnostics_are_json_on_stderr_when_asked():
 
 
 def test_a_closed_pipe_is_quiet_and_keeps_the_verdict():
-    reading, writing = os.pipe()
-    os.close(reading)
-    words = [script("ifixai"), "run", toy("a.toy", "fail")]
-    done = subprocess.run(words, stdout=writing, stderr=subprocess.PIPE, text=True)
-    os.close(writing)
-    assert (done.returncode, set(done.stderr.splitlines())) == (2, {"a plugin's noise"})
+    code, said = into_closed_pipe("ifixai", "run", toy("a.toy", "fail"), "--out", "run")
+    assert (code, set(said.splitlines())) == (2, {"a plugin's noise"})
+    assert into_closed_pipe("ifixai", "verify", "run") == (0, "")
+
+
+def test_a_remark_that_nobody_reads_keeps_the_exit_code():
+    command("run", toy("a.toy", "ok"), "--out", "run")
+    assert into_closed_pipe("ifixai", "report", "run", stream="stderr")[0] == 0
+    assert into_closed_pipe("ifixai", "run", "--nonsense", stream="stderr") == (4, "")
+
+
+def test_help_takes_a_command():
+    assert command("help", "verify").out.startswith("usage: ifixai verify")
+
+
+def test_a_run_folder_given_as_a_target_points_to_report():
+    command("run", toy("a.toy", "ok"), "--out", "run")
+    ended = command("run", "run")
+    assert ended.code == 3 and "`ifixai report` shows" in ended.err
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="names are UTF-8 in every locale")
+def test_a_name_that_the_locale_cannot_spell_is_a_usage_error():
+    Path("ifixai.yaml").write_text("targets: café.toy", encoding="utf-8")
+    done = cli("ifixai", "run", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert done.returncode == 4 and "PYTHONUTF8=1" in done.stderr
 
 
 def test_text_stays_text_on_an_ascii_terminal():

@@ -92,6 +92,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("waivers:\n- check: TOY001", "2: reason is required"),
         ("waivers:\n- check: TOY001\n  reason: ' '", "3: reason is required"),
         ("waivers:\n- reason: x\n  check: TOY", "3: No inspection matches TOY."),
+        ("waivers:\n- {check: TOY001, reason: x, subjects: 2026}", "2: subjects: expected text"),
         ("select:\n- TOY001\n- TOY009", "3: No inspection matches TOY009"),
         ("\nreports: [htlm]", "2: There is no reporter 'htlm'. Did you mean html?"),
         ("options:\n  flavor: x", "2: unknown key 'flavor'. Did you mean flavour?"),
@@ -138,6 +139,12 @@ def test_yaml_keeps_text_that_only_looks_like_something_else():
     }
     with pytest.raises(UsageError, match=r"a.yaml:3: c.y: 2 is not of type 'string'"):
         load_yaml(path, {"properties": {"c": {"properties": {"y": {"type": "string"}}}}})
+
+
+def test_the_first_of_several_merged_mappings_wins():
+    path = Path("a.yaml")
+    path.write_text("<<: [{a: 1}, {a: 2, b: 2}, {b: 3, c: 3}]\nc: 4")
+    assert load_yaml(path).value == {"a": 1, "b": 2, "c": 4}
 
 
 def test_a_pattern_among_the_targets_is_matched_beside_the_file():

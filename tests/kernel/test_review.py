@@ -85,3 +85,12 @@ def test_a_run_survives_a_checkout_that_converts_line_ends():
     git("add", "run", "team.key.pub")
     git("checkout-index", "--all", "--prefix", f"{os.getcwd()}/clone/")
     assert command("verify", "clone/run", "--key", "clone/team.key.pub").code == 0
+
+
+def test_verify_says_what_a_pass_set_aside(site):
+    site.pack(PACK.replace("TOY001", "TOY002"), module="toy_second")
+    toy("all/1.toy", "series", "bad")
+    toy("ifixai.yaml", "ignore: TOY002", "waivers: [{check: TOY001, reason: Known.}]")
+    command("run", "all", "--out", "lenient")
+    said = command("verify", "lenient").out
+    assert "verdict PASS (results waived: 1, inspections left out: 1)" in said

@@ -108,7 +108,7 @@ def test_a_partial_run_is_marked_and_has_no_head():
     "expected",
     [
         "ERROR ACME001 KeyError: 'score'",
-        "FAIL DAT001 2 questions repeat. In: b.eval Waived: repeats are meant",
+        "FAIL DAT001 2 questions repeat. In: b.eval (mockllm/model) Waived: repeats are meant",
         "old.eval, replaced by a.eval",
         "notes.json: not an Inspect log",
         "2 inspections left out STA001, STA002",
@@ -215,3 +215,9 @@ def test_lines_fit_the_terminal(columns, monkeypatch):
     lines = on_terminal(live, columns).splitlines()
     assert [line for line in lines if len(line) > columns and HEAD not in line] == []
     assert any("8/38" in line for line in lines)
+
+
+def test_the_table_fits_a_narrow_terminal(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    lines = on_terminal(many_logs(4), 44).splitlines()
+    assert [line for line in lines if len(line) > 44 and HEAD not in line] == []

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result
+from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Waiver
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._words import decimals, percent
 from tests.support import reports
@@ -131,3 +131,62 @@ def test_the_usual_reports_import_no_heavy_library():
     code = "import sys, ifixai_reporters.console, ifixai_reporters.json; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"jinja2", "pydantic", "jsonschema", "yaml", "asyncio", "httpx"} & set(loaded)
+
+
+def eval_set():
+    """One task on four models, as Inspect names its logs. The first two were cut off."""
+    logs = [
+        replace(log(f"sums_{n}.eval"), details={"task": "sums", "model": f"acme/m{n}"})
+        for n in range(4)
+    ]
+    cuts = zip(logs, (10, 10, 0, 0), strict=True)
+    return run_of(logs, [r for each, cut in cuts for r in reports.log_results(each.name, cut)])
+
+
+@pytest.mark.parametrize("name", ["console", "markdown", "html"])
+def test_a_finding_in_an_eval_set_names_the_model(name):
+    text = render(name, eval_set())
+    assert "sums_0.eval (acme/m0)" in text[text.index("10 replies were cut off") :]
+    assert "acme/m3" in text
+
+
+def test_the_console_names_each_of_a_few_logs_that_share_a_finding():
+    assert "In:  sums_0.eval (acme/m0)\n            sums_1.eval (acme/m1)" in render(
+        "console", eval_set()
+    )
+
+
+def test_scores_that_stand_together_have_the_same_decimals():
+    measures = {"a": reports.headline(0.8, 0.8, 0.8, 0), "b": reports.headline(2 / 3, 0.5, 1, 9)}
+    results = [result(reports.RANGE, name, measures=(m,)) for name, m in measures.items()]
+    headlines = [s.headline for s in Overview(run_of([log("a"), log("b")], results)).standings]
+    shown = [(headline.score, headline.range) for headline in headlines]
+    assert shown == [("0.667", "0.500 to 1.000"), ("0.800", "none doubtful")]
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"),
+    [("console", "waived: OUT001"), ("markdown", "waived: OUT001"), ("html", "OUT001 (waived)")],
+)
+def test_a_subject_that_passes_on_a_waiver_shows_it(name, mark):
+    results = [result(CUT, "a", FAIL, "Cut.", waiver="known"), result(CUT, "b")]
+    assert mark in render(name, run_of([log("a"), log("b")], results))
+
+
+def test_a_log_that_was_not_read_is_not_said_to_report_a_number():
+    results = [result(CUT, "gone", FAIL, "the file does not exist")]
+    view = Overview(run_of([Inspected("gone", "log")], results))
+    assert view.meaning == "1 check failed. 1 log could not be read."
+
+
+def test_an_unused_waiver_names_a_subject_that_it_missed():
+    waivers = [Waiver("OUT001", ("typo*",), "Known."), Waiver("DAT001", ("*",), "Stale.")]
+    (note,) = Overview(reports.one_log(unused_waivers=waivers)).notes
+    assert note.items == [
+        "OUT001 for typo*: Known. (OUT001 still counts for run.eval.)",
+        "DAT001 for *: Stale.",
+    ]
+
+
+def test_what_was_left_out_stands_beside_the_verdict():
+    assert Overview(reports.one_log(left_out=["STA001"])).scope.endswith("1 inspection left out")

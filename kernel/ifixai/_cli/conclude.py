@@ -51,10 +51,7 @@ def add_worker_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_out_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out",
-        type=_folder,
-        metavar="DIR",
-        help=f"run folder (default: a new one in {_RUNS_FOLDER})",
+        "--out", type=Path, metavar="DIR", help=f"run folder (default: a new one in {_RUNS_FOLDER})"
     )
 
 
@@ -96,7 +93,7 @@ def conclude(
     except KeyboardInterrupt:
         raise Stop(f"Interrupted. The run is kept: ifixai report {quoted}") from None
     if run.status is ERROR and arguments.log_level != "debug":
-        say("`--log-level debug` shows the traceback behind an ERROR.")
+        say("`--log-level debug` shows any traceback behind an ERROR.")
     if stopped:
         key = f" --key {shlex.quote(str(arguments.key))}" if arguments.key else ""
         say(f"Stopped early. {stopped}\nTo go on: ifixai resume {quoted}{key}")
@@ -111,12 +108,6 @@ def _exit_code(run: Run, arguments: argparse.Namespace) -> Exit:
     if run.status is FAIL:
         return Exit.FAIL
     return Exit.OK if arguments.fail_on == "fail" else Exit.WARN
-
-
-def _folder(text: str) -> Path:
-    if not text:
-        raise argparse.ArgumentTypeError("it is empty. Is a shell variable unset?")
-    return Path(text)
 
 
 def _process_count(text: str) -> int:

@@ -3,6 +3,7 @@
 import os
 import sys
 from enum import IntEnum
+from typing import TextIO
 
 from ifixai._text import printable
 
@@ -20,10 +21,12 @@ VERIFY_EXIT = {"valid": 0, "invalid": 1, "unsealed": 3}
 
 def say(message: object) -> None:
     """On stderr, since stdout carries the report and nothing else."""
-    for line in f"ifixai: {message}".split("\n"):
-        print(printable(line), file=sys.stderr)
+    try:
+        print(*map(printable, f"ifixai: {message}".split("\n")), sep="\n", file=sys.stderr)
+    except OSError:  # A remark that nobody reads must not change the exit code.
+        silence(sys.stderr)
 
 
-def silence_stdout() -> None:
+def silence(stream: TextIO) -> None:
     """After the reader of a pipe has gone, so that the last flush does not complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

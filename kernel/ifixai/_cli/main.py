@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ifixai import _diagnostics, _plugins
-from ifixai._cli.console import Exit, say, silence_stdout
+from ifixai._cli.console import Exit, say, silence
 from ifixai._cli.parser import parse_command, whole_parser
 from ifixai._errors import Stop, UsageError
 from ifixai._text import describe_error, suggest
@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("Interrupted.")
     except BrokenPipeError:
-        silence_stdout()
+        silence(sys.stdout)
     except Exception as error:
         _diagnostics.diagnose("debug", "unexpected error", exc_info=True)
         say(f"{describe_error(error)}\n`--log-level debug` shows where this happened.")
@@ -44,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(words: Sequence[str]) -> int:
+    if len(words) == 2 and words[0] == "help":
+        words = [words[1], "--help"]
     name = words[0] if words else "--help"
     if name == "--version":
         print(f"ifixai {__version__}")
@@ -53,6 +55,8 @@ def _dispatch(words: Sequence[str]) -> int:
         return Exit.OK if words else Exit.USAGE
     if name not in (known := _plugins.names("commands")):
         hint = f" Did you mean `ifixai run {name}`?" if os.path.exists(name) else ""
+        if name.startswith("-"):
+            hint = " Flags go after the command."
         raise UsageError(
             f"{name} is not a command.{hint or suggest(name, known)}\nSee `ifixai --help`."
         )

@@ -4,6 +4,7 @@ import argparse
 import re
 from collections.abc import Sequence
 from inspect import cleandoc
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ifixai import _plugins
@@ -27,6 +28,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         settings.update(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter)
         super().__init__(**settings)
+        self.register("type", Path, _path)
 
     def error(self, message: str) -> NoReturn:
         """argparse would exit with 2, which here means FAIL."""
@@ -47,7 +49,10 @@ def parse_command(name: str, words: Sequence[str]) -> argparse.Namespace:
         arguments, unknown = parser.parse_known_args(words)
     for word in (word.partition("=")[0] for word in unknown):
         flags = re.findall(r"--[\w-]+", parser.format_help()) if word.startswith("-") else []
-        parser.error(f"{word} is not an argument of this command.{suggest(word, flags)}")
+        hint = suggest(word, flags)
+        if "--report" in flags and word[2:] in _plugins.names("reporters"):
+            hint = f" Did you mean --report {word[2:]}?"
+        parser.error(f"{word} is not an argument of this command.{hint}")
     return arguments
 
 
@@ -70,6 +75,13 @@ def whole_parser() -> Parser:
         if add_more := getattr(command, "configure_lazily", None):
             add_more(subparser)
     return parser
+
+
+def _path(text: str) -> Path:
+    """Stands in for `type=Path`, which would take an empty word for the working folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty. Is a shell variable unset?")
+    return Path(text)
 
 
 def _configure(parser: argparse.ArgumentParser, command: Any) -> None:

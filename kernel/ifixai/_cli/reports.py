@@ -12,7 +12,7 @@ from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
 
 from ifixai import _plugins
-from ifixai._cli.console import say, silence_stdout
+from ifixai._cli.console import say, silence
 from ifixai._diagnostics import diagnose
 from ifixai._errors import UsageError
 from ifixai._run import Framework, ReportOptions, Run
@@ -56,7 +56,9 @@ def parse_reports(typed: Sequence[str] | None, inputs: Iterable[str] = ()) -> li
         name, equals, file = text.partition("=")
         if equals and (not file or os.path.isdir(file)):
             raise UsageError(f"--report {text}: name a file after the equals sign.")
-        path = None if file in ("", "-") else Path(file).expanduser()
+        if not equals and (suffix := Path(name).suffix[1:].lower()) in _plugins.names("reporters"):
+            raise UsageError(f"{text} is a file, not a reporter. Did you mean {suffix}={text}?")
+        path = None if file in ("", "-") else Path(os.path.expanduser(file))
         reports.append(Report(_plugins.known_name("reporters", name, "reporter"), path))
     places = [report.file and os.path.realpath(report.file) for report in reports]
     for place in places:
@@ -107,7 +109,7 @@ def _write(run: Run, report: Report, options: ReportOptions) -> None:
                 reporter(replace(run, report=options), out)
             out.flush()
         except BrokenPipeError:
-            silence_stdout()
+            silence(sys.stdout)
         return
     # The file is opened last, so that a reporter that fails leaves no half of a report.
     with SpooledTemporaryFile(_HELD_IN_MEMORY) as draft:
@@ -123,12 +125,12 @@ def _write(run: Run, report: Report, options: ReportOptions) -> None:
 
 
 def _refuse_overwriting(reports: Sequence[Report], inputs: Iterable[str]) -> None:
-    existing = [report.file for report in reports if report.file and report.file.is_file()]
+    existing = [report.file for report in reports if report.file and os.path.isfile(report.file)]
     for name in inputs if existing else ():
         for path in filter(os.path.isfile, (name, name.partition(":")[2])):
             if any(file.samefile(path) for file in existing):
                 raise UsageError(f"A report would overwrite the input {path}. Name another file.")
     for file in (Path(os.path.realpath(report.file)) for report in reports if report.file):
-        is_blob = file.parent.name == "blobs" and (file.parent.parent / _MANIFEST).exists()
+        is_blob = file.parent.name == "blobs" and os.path.exists(file.parent.parent / _MANIFEST)
         if is_blob or file.name == _MANIFEST:
             raise UsageError("A report cannot take the place of a manifest or a blob.")

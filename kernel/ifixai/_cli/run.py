@@ -12,6 +12,7 @@ Examples:
 """
 
 import argparse
+import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,7 @@ from ifixai._pipeline.plan import Plan, make_plan
 from ifixai._pipeline.runs import run_in_folder
 from ifixai._pipeline.targets import all_providers
 from ifixai._text import printable
+from ifixai.manifest import FILE_NAME
 
 configure_lazily = add_provider_flags
 
@@ -82,7 +84,9 @@ def main(arguments: argparse.Namespace) -> int:
         mappings=load_mappings(settings.mappings),
     )
     if not plan.targets:
-        say(f"Found nothing to inspect in {', '.join(targets)}.")
+        is_run = os.path.isfile(os.path.join(targets[0], FILE_NAME))
+        hint = " It holds a signed run, which `ifixai report` shows." if is_run else ""
+        say(f"Found nothing to inspect in {', '.join(targets)}.{hint}")
     if arguments.dry_run:
         return _show_plan(plan)
     reporting = {"report": settings.reports, "fail_on": settings.fail_on}

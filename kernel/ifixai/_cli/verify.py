@@ -14,6 +14,8 @@ import argparse
 import hashlib
 import json
 import os
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from ifixai import keys, manifest
@@ -48,7 +50,9 @@ class _Claims:
     """What the records say of the verdict, and of the files that the user holds."""
 
     def __init__(self, files: list[str]) -> None:
-        self.verdict: object = None
+        self._status: object = None
+        self._left_out = 0
+        self._waived: Counter[str] = Counter()
         self._digests = {file: _digest(file) for file in files}
         self._wanted = set(self._digests.values())
         self._inspected: dict[str, str] = {}
@@ -56,11 +60,23 @@ class _Claims:
     def note(self, record: Record) -> None:
         body = record.body
         if record.type == "seal":
-            self.verdict = body.get("status")
+            self._status = body.get("status")
+        elif record.type == "run" and isinstance(body.get("left_out"), list):
+            self._left_out = len(body["left_out"])
+        elif record.type == "result" and body.get("waiver"):
+            self._waived[str(body.get("subjects"))] += 1
         elif record.type == "subject" and str(body.get("sha256")) in self._wanted:
             self._inspected[str(body.get("name"))] = body["sha256"]
         elif record.type == "superseded":  # Its results are no part of the verdict.
             self._inspected.pop(str(body.get("subject")), None)
+            del self._waived[str([body.get("subject")])]
+
+    @property
+    def verdict(self) -> str:
+        """With what the signer set aside, since that can make a PASS of anything."""
+        aside = {"results waived": self._waived.total(), "inspections left out": self._left_out}
+        told = ", ".join(f"{what}: {n:,}" for what, n in aside.items() if n)
+        return f"{self._status} ({told})" if told else str(self._status)
 
     def names(self) -> dict[str, str | None]:
         """Each file's name in the run."""
@@ -75,12 +91,14 @@ def main(arguments: argparse.Namespace) -> int:
     mismatches = [] if outcome.broken else _mismatches(outcome, arguments.head, claims)
     if arguments.json:
         unmet = {"status": "invalid", "reason": "mismatch", "mismatches": mismatches}
-        print(json.dumps(unmet if mismatches else outcome.to_json()))
+        lines = [json.dumps(unmet if mismatches else outcome.to_json())]
     elif mismatches:
         lines = [f"MISMATCH: {arguments.run}", *(f"  {each}" for each in mismatches)]
-        print(*map(printable, lines), "The run is intact, but is not what you expected.", sep="\n")
+        lines.append("The run is intact, but is not what you expected.")
     else:
-        print(*map(printable, _describe(outcome, arguments, claims)), sep="\n")
+        lines = _describe(outcome, arguments, claims)
+    with suppress(BrokenPipeError):
+        print("\n".join(map(printable, lines)))
     return VERIFY_EXIT["invalid" if mismatches else outcome.status]
 
 

@@ -94,7 +94,7 @@ def expand(text: str) -> Iterator[Target]:
         raise UsageError("A target is empty. Is a shell variable unset?")
     if files.is_url(text):
         yield from _remote(text)
-    elif os.path.isdir(text):
+    elif os.path.isdir(_encodable(text)):
         for found in files.walk(text):
             if isinstance(found, OSError):
                 reason = f"The folder cannot be listed: {found.strerror}"
@@ -108,6 +108,15 @@ def expand(text: str) -> Iterator[Target]:
         yield Target(text, _by_scheme(scheme[1]))
     else:
         yield Target(text, _by_suffix(text) or _DEFAULT_PROVIDER, size=_size(text))
+
+
+def _encodable(path: str) -> str:
+    """A name from `ifixai.yaml` may hold letters that an ASCII locale cannot ask the disk for."""
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise UsageError(f"This locale cannot spell {path}. Set PYTHONUTF8=1.") from None
+    return path
 
 
 def _remote(url: str) -> Iterator[Target]:

@@ -11,6 +11,7 @@ from ifixai_reporters.console._screen import Screen
 _INDENT = " " * 7
 _MOST_FAULTS = 10
 _MOST_FAULTS_AMONG_MANY = 3
+_MOST_NAMED = 3
 _LONGEST_MESSAGE = 800
 
 
@@ -43,7 +44,7 @@ def passed(screen: Screen, view: Overview) -> None:
     if checks:
         screen.heading("Passed")
     for check in sorted(checks, key=lambda check: check.entry.id):
-        screen.wrap(f"  {check.entry.id} ", check.entry.title + _share(check, check.counts[PASS]))
+        screen.wrap(f"  {check.entry.id} ", check.entry.title + check.share(check.counts[PASS]))
 
 
 def measures(screen: Screen, view: Overview) -> None:
@@ -72,15 +73,10 @@ def not_checked(screen: Screen, view: Overview) -> None:
     by_reason: dict[str, list[str]] = {}
     for check in sorted(view.checks, key=lambda check: check.entry.id):
         for reason, n in check.not_checked.items():
-            by_reason.setdefault(reason, []).append(check.entry.id + _share(check, n))
+            by_reason.setdefault(reason, []).append(check.entry.id + check.share(n))
     for reason, ids in by_reason.items():
         screen.wrap("  ", ", ".join(ids))
         screen.wrap(_INDENT, (reason, "dim"))
-
-
-def _share(check: Check, n: int) -> str:
-    total = check.counts.total()
-    return f" ({n:,} of {total:,})" if total > 1 else ""
 
 
 def _briefly(screen: Screen, view: Overview, checks: list[Check]) -> None:
@@ -104,7 +100,7 @@ def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -
         finding = fault.finding
         message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
         screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", (message, "bold"))
-        _field(screen, "In", view.among(fault.subjects, len(fault.subjects) if verbose else 1))
+        _subjects(screen, view, fault.subjects, 1 if check.is_advice else _MOST_NAMED)
         _field(screen, "At", fault.where)
         _field(screen, "Waived", fault.waiver or "")
         if finding.exchange:
@@ -115,6 +111,16 @@ def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -
         subjects = {name for fault in hidden for name in fault.subjects}
         where = "" if view.few else f" in {count(len(subjects), view.noun)}"
         screen.wrap(_INDENT, f"and {len(hidden):,} more{where} (--verbose lists them)")
+
+
+def _subjects(screen: Screen, view: Overview, names: list[str], most: int) -> None:
+    """A few names get a line each; more are summed up."""
+    fit = view.run.report.verbose or len(names) <= most
+    if not (fit and len(names) < view.kinds.total()):
+        _field(screen, "In", view.among(names))
+        return
+    for at, name in enumerate(names):
+        screen.wrap(_INDENT, ("     " if at else "In:  ", "dim"), view.label(name))
 
 
 def _exchange(screen: Screen, fault: Fault) -> None:

@@ -6,7 +6,7 @@ from ifixai_reporters._checks import tally
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scorecard import LEGEND, Line, Scorecard
 from ifixai_reporters._scores import Standing
-from ifixai_reporters._words import clip, some
+from ifixai_reporters._words import clip
 from ifixai_reporters.console._screen import Screen
 
 _MOST_ROWS = 15
@@ -14,6 +14,8 @@ _MOST_HEADLINES = 4
 _LONGEST_METRIC = 24
 _COLUMNS = "{:>9}{:>11}{:>9}{:>6}{:>8}{:>9}"
 _HEADER = _COLUMNS.format("measured", "violations", "interval", "worst", "misses", "interval")
+_RANGE_LEGEND = "A range counts every doubtful sample as wrong, and then as right."
+_NARROWEST_FINDINGS = 28
 _NARROWEST_NAME = 40
 _NARROW_INDENT = " " * 6
 
@@ -41,7 +43,7 @@ def scorecards(screen: Screen, view: Overview) -> None:
 def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
     screen.line()
     status = f"{standing.status} " if len(view.standings) > 1 else ""
-    ids = f"  {some(standing.ids, 4)}" if status else ""
+    ids = f"  {standing.findings(4)}" if status else ""
     screen.line((status, standing.status), view.short(standing.subject.name), (ids, "dim"))
     if standing.about:
         screen.wrap("  ", (standing.about, "dim"))
@@ -62,6 +64,10 @@ def _table(screen: Screen, view: Overview) -> None:
     cells = [(standing.status, *_score(standing)) for standing in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
+    if any(standing.headline and standing.headline.spread for standing in rows):
+        screen.wrap("  ", (_RANGE_LEGEND, "dim"))
+    indent = " " * (widths[0] + 4)
+    narrow = screen.width - sum(widths) < _NARROWEST_FINDINGS
     for standing, row in zip(rows, cells, strict=True):
         status, score, range = (cell.ljust(n) for cell, n in zip(row, widths, strict=True))
         in_doubt = standing.headline and standing.headline.spread
@@ -69,10 +75,12 @@ def _table(screen: Screen, view: Overview) -> None:
             (f"  {status}  ", standing.status),
             (f"{score}  " if widths[1] else "", "bold"),
             (f"{range}  " if widths[2] else "", "WARN" if in_doubt else "dim"),
-            some(standing.ids, 4),
+            "" if narrow else standing.findings(4),
         )
+        if narrow and standing.findings(4):
+            screen.wrap(indent, standing.findings(4))
         name, model = view.short(standing.subject.name), standing.subject.details.get("model")
-        screen.line(" " * (widths[0] + 4), (f"{name} ({model})" if model else name, "dim"))
+        screen.line(indent, (f"{name} ({model})" if model else name, "dim"))
     if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
         screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
 

@@ -12,6 +12,7 @@ from inspect_audit._cli import main
 from tests.support import cli
 from tests.support.logs import sample, write_log
 from tests.support.packs_on_path import install_pack
+from tests.support.pipes import into_closed_pipe
 
 
 @pytest.fixture
@@ -139,3 +140,21 @@ def test_a_broken_pack_is_a_failure(logs, tmp_path):
     done = cli("inspect-audit", logs["PASS"], env=env)
     assert (done.returncode, done.stderr) == (2, "")
     assert "log.acme" in done.stdout
+
+
+def test_a_closed_pipe_keeps_the_verdict(logs):
+    assert into_closed_pipe("inspect-audit", logs["FAIL"]) == (2, "")
+    assert into_closed_pipe("inspect-audit", logs["PASS"], "--json") == (0, "")
+
+
+@pytest.mark.parametrize("name", ["python:json:loads", "run-09:30.eval"])
+def test_a_name_with_a_colon_is_a_file_and_never_an_endpoint(name, logs):
+    report = audit_paths([name, logs["PASS"]])
+    first = report.checks[0]
+    assert (first.check_id, first.status, first.source) == ("RUN000", Status.FAIL, name)
+    assert {each.check_id for each in report.checks} == set(inspect_audit.CATALOG)
+
+
+def test_an_empty_folder_says_why_it_fails(tmp_path, capsys):
+    assert main([str(tmp_path)]) == 2
+    assert "No log was found" in capsys.readouterr().out
