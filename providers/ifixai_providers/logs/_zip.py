@@ -7,7 +7,7 @@ import os
 import struct
 from collections.abc import Callable
 from operator import attrgetter
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import zstandard
 from msgspec import Struct
@@ -23,6 +23,8 @@ _ENTRY = struct.Struct("<4s4xHH4xIIIHHH8xI")
 _LOCAL = struct.Struct("<4s22xHH")
 _MAX_COMMENT = 0xFFFF
 _IN_EXTRA = 0xFFFFFFFF
+# zlib-ng's stubs declare its error class as an instance.
+_CORRUPT = (zstandard.ZstdError, struct.error, cast("type[Exception]", zlib.error))
 _STORED, _DEFLATE, _ZSTD = 0, 8, 93
 
 
@@ -128,7 +130,7 @@ def member_reader(file: BinaryIO) -> Callable[[Member], bytes]:
                 data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, size + 1)
             elif method != _STORED:
                 raise Malformed(f"it uses zip method {method}, which Inspect never writes")
-        except (zstandard.ZstdError, zlib.error, struct.error) as error:
+        except _CORRUPT as error:
             raise Malformed(f"it is corrupt and does not decompress ({error})") from None
         if len(data) != size or zlib.crc32(data) != crc:
             raise Malformed("it is corrupt: its size or checksum is wrong")
