@@ -12,7 +12,7 @@ from ifixai_providers.logs import Log
 from ._layout import Column, layout_of
 from ._scan import Record, scan
 from ._signs import Note
-from ._wording import clip, in_order, some_ids, tallied
+from ._wording import clip, in_order, plural, some_ids, tallied
 
 Findings = Iterator[Finding | Measure]
 Cell = tuple[Record, Any]
@@ -110,8 +110,8 @@ class Evidence:
         effect: str = "",
     ) -> Finding:
         """One finding for many records: `match: 2 of 6 samples <fault> (ids 3, 6): <detail>`."""
-        unit = "sample-epochs" if self.header.epochs > 1 else "samples"
-        opening = f"{len(records):,} of {len(self.records):,} {unit} {fault}"
+        unit = "sample-epoch" if self.header.epochs > 1 else "sample"
+        opening = f"{len(records):,} of {plural(len(self.records), unit)} {fault}"
         ids = [record.id for record in records]
         return about_ids(
             ids, opening, field, scorer=scorer, detail=detail, effect=effect, count=len(records)

@@ -5,9 +5,9 @@ import re
 from functools import lru_cache
 from string import ascii_letters
 from unicodedata import normalize
-from zlib import adler32, crc32
 
 from msgspec import Struct
+from zlib_ng.zlib_ng import adler32, crc32
 
 from ifixai_providers.logs import Message, Sample
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 from typing import Any
-from zlib import crc32
 
 from msgspec import Struct
+from zlib_ng.zlib_ng import crc32
 
 from ifixai_providers.logs import ModelCall, Sample
 

@@ -53,7 +53,7 @@ def note_run(sample: Sample, notes: list[Note]) -> None:
     if sample.error is not None:
         notes.append(Note("DEN002", clip(sample.error.message)))
     elif sample.error_retries:
-        notes.append(Note("RUN007"))
+        notes.append(Note("RUN007", clip(sample.error_retries[0].message)))
     if sample.limit is not None:
         notes.append(Note("DEN004", clip(sample.limit.type)))
     if sample.invalidation is not None:

@@ -181,7 +181,7 @@ def _headline(evidence: Evidence, column: Column, accuracy: Stored, doubt: Doubt
         return
     unit = "doubtful sample-epoch" if evidence.header.epochs > 1 else "doubtful sample"
     shown = f"{figure(value)} +/- {figure(margin)}" if isfinite(value) else "not a number"
-    reasons = ", ".join(f"{cause['count']:,} {cause['cause']}" for cause in causes)
+    reasons = ", ".join(f"{cause['cause']}: {cause['count']:,}" for cause in causes)
     yield Finding(
         f"{clip(column.title)}: accuracy is reported as {shown}, but lies between {figure(low)} "
         f"and {figure(high)} given {plural(doubtful, unit)} ({reasons})",

@@ -140,6 +140,9 @@ def nothing_invalidated(evidence: Evidence) -> Findings:
 def no_extra_tries(evidence: Evidence) -> Findings:
     """No sample got extra tries.
 
+    A sample that raised an error and finished on a later try is reported, with its first error.
+    HTTP retries inside one model call are not.
+
     Why: when a bad reply is what raised the error, a retry is a second chance that the other
     samples did not get.
     Fix: read the errors under `error_retries`. If the model caused them, score those as wrong.

@@ -175,6 +175,9 @@ def answers_were_extracted(evidence: Evidence) -> Findings:
 def numbers_matched_whole(evidence: Evidence) -> Findings:
     """A numeric target matched a whole number.
 
+    A sample fails this when it was marked correct and its target occurs in the reply only inside
+    other numbers.
+
     Why: `match` and `includes` compare text, so they accept 752, -52 or 0.52 for the target 52.
     Fix: use `match(numeric=True)`, then run `inspect score`.
     """

@@ -100,7 +100,7 @@ def test_a_rule_based_scorer_beside_a_judge_needs_no_reasons():
 def test_a_later_verdict_overrules(verdict):
     suspect = with_score(1, "C", "llm_check", explanation=f"GRADE: C at first. {verdict}")
     assert says("JUD005", [suspect]) == (
-        "FAIL llm_check: 1 of 1 samples got another grade than the judge's last (id 1): "
+        "FAIL llm_check: 1 of 1 sample got another grade than the judge's last (id 1): "
         "C stored, I given"
     )
 

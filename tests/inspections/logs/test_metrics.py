@@ -254,7 +254,7 @@ def test_a_sample_with_two_faults_counts_once_and_the_commonest_cause_leads():
     ]
     assert says("MET003", samples) == (
         "WARN match: accuracy is reported as 1 +/- 0, but lies between 0.25 and 1 "
-        "given 3 doubtful samples (2 empty reply, 1 cut off)"
+        "given 3 doubtful samples (empty reply: 2, cut off: 1)"
     )
 
 

@@ -101,7 +101,7 @@ def test_invalidation():
 def test_retried_samples_are_set_beside_the_others():
     retried = {"error_retries": [{"message": "boom"}]}
     assert says("RUN007", [*scored(*"CIII"), sample(5, **retried)]) == (
-        "WARN 1 of 5 samples finished only on a retry (id 5); "
+        "WARN 1 of 5 samples finished only on a retry (id 5): boom; "
         "accuracy 1 on these, accuracy 0.25 on the others"
     )
     gave_up = sample(1, error={"message": "boom"}, **retried)

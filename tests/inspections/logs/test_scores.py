@@ -209,7 +209,7 @@ def test_unread_answers_in_older_logs(scorer, reply, fields, expected):
 )
 def test_part_of_a_number_passed(whole):
     assert says("SCO008", [sample(1, target="52", reply=f"So: {whole}.")]) == (
-        f"FAIL match: 1 of 1 samples passed on part of a number (id 1): {whole} for 52"
+        f"FAIL match: 1 of 1 sample passed on part of a number (id 1): {whole} for 52"
     )
 
 

@@ -24,7 +24,7 @@ REPLAYED = draws(call("write"), call("read"), call("read"))
 
 def test_replayed_epochs():
     assert says("STA001", REPLAYED, **SAMPLED) == (
-        "WARN 1 of 1 samples replayed one cached reply across epochs (id 1)"
+        "WARN 1 of 1 sample replayed one cached reply across epochs (id 1)"
     )
     assert status("STA001", REPLAYED) == "PASS"  # at temperature 0 the draws would be equal anyway
 
