@@ -6,7 +6,7 @@ from ._evidence import Evidence, Findings, about_ids, check, require
 from ._layout import Column, Stored
 from ._recompute import labels
 from ._scan import Record
-from ._wording import clip, quoted
+from ._wording import clip, plural, quoted
 
 FAMILY = "Statistics"
 
@@ -26,7 +26,7 @@ def epochs_are_draws(evidence: Evidence) -> Findings:
     if evidence.header.settings.get("temperature") == 0:
         return
     if replayed := [id for id, records in evidence.by_id.items() if _is_replayed(records)]:
-        opening = f"{len(replayed):,} of {len(evidence.by_id):,} samples"
+        opening = f"{len(replayed):,} of {plural(len(evidence.by_id), 'sample')}"
         yield about_ids(replayed, f"{opening} replayed one cached reply across epochs", "events")
 
 
