@@ -13,7 +13,7 @@ from itertools import accumulate, islice
 
 from ix import limits
 from ix.errors import StatementError
-from ix.scanner import mask
+from ix.scanner import mask, odd_space_hint
 from ix.syntax import (
     Apply,
     Binary,
@@ -187,6 +187,8 @@ def _bare_text(text: str, role: str) -> Literal:
 def _slip(text: str, role: str) -> str:
     if mask(text + " ").endswith('"'):
         return "a string is not closed"
+    if hint := odd_space_hint(text):
+        return hint
     masked = mask(text)
     if masked.count("(") != masked.count(")") or masked.count("[") != masked.count("]"):
         return "the brackets do not match"

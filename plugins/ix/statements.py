@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ix.errors import StatementError, did_you_mean, quoted
 from ix.expressions import declared_text, depths, parse_expression
-from ix.scanner import mask
+from ix.scanner import mask, odd_space_hint
 from ix.syntax import (
     Approval,
     Approver,
@@ -59,10 +59,12 @@ def parse_statement(at: Position, text: str) -> Statement:
     keyword, rest = _KEYWORD.findall(text)[0]
     form = _FORMS.get(keyword)
     if form is None:
-        raise StatementError(f"unknown statement {quoted(keyword)}", _keyword_hint(keyword))
+        hint = odd_space_hint(keyword) or _keyword_hint(keyword)
+        raise StatementError(f"unknown statement {quoted(keyword)}", hint)
     found = re.fullmatch(form.regex, rest, re.DOTALL)
     if found is None:
-        raise StatementError(f"malformed '{keyword}' statement", f"write: {keyword} {form.usage}")
+        hint = odd_space_hint(text) or f"write: {keyword} {form.usage}"
+        raise StatementError(f"malformed '{keyword}' statement", hint)
     return form.build(at, keyword, *found.groups())
 
 
