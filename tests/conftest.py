@@ -61,9 +61,9 @@ class Environment:
         venv.create(folder, symlinks=True)
         self.python = folder / "bin" / "python"
 
-    def pip(self, *args):
-        pins = {"PIP_CONSTRAINT": ROOT / "requirements.lock"}
-        done = cli("python", "-m", "pip", "--python", self.python, "-q", *args, env=pins)
+    def pip(self, *args, pins=ROOT / "requirements.lock"):
+        env = {"PIP_CONSTRAINT": pins}
+        done = cli("python", "-m", "pip", "--python", self.python, "-q", *args, env=env)
         assert done.returncode == 0, done.stdout + done.stderr
 
     def run(self, command, *args, **settings):

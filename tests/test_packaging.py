@@ -5,6 +5,8 @@ import json
 import re
 import shutil
 import subprocess
+import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -71,6 +73,20 @@ def test_the_wheel_runs_the_demo_and_says_which_extra_is_missing(clean_env, tmp_
     for words, extra in ((["s3://logs"], "[s3]"), ([".", "--scheduler", "127.0.0.1:1"], "[dask]")):
         done = clean_env.run("ifixai", "run", *words, cwd=tmp_path)
         assert done.returncode == 4 and extra in done.stderr
+
+
+@pytest.mark.service
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="old releases lack wheels for this Python")
+def test_the_oldest_libraries_that_we_allow_work(wheel, empty_env, tmp_path):
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    (tmp_path / "oldest.txt").write_text("\n".join(wanted).replace(">=", "=="))
+    empty_env.pip("install", wheel, pins=tmp_path / "oldest.txt")
+    (tmp_path / "ifixai.yaml").write_text("mappings: [nist-ai-rmf]\nreports: [json, html=a.html]")
+    words = ["run", "--demo", "--config", "ifixai.yaml", "--log-level", "debug"]
+    done = empty_env.run("ifixai", *words, cwd=tmp_path)
+    assert done.returncode == 2, done.stderr
+    assert "ERROR" not in {result["status"] for result in json.loads(done.stdout)["results"]}
+    assert empty_env.run("ifixai", "completion", "bash").returncode == 0
 
 
 @pytest.mark.service

@@ -1,4 +1,4 @@
-"""Many logs: two processes against one, ten times the logs, and the same folder from S3.
+"""Many logs: two processes against one, ten times the logs, S3, and what a Dask client spends.
 
     python tests/benchmarks/bench_scale.py [CASE...] [--repeat N]
 
@@ -17,7 +17,7 @@ from make_big_log import Source, write_log
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from tests.support import cache_dir
-from tests.support.services import Relay, aws_variables, s3_server
+from tests.support.services import Relay, aws_variables, dask_cluster, s3_server
 
 
 def folder_of_logs(count, samples):
@@ -71,7 +71,20 @@ def s3(repeat):
     print(f"S3 sent {relay.received / size:.3f} times the logs' {size / 1e6:.0f} MB.")
 
 
-CASES = {"jobs": jobs, "many": many, "s3": s3}
+def dask(repeat):
+    """The cluster's processes are not children of the client, so its cost is its own."""
+    folders = {f"{count:,} logs": folder_of_logs(count, 5) for count in (1_000, 3_000)}
+    with tempfile.TemporaryDirectory() as data, dask_cluster(Path(data)) as cluster:
+        cluster.add_workers({})
+        runs = {
+            name: lambda f=f: measure_audit(f, "--scheduler", cluster.address)
+            for name, f in folders.items()
+        }
+        few, more = show("The client of a Dask cluster", best(runs, repeat))
+    print(f"Each further log costs the client {(more.cpu - few.cpu) / 2:.1f} ms of CPU.")
+
+
+CASES = {"jobs": jobs, "many": many, "s3": s3, "dask": dask}
 
 if __name__ == "__main__":
     args = make_parser(__doc__, CASES).parse_args()

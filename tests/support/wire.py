@@ -119,7 +119,7 @@ class Bench:
         if (key := json.dumps([target, options])) not in self._kept:
             api, options = target.partition(":")[0], {**self.options, **options}
             url = options.get("judge_base_url" if "judge_of" in options else "base_url", "")
-            assert api == "python" or url.startswith("http://127.0.0.1:"), "tests stay on loopback"
+            assert api == "python" or "://127.0.0.1:" in url, "tests stay on loopback"
             opened = self._stack.enter_context(getattr(endpoints, f"open_{api}")(target, options))
             self._stack.push_async_callback(opened.aclose)
             self._kept[key] = opened
