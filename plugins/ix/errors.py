@@ -76,11 +76,11 @@ def quoted(text: str) -> str:
     return f"'{text}'" if len(text) <= 120 else f"'{text[:117]}...'"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """A hint that names the closest known word, or "" when none is close."""
     from difflib import get_close_matches
     from itertools import islice
 
     by_lower = {name.lower(): name for name in islice(known, 200) if len(name) <= 80}
-    close = get_close_matches(word[:80].lower(), by_lower, n=1, cutoff=0.7)
+    close = get_close_matches(word[:80].lower(), by_lower, n=1, cutoff=cutoff)
     return f"did you mean '{by_lower[close[0]]}'?" if close else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ix.entry import missing_handler
 from ix.errors import Diagnostic, quoted
+from ix.policy.doubts import rule_doubts
 from ix.scanner import mask
 from ix.syntax import (
     Assign,
@@ -35,7 +36,13 @@ def check(program: Program) -> list[Diagnostic]:
 
 
 def warnings(program: Program) -> list[Diagnostic]:
-    searches = _missing_targets, _doubtful_statements, _unfilled_placeholders, _never_run
+    searches = (
+        _missing_targets,
+        _doubtful_statements,
+        _unfilled_placeholders,
+        _never_run,
+        rule_doubts,
+    )
     return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
 
 
