@@ -1,11 +1,12 @@
 """A contract as it is enforced: its bytes, and the rules that stand when no statement runs."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ix.errors import Diagnostic, describe, did_you_mean
+from ix import syntax
+from ix.errors import Diagnostic, describe, did_you_mean, quoted
 from ix.lint import warnings
 from ix.parser import parse, parse_file
 from ix.policy.decision import DENY, Decision
@@ -35,7 +36,24 @@ class Contract:
         message, hint = "this line holds no call", "write: require human_approval for TOOL"
         markers = [each.at for each in program.statements if isinstance(each, Approval)]
         found = warnings(program) + [Diagnostic(at, message, hint, "warning") for at in markers]
-        return describe(program.filename, program.source, found)
+        return describe(program.filename, program.source, [*found, *self._left_out()])
+
+    def _left_out(self) -> Iterator[Diagnostic]:
+        """For each agent, the first deny or require that is not in force."""
+        in_force = {rule.statement.at for rule in self.rules}
+        for agent in syntax.sections(self.policy.program.statements, "agent"):
+            if self.agent not in (None, agent.name):
+                continue
+            for each in syntax.walk(agent.body.statements):
+                if not isinstance(each, syntax.Policy) or each.effect == "allow":
+                    continue
+                if each.at not in in_force:
+                    hint = "move it out of its block, directly into the agent's body"
+                    if self.agent is None:
+                        hint = f"give --agent {agent.name[:80]}, or move it to top level"
+                    message = f"this {each.effect} of agent {quoted(agent.name)} is not in force"
+                    yield Diagnostic(each.at, message, hint, "warning")
+                    break
 
     def near_name(self, tool: str) -> str:
         """A hint for a tool that no rule matches, such as one that lacks its prefix, or ""."""

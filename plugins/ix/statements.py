@@ -64,6 +64,8 @@ def parse_statement(at: Position, text: str) -> Statement:
     found = re.fullmatch(form.regex, rest, re.DOTALL)
     if found is None:
         hint = odd_space_hint(text) or f"write: {keyword} {form.usage}"
+        if keyword in ("allow", "deny") and re.match(rf"(?:{_PATTERN})[ \t]*+[,|]", rest):
+            hint = "write one rule for each tool, or give them one tag with 'capability'"
         raise StatementError(f"malformed '{keyword}' statement", hint)
     return form.build(at, keyword, *found.groups())
 

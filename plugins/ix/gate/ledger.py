@@ -191,5 +191,8 @@ def kept_policy(folder: Path, records: list[Record]) -> Policy:
 
 def invalid(folder: Path, broken: BrokenRule) -> IXError:
     if broken.rule == "key":
-        return IXError(f"{folder / FILE_NAME} was signed by another key than this one; see --key")
+        return IXError(
+            f"{folder / FILE_NAME} was signed by another key than this one; --key takes the key "
+            "of the gate that wrote it (by default its user's signing.key), not an approver's"
+        )
     return IXError(f"{folder / FILE_NAME} is invalid: {broken}")

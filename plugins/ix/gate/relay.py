@@ -190,6 +190,8 @@ class Relay:
             listing["tools"] = [tool for tool in tools if self._is_listed(tool)]
             if not listing["tools"]:
                 self._warn_of_hidden(tools)
+            elif not self._prefix:
+                self._warn_of_missing_prefix([tool["name"] for tool in listing["tools"]])
         if "cacheScope" in listing:
             listing["cacheScope"] = "private"
 
@@ -200,6 +202,19 @@ class Relay:
                     f"the contract allows none of the {len(tools)} tool(s) listed, such as "
                     f"{quoted(self._prefix + name)}; check its names, --prefix and --agent"
                 )
+
+    def _warn_of_missing_prefix(self, names: list[str]) -> None:
+        """Beside `allow *`, a deny of `mcp__fs__write` would miss `write` unnoticed."""
+        rules, listed = self._keeper.contract.rules, set(names)
+        for rule in (rule for rule in rules if rule.effect != "allow"):
+            for pattern in rule.patterns:
+                server, mark, name = pattern.rpartition("__")
+                if mark and name in listed and rule not in rules.matching(name):
+                    warn(
+                        f"the {rule.effect} on line {rule.line} does not match {quoted(name)}; "
+                        f"if it is meant for this server, give --prefix {server}{mark}"
+                    )
+                    return
 
     def _is_listed(self, tool: Any) -> bool:
         match tool:

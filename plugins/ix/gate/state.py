@@ -13,6 +13,7 @@ from ifixai.manifest import FILE_NAME, BrokenRule, Record, Writer
 from ix.errors import IXError
 from ix.gate import approvals
 from ix.gate.digests import call_digest, canonical, result_digest
+from ix.gate.keeper import warn
 from ix.gate.ledger import FORMAT, KIND, Ledger, Ruling, invalid
 from ix.policy.decision import APPROVAL, DENY, Decision
 from ix.policy.frame import Call
@@ -39,6 +40,7 @@ class State:
         try:
             with self.locked():
                 if not self._writer.records:
+                    _warn_if_shared(self._folder)
                     body = {"kind": KIND, "format": FORMAT, "targets": [policy.program.filename]}
                     self._writer.start(body, {"contract": policy.program.source.encode()})
         except BaseException:
@@ -123,6 +125,13 @@ class State:
         call = self._ledger.take(record)
         if call and self._on_call:
             self._on_call(call)
+
+
+def _warn_if_shared(folder: Path) -> None:
+    """A slip such as `--state .` puts the history where the agent can rewrite it."""
+    with suppress(OSError):
+        if set(os.listdir(folder)) - {FILE_NAME, "blobs", ".gitattributes", "lost+found"}:
+            warn(f"{folder} holds other files; keep state where the agent cannot reach it")
 
 
 def _receipt(call: Call, ruling: Ruling) -> dict[str, Any]:

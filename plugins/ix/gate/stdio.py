@@ -30,7 +30,9 @@ def serve(keeper: Keeper, prefix: str, command: Sequence[str]) -> int:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
         )
     except OSError as error:
-        raise IXError(f"cannot start {command[0]}: {error.strerror}") from None
+        is_one_string = isinstance(error, FileNotFoundError) and " " in command[0]
+        hint = "; no shell splits it, so pass each word separately" if is_one_string else ""
+        raise IXError(f"cannot start {command[0]}: {error.strerror}{hint}") from None
     return _Session(keeper, prefix, server).run()
 
 

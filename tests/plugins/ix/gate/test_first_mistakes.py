@@ -15,6 +15,9 @@ from tests.support.gate import ECHO_SERVER, PAY_250, Site, Wire, ix
         ('deny t when args.path.endswith(".env")', 'glob(x, "*.txt")'),
         ("allow t when within(args.path, root)", "set it with 'let'"),
         ('let hosts = ["a", "b"]', "only a rule's 'when' can hold a list"),
+        ("allow read, write", "one rule for each tool"),
+        ("deny read|write", "one rule for each tool"),
+        ("allow read if len(args.a, 1)", "write: allow PATTERN [when"),
     ],
 )
 def test_an_error_says_what_to_write(tmp_path, source, hint):
@@ -91,3 +94,57 @@ def test_pending_says_what_is_approved_and_what_can_never_run(tmp_path):
     assert site.pending()[0][3].startswith("line 13; approved")
     ix("seal", site.state)
     assert "is sealed" in ix("pending", "--state", site.state).err
+
+
+@pytest.mark.parametrize(
+    ("body", "flags", "hint"),
+    [
+        ("deny t", [], "give --agent A"),
+        ("deny t", ["--agent", "A"], None),
+        ("deny t", ["--agent", "B"], None),
+        ("allow t", [], None),
+        ("on start { deny t }", ["--agent", "A"], "directly into the agent's body"),
+    ],
+)
+def test_an_agents_deny_that_is_not_in_force_is_pointed_out(tmp_path, body, flags, hint):
+    site = Site(tmp_path, f"allow *\nagent A {{ {body} }}\nagent B {{ allow t }}")
+    told = site.decide("t", {}, *flags).err
+    assert ("this deny of agent 'A' is not in force" in told) == bool(hint)
+    assert (hint or "") in told
+
+
+@pytest.mark.parametrize(
+    ("prefix", "name", "warns"),
+    [
+        ("", "write", True),
+        ("mcp__fs__", "write", False),
+        ("db__", "write", False),
+        ("", "x", False),
+    ],
+)
+def test_a_deny_that_misses_for_want_of_a_prefix_is_pointed_out(
+    tmp_path, capsys, prefix, name, warns
+):
+    wire = Wire(Site(tmp_path, "allow *\ndeny mcp__fs__write"), prefix)
+    wire.client({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+    wire.server({"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": name}, {"name": "r"}]}})
+    assert ("give --prefix mcp__fs__" in capsys.readouterr().err) == warns
+
+
+@pytest.mark.parametrize(("folder", "warns"), [(".", True), ("state", False)])
+def test_state_among_other_files_is_pointed_out(tmp_path, capsys, folder, warns):
+    Guard(Site(tmp_path).contract, state=tmp_path / folder).close()
+    assert ("holds other files" in capsys.readouterr().err) == warns
+
+
+def test_the_approvers_key_is_told_from_the_gates(tmp_path):
+    site = Site(tmp_path)
+    Wire(site).call(*PAY_250)
+    for done in ix("seal", site.state, "--key", site.key), site.verify("--key", f"{site.key}.pub"):
+        assert (done.status, "not an approver's" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("command", "hints"), [("no-server /repo", True), ("no-server", False)])
+def test_a_server_command_given_as_one_string(tmp_path, command, hints):
+    done = cli("ix", "gate", Site(tmp_path, "allow t").contract, "--", command, input="")
+    assert (done.returncode, "pass each word separately" in done.stderr) == (2, hints)
