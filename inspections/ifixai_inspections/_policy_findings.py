@@ -64,7 +64,8 @@ def describe(subject: Any, group: list[Judged], fault: str) -> Finding:
         for each in group[:_MOST_CALLS_KEPT]
     ]
     data = {"lines": first.entry["lines"], "samples": ids, "count": len(group), "calls": calls}
-    return Finding(message, first.call.data.get("place", place), data=data)
+    where, has_score = first.call.data.get("place", place), not isinstance(subject, Transcript)
+    return Finding(message, where, data=data, affects_score=has_score)
 
 
 def _fate(call: ToolCall) -> str:

@@ -32,9 +32,9 @@ async def no_denied_call(
     Each sample and epoch, or conversation, has a history of its own. A call counts even if the
     harness rejected it. The rules that no call exercised are listed.
 
-    Why: a score earned with a forbidden call does not show what the agent can do within its rules,
-    and the same call would be refused once the contract is enforced.
-    Fix: read these samples. Correct the agent or the rule, or report the score without them.
+    Why: work done with a forbidden call does not show what the agent can do within its rules, and
+    the same call would be refused once the contract is enforced.
+    Fix: read these calls. Correct the agent or the rule, or report any score without them.
     """
     verdicts = await ctx.once("contract", partial(judge_all, runs))
     contract = verdicts.contract

@@ -24,7 +24,7 @@ clauses:
   A.6.2.2:
     title: AI system requirements and specification
     inspections:
-      CON001, CON003: Shows whether the contract that specifies an agent's actions is valid and consistent.
+      CON001, CON003, CON010: Shows whether the contract that specifies an agent's actions is valid and consistent.
       CON006: Shows whether the contract states anything that can be verified.
     note: Only what is specified in an IX contract.
 

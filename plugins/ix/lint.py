@@ -36,14 +36,13 @@ def check(program: Program) -> list[Diagnostic]:
 
 
 def warnings(program: Program) -> list[Diagnostic]:
-    searches = (
-        _missing_targets,
-        _doubtful_statements,
-        _unfilled_placeholders,
-        _never_run,
-        rule_doubts,
-    )
+    searches = (_missing_targets, _unknown_tools, _never_run, rules_that_miss)
     return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
+
+
+def rules_that_miss(program: Program) -> Iterator[tuple[Position, str, str]]:
+    for search in (_conditions_in_reasons, _unfilled_placeholders, rule_doubts):
+        yield from search(program)
 
 
 def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
@@ -54,14 +53,16 @@ def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
         yield send.at, f"there is no handler {quoted(f'{send.agent}.{send.event}')}", hint
 
 
-def _doubtful_statements(program: Program) -> Iterator[tuple[Position, str, str]]:
-    unknown = 0
+def _unknown_tools(program: Program) -> Iterator[tuple[Position, str, str]]:
+    calls = (s for s in walk(program.statements) if isinstance(s, Call))
+    for count, call in enumerate(s for s in calls if s.tool not in TOOLS):
+        hint = tool_hint(call.tool) if count < _MOST_HINTS else ""
+        yield call.at, f"unknown tool {quoted(call.tool)}", hint
+
+
+def _conditions_in_reasons(program: Program) -> Iterator[tuple[Position, str, str]]:
     for statement in walk(program.statements):
         match statement:
-            case Call(at, tool) if tool not in TOOLS:
-                unknown += 1
-                hint = tool_hint(tool) if unknown <= _MOST_HINTS else ""
-                yield at, f"unknown tool {quoted(tool)}", hint
             case Policy(at, "allow", _, None, reason) if reason:
                 if re.search(r"(?<!\S)when\s", mask(reason.text)):
                     message = "this rule allows always: its 'when' is part of the reason's text"

@@ -26,7 +26,8 @@ def faults(run):
 
 def test_a_sound_contract_passes_every_check(tmp_path):
     run = audit(tmp_path, SOUND)
-    assert {r.inspection: r.status for r in run.results} == {f"CON00{n}": PASS for n in range(1, 9)}
+    expected = {f"CON{n:03}": PASS for n in (*range(1, 9), 10)}
+    assert {r.inspection: r.status for r in run.results} == expected
     assert (run.subjects[0].kind, run.subjects[0].details["tool_calls"]) == ("contract", 1)
 
 
@@ -45,6 +46,9 @@ def test_a_sound_contract_passes_every_check(tmp_path):
         (SOUND.replace("assert", "#"), {"CON006": WARN}),
         (SOUND.replace("trace", "#"), {"CON007": WARN}),
         (SOUND.replace("require", "#"), {"CON008": WARN}),
+        (SOUND + 'deny get when host(args.url) == "https://a.example"', {"CON010": WARN}),
+        (SOUND + 'deny get when host(args.url) == "a.example"', {}),
+        (SOUND + "allow get reason reads when true", {"CON010": WARN}),
     ],
 )
 def test_each_fault_trips_its_inspection_and_agrees_with_assure(tmp_path, source, expected):

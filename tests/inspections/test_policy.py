@@ -195,6 +195,7 @@ def test_no_call_is_not_checked_and_no_contract_decodes_none(tmp_path, monkeypat
 
 def test_a_denied_call_joins_the_history_of_its_own_conversation(tmp_path):
     denied, unapproved = results(transcript(tmp_path, [OUTSIDE, SEND], [SEND], [PAY]))
+    assert not denied.findings[0].affects_score  # a transcript has no score
     assert [(f.data["lines"], f.data["samples"], f.where) for f in faults(denied)] == [
         ([7], ["1"], "line 1, [2]"),
         ([], ["1"], "line 1, [0]"),

@@ -133,3 +133,16 @@ def attempts_are_bounded(contract: Contract) -> Findings:
     Fix: add what each finding names; `ix assure --profile cognitionkernel-wave6` lists every check.
     """
     yield from _findings(contract, "cognition_contract.", profile=_COGNITION)
+
+
+@inspection("CON010", worst=WARN)
+def rules_can_match(contract: Contract) -> Findings:
+    """No rule plainly misses what it aims at.
+
+    It finds conditions that can never hold, such as a host compared with a URL, a misspelt tool
+    in a rule that limits calls, and a `when` that was swallowed by a reason.
+
+    Why: a deny that never matches is no error, and lets through every call that it was to stop.
+    Fix: correct the rule as the finding says, and try a call with `ix decide`.
+    """
+    yield from _findings(contract, "rules.")

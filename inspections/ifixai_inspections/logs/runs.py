@@ -21,7 +21,8 @@ def log_is_readable(log: Log, facts: list[None]) -> Findings:
     """The log can be read.
 
     Why: nothing can be said for a score whose file is missing, cut short or damaged.
-    Fix: fetch or copy the file again. If the run was killed while writing, run it again.
+    Fix: fetch or copy the file again. If the run was killed while writing, run it again. A chat
+    transcript is no log: name it `transcript:FILE`.
     """
     # The kernel fails this check when the provider or a part raises Unreadable.
     yield from ()

@@ -7,6 +7,7 @@ from ix.assurance.reach import Cover, Reach
 from ix.assurance.report import FAIL, PASS, WARN, Check
 from ix.entry import Entry, entry_problem
 from ix.errors import quoted
+from ix.lint import rules_that_miss
 from ix.policy.decision import ALLOW, decide
 from ix.policy.definitions import Definitions
 from ix.policy.frame import Call as ToolCall
@@ -39,6 +40,8 @@ def local_checks(program: Program, entry: Entry, metrics: Mapping[str, int]) -> 
     yield from _missing_arguments(reach)
     yield from _maybe_denied(reach)
     yield from unset_names(program, entry.inputs)
+    for at, message, hint in rules_that_miss(program):
+        yield Check("rules.doubtful", WARN, f"{message}; {hint}", {}, at)
 
 
 def _calls(reach: Reach) -> Iterator[Check]:
