@@ -223,3 +223,21 @@ def test_a_tasks_sandbox_lets_metadata_make_the_work_different():
 @pytest.mark.parametrize("name", ["Z", "1", "4"])
 def test_options_after_z_are_numbered(name):
     assert says("DAT004", keyed(name * 8, 30)).startswith(f"WARN The right option is {name} in 8")
+
+
+def test_one_text_matcher_among_other_scorers_is_enough():
+    blank = sample(1, target="", scores={"rubric": {"value": "C"}})
+    assert status("DAT002", [blank]) == "FAIL"
+
+
+def test_one_step_that_shuffles_is_enough():
+    steps = [{"solver": "system_message"}, {"solver": "multiple_choice", "params": {"shuffle": 1}}]
+    assert status("DAT004", keyed("A" * 8), plan={"steps": steps}) == "NOT_CHECKED"
+
+
+def test_questions_that_are_lists_of_messages():
+    def asking(text):
+        return {"input": [turn("system", "Be brief."), turn("user", text)]}
+
+    assert status("DAT001", pair(asking("Who?"), asking("Who?"))) == "WARN"
+    assert status("DAT001", pair(asking("Who?"), asking("When?"))) == "PASS"

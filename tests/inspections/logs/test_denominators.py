@@ -162,3 +162,35 @@ def test_a_lost_epoch_in_one_key_of_a_dictionary():
 )
 def test_epochs_left_out_on_purpose(rows, header, expected):
     assert status("DEN006", epochs(*rows), **header) == expected
+
+
+@pytest.mark.parametrize("results", [DROP, {"total_samples": DROP}])
+def test_no_total_to_hold_the_selection_against(results):
+    assert status("DEN001", results=results) == "NOT_CHECKED"
+
+
+def test_errors_are_read_from_the_records_when_a_count_is_absent():
+    for count in ("total_samples", "completed_samples"):
+        assert says("DEN002", results={count: DROP}) == "PASS"
+        assert status("DEN002", [sample(1), errored(2)], results={count: DROP}) == "WARN"
+
+
+@pytest.mark.parametrize(
+    ("stored", "reducer"),
+    [
+        (metric("custom", 1.0), "mean"),
+        (metric("accuracy", 1.0, to_float="mine"), "mean"),
+        (metric("accuracy", 1.0), "my_reducer"),
+    ],
+)
+def test_errors_get_no_accuracy_that_cannot_be_worked_out(stored, reducer):
+    header = reporting(entry(stored, reducer=reducer))
+    assert says("DEN002", [sample(1), errored(2)], **header) == (
+        "WARN 1 of 2 samples ended in an error (id 2): boom"
+    )
+
+
+def test_one_numeric_metric_among_others_counts_an_abstention():
+    metrics = [{"name": "mine/tally"}, {"name": "inspect_ai/accuracy"}]
+    run = {"scorers": [{"name": "match", "metrics": metrics}]}
+    assert status("DEN005", scored("C", "N"), results=DROP, eval=run) == "WARN"

@@ -410,3 +410,16 @@ def test_a_label_that_changes_between_epochs_cannot_place_their_mean(stored):
     assert "a sample's k changes from epoch to epoch" in reason
     unreduced = reporting(entry(stored), config={"epochs_reducer": []})
     assert status("MET001", samples, **unreduced) == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("value", "params", "expected"),
+    [
+        (0.5, {"to_float": "mine"}, "PASS"),
+        (0.75, {"to_float": "mine"}, "NOT_CHECKED"),
+        (0.5, {"weights": "mine"}, "NOT_CHECKED"),
+    ],
+)
+def test_a_headline_is_bounded_only_if_its_parameters_changed_nothing(value, params, expected):
+    header = reporting(entry(metric("accuracy", value, **params)))
+    assert status("MET003", scored(1, 0), **header) == expected

@@ -142,3 +142,23 @@ def test_the_rarer_served_model_is_named():
 def test_samples_that_hold_the_requested_name(changes, expected):
     dated = sample(1, output={"model": "model-2026-01"})
     assert status("RUN008", [dated, sample(2, **changes)]) == expected
+
+
+@pytest.mark.parametrize("error", [DROP, {"message": ""}])
+def test_an_error_without_a_cause(error):
+    assert says("RUN001", status="error", error=error) == "FAIL The run ended in an error"
+
+
+def test_a_success_with_its_samples_has_content():
+    assert says("RUN002") == "PASS"
+
+
+def test_missing_records_that_the_log_does_not_name():
+    counts = {"results": {"total_samples": 3}, "eval": {"dataset": {"sample_ids": DROP}}}
+    assert says("RUN004", **counts) == "FAIL The results count 3 samples, but the log holds 2"
+
+
+def test_a_fallback_to_the_usual_model_counts_among_the_others():
+    served = [sample(id, output={"model": name}) for id, name in enumerate("abb", 1)]
+    served.append(sample(4, output={"model": "b"}, model_fallbacks=[FALLBACK]))
+    assert check("RUN008", served).findings[0].data["ids"] == ["1", "4"]

@@ -288,3 +288,22 @@ def test_a_numeric_match_may_round_to_five_figures(options, target, reply, expec
 def test_ratings_that_the_reducer_scales(stored, expected):
     header = reporting(entry(PLAIN)) | {"reductions": stored and reduced(*stored)}
     assert status("SCO006", scored(2, 5, 8), **header) == expected
+
+
+def test_metrics_cannot_be_missed_without_results():
+    assert status("SCO003", results=DROP) == "NOT_CHECKED"
+
+
+def test_an_unreduced_score_out_of_range():
+    header = reporting(entry(metric("accuracy", 1.5)), config={"epochs_reducer": []})
+    assert status("SCO006", epochs([3, 0]), **header) == "FAIL"
+
+
+@pytest.mark.parametrize(("reply", "expected"), [("It is -0.5", "FAIL"), ("It is 0.5", "PASS")])
+def test_a_minus_sign_makes_another_fraction(reply, expected):
+    record = sample(1, target="0.5", reply=reply, scores={"rubric": {"value": "C"}})
+    assert status("SCO008", [record]) == expected
+
+
+def test_a_label_is_quoted_in_its_own_letters():
+    assert says("SCO005", scored("C", "正解")).endswith('"正解"')

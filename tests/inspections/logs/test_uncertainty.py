@@ -90,3 +90,8 @@ def test_a_single_cluster():
     assert status("STA002", epochs("CI", **book), **header) == "PASS"
     assert status("STA002", scored(*"CI"), **header) == "PASS"
     assert status("STA002", [], **header) == "NOT_CHECKED"
+
+
+def test_a_sample_without_a_model_call_hides_no_replay():
+    samples = [*REPLAYED, *(sample(2, epoch=epoch) for epoch in (1, 2, 3))]
+    assert says("STA001", samples, **SAMPLED).startswith("WARN 1 of 2 samples replayed")
