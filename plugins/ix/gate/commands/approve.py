@@ -38,7 +38,7 @@ def main(args: argparse.Namespace) -> int:
     print(_describe(request), flush=True)
     if not (args.yes or _confirmed(f"Approve this call once, as {approver}? [y/N] ")):
         raise IXError("not approved")
-    expires = round(time.time() + args.ttl, 3)
+    expires = time.time() + args.ttl
     approvals.approve(args.state, request, ledger.contract, approver, key, expires)
     print(
         f"APPROVED: {request.id} by {approver}, for {args.ttl:g} s. The agent can repeat the call."

@@ -78,7 +78,10 @@ def test_an_approval_with_one_thing_wrong_does_not_count(site, wire, change, why
     assert why in result["content"][0]["text"]
 
 
-def test_an_expired_request_can_be_approved_again(site, wire):
+@pytest.mark.parametrize("fraction", [0.0, 0.0004, 0.0009])
+def test_an_expired_request_can_be_approved_again(site, wire, monkeypatch, fraction):
+    now = int(time.time()) + fraction
+    monkeypatch.setattr(time, "time", lambda: now)
     site.approve("--ttl", 0)
     assert wire.verdict(*PAY_250) == "approval"
     site.approve()
