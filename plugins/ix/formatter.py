@@ -76,7 +76,13 @@ def _lines(
         stands_apart = isinstance(statement, Section) and (
             depth == 0 or statement.keyword in ("on", "obligation")
         )
-        yield _Line(statement.at, depth, _code(statement), stands_apart and index > 0)
+        code = _code(statement)
+        if isinstance(statement, If) and not mask(code).endswith("{"):
+            # A quote that stays open would hide a brace on its line.
+            yield _Line(statement.at, depth, code.removesuffix(" {"))
+            yield _Line(statement.body.opened, depth, "{")
+        else:
+            yield _Line(statement.at, depth, code, stands_apart and index > 0)
         if isinstance(statement, If | Section):
             last = statement.body
             yield from _lines(last.statements, depth + 1, comments)

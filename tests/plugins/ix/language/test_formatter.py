@@ -44,6 +44,13 @@ def formatted(source):
         ("if a { } else { } # gone", "if a {\n}  # gone"),
         ("call t with a=b\\ ,c=1", "call t with a = b\\ , c = 1"),
         ("deny a when b\\  reason c", "deny a when b\\  reason c"),
+        ('if a == """b"c"""\n{ reply 1 }', 'if a == """b"c"""\n{\n    reply 1\n}'),
+        (
+            "if a {if it's\n# one\n{ # two\n}}",
+            "if a {\n    if it's\n    # one\n    {  # two\n    }\n}",
+        ),
+        ("if 'a\\\n{}", "if 'a\\\n{\n}"),
+        ("if a\\\n{}", "if a\\ {\n}"),
     ],
 )
 def test_canonical_form(source, canonical):
