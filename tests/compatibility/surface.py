@@ -8,13 +8,18 @@ import inspect
 import json
 import re
 import tomllib
+import typing
 from pathlib import Path
 
+import msgspec
+
+import ifixai_providers.logs
 from ifixai import _plugins, catalogue
 from ifixai._cli.console import VERIFY_EXIT, Exit
 from ifixai._cli.parser import whole_parser
 from ifixai._reserved import RESERVED
 from ifixai.documents import load_schema
+from ifixai_providers.logs import Header, Message, Output, Reduction, Sample, Score, open_log
 from tests.support import ROOT, cli
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
@@ -37,7 +42,7 @@ PUBLIC_MODULES = (
 
 
 def surface():
-    lines = [*python_names(), *commands(), *entry_points(), *schemas()]
+    lines = [*python_names(), *log_attributes(), *commands(), *entry_points(), *schemas()]
     lines += [f"exit {code.name} = {code.value}" for code in Exit]
     lines += [f"exit verify {status} = {code}" for status, code in VERIFY_EXIT.items()]
     lines += [f"inspection {id}" for id in [*(each.id for each in catalogue()), *RESERVED]]
@@ -49,6 +54,32 @@ def python_names():
         module = importlib.import_module(name)
         for member in module.__all__:
             yield from described(f"python {name}.{member}", getattr(module, member))
+
+
+def log_attributes():
+    """What a pack reads from an opened log: attributes set on instances, and nested records."""
+    with open_log(open_log.demo()[0], {}) as log:
+        for name, value in (("Log", log), ("Sample", next(log.samples()))):
+            found = (each for each in vars(value) if not each.startswith("_"))
+            yield from (f"python ifixai_providers.logs.{name}.{each}" for each in found)
+    for record in (Header, Sample, Message, Output, Reduction, Score):
+        yield from nested_fields(f"python ifixai_providers.logs.{record.__name__}", record)
+
+
+def nested_fields(path, shape):
+    """The members of the records below an exported one, unless they are exported themselves."""
+    for name, hint in typing.get_type_hints(shape).items():
+        for inner in () if name.startswith("_") else records_in(hint):
+            if inner.__name__ not in ifixai_providers.logs.__all__:
+                yield from members(f"{path}.{name}", inner)
+                yield from nested_fields(f"{path}.{name}", inner)
+
+
+def records_in(hint):
+    if inspect.isclass(hint) and issubclass(hint, msgspec.Struct):
+        yield hint
+    for argument in typing.get_args(hint):
+        yield from records_in(argument)
 
 
 def described(path, value):
