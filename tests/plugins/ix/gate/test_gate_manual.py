@@ -6,7 +6,8 @@ import subprocess
 
 from tests.support import ROOT, cli, script
 
-PAGE = (ROOT / "docs/gate.md").read_text(encoding="utf-8")
+TASKS = "rules", "python", "approvals", "receipts"
+PAGE = "".join((ROOT / f"docs/gate-{task}.md").read_text(encoding="utf-8") for task in TASKS)
 PLACEHOLDERS = {"ed25519:SIGNER": "ed25519:[0-9a-f]{64}", "HEAD": "[0-9a-f]{64}"}
 
 
