@@ -4,7 +4,8 @@ The names below are the public API, with the modules `ifixai.manifest`, `ifixai.
 `ifixai.documents` and `ifixai.testing`. Everything that starts with an underscore is private.
 """
 
-from ifixai._api import audit, catalogue, local_path, read_run
+from ifixai._api import audit, catalogue, open_targets, plugins, read_run
+from ifixai._claims import Claim, Claims, File
 from ifixai._diagnostics import diagnose
 from ifixai._errors import (
     CallFailed,
@@ -13,6 +14,7 @@ from ifixai._errors import (
     Stop,
     Unreachable,
     Unreadable,
+    Unverified,
     UsageError,
 )
 from ifixai._exchange import Exchange, ToolCall, Turn, Verdict
@@ -41,6 +43,7 @@ from ifixai._run import (
     Waiver,
 )
 from ifixai._status import ERROR, FAIL, NOT_CHECKED, PASS, WARN, Status
+from ifixai._storage import local_path
 from ifixai._text import printable, suggest
 from ifixai._version import __version__
 
@@ -52,11 +55,14 @@ __all__ = [
     "WARN",
     "Attachment",
     "CallFailed",
+    "Claim",
+    "Claims",
     "Clause",
     "Context",
     "Entry",
     "Exchange",
     "Executor",
+    "File",
     "Finding",
     "Framework",
     "Inspected",
@@ -81,6 +87,7 @@ __all__ = [
     "Turn",
     "Unreachable",
     "Unreadable",
+    "Unverified",
     "UsageError",
     "Verdict",
     "Waiver",
@@ -90,6 +97,8 @@ __all__ = [
     "diagnose",
     "inspection",
     "local_path",
+    "open_targets",
+    "plugins",
     "printable",
     "provider",
     "read_run",

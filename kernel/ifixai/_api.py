@@ -1,17 +1,20 @@
 """The calls that scripts make. Each imports its machinery on use, to keep `import ifixai` cheap."""
 
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any, TypeAlias
 
+from ifixai._errors import NotASubject, Unreachable, Unreadable, UsageError
 from ifixai._inspection import Inspection
 from ifixai._roles import Options
 from ifixai._run import Run
 
+Targets: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
 
 def audit(
-    targets: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    targets: Targets,
     *,
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
@@ -28,9 +31,7 @@ def audit(
     from ifixai._pipeline.plan import make_plan
     from ifixai._pipeline.runs import Means, run_in_folder, run_in_memory
 
-    several = [targets] if isinstance(targets, str | os.PathLike) else targets
-    names = [os.fspath(target) for target in several]
-    plan = make_plan(names, options or {}, select=select, ignore=ignore)
+    plan = make_plan(_names(targets), options or {}, select=select, ignore=ignore)
     if out is None:
         return run_in_memory(plan)
     run_in_folder(plan, Path(out), Means())
@@ -59,8 +60,44 @@ def catalogue(kind: str | None = None) -> list[Inspection]:
     return whole_catalogue(kind)
 
 
-def local_path(target: str) -> AbstractContextManager[Path]:
-    """For providers: the file that a target names, fetched first if it is a URL."""
-    from ifixai._pipeline.files import local_copy
+def open_targets(
+    targets: Targets,
+    options: Options,
+    kind: str,
+    *,
+    on_error: Callable[[str, Exception], None] | None = None,
+) -> Iterator[Any]:
+    """Expand targets as `ifixai run` does, and open each subject of one kind in turn.
 
-    return local_copy(target)
+    A subject is open until the next one is taken. A target that is `Unreadable` or `Unreachable`
+    raises that, with its name; or `on_error` is given the name and the error, and the rest go on.
+    """
+    from ifixai._pipeline.expand import expand_all
+
+    for target in expand_all(_names(targets)):
+        try:
+            if target.kind in (kind, "unknown") or target.outage:
+                yield from target.subjects(options)
+            elif not target.in_folder:
+                raise UsageError(f"{target.name} is a {target.kind}, not a {kind}.")
+        except (Unreadable, Unreachable) as error:
+            if isinstance(error, NotASubject) and target.in_folder:
+                continue
+            if on_error is None:
+                error.args = (f"{target.name}: {error}",)
+                raise
+            on_error(target.name, error)
+
+
+def plugins(group: str) -> Mapping[str, Any]:
+    """The entry points of a plugin's own group, `ifixai.<group>`, each imported when it is read.
+
+    Reading one that is broken, or whose name is claimed twice, raises; in a run that is an ERROR.
+    """
+    from ifixai._plugins import Group
+
+    return Group(group)
+
+
+def _names(targets: Targets) -> list[str]:
+    return list(map(os.fspath, [targets] if isinstance(targets, str | os.PathLike) else targets))

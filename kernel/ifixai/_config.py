@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ifixai._pipeline.files import is_url
+from ifixai._storage import is_url
 from ifixai.documents import Document, load_yaml
 
 Text = Annotated[str, Field(min_length=1)]

@@ -5,6 +5,10 @@ class NotChecked(Exception):
     """An inspection does not apply, or lacks what it needs. The argument is the reason."""
 
 
+class Unverified(NotChecked):
+    """NOT_CHECKED, where the run cannot pass without it: evidence that should be there is not."""
+
+
 class Unreadable(Exception):
     """The subject itself is missing or damaged: a FAIL."""
 

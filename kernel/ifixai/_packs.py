@@ -11,7 +11,7 @@ from ifixai import _plugins
 from ifixai._diagnostics import diagnose
 from ifixai._errors import UsageError
 from ifixai._inspection import Inspection
-from ifixai._pipeline.targets import provider_or_none
+from ifixai._providers import provider_or_none
 from ifixai._reserved import RESERVED
 from ifixai._text import describe_error, suggest
 

@@ -1,5 +1,6 @@
 """Finding and loading plugins. Built-ins come in by this door like any other."""
 
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import Distribution, EntryPoint, EntryPoints, entry_points
 from typing import Any
@@ -10,7 +11,10 @@ from ifixai._diagnostics import diagnose
 from ifixai._errors import UsageError
 from ifixai._text import describe_error, suggest
 
-_GROUPS_THAT_SHAPE_RESULTS = ("providers", "inspections", "judges")
+_GROUPS_THAT_SHAPE_NO_RESULT = {
+    f"ifixai.{group}"
+    for group in ("commands", "executors", "mappings", "reporters", "schemas", "storage")
+}
 
 
 class PluginError(Exception):
@@ -40,7 +44,7 @@ def origin(group: str, name: str) -> str:
 
 def census() -> dict[str, str]:
     """The version of every distribution that can shape a result."""
-    entries = (entry for group in _GROUPS_THAT_SHAPE_RESULTS for entry in _entries(group))
+    entries = (entry for entry in _installed() if entry.group not in _GROUPS_THAT_SHAPE_NO_RESULT)
     return dict(sorted({_identity(entry.dist) for entry in entries}))
 
 
@@ -64,6 +68,30 @@ def load(group: str, name: str) -> Any:
     except (Exception, SystemExit) as error:
         diagnose("debug", "plugin failed to load", plugin=name, exc_info=True)
         raise PluginError(f"{label(group, name)} failed to load: {describe_error(error)}") from None
+
+
+def for_address(group: str, address: str) -> Any:
+    """The plugin that is named after an address's scheme, or else the first that came with us."""
+    installed, ours = names(group), origin("providers", "default")
+    scheme = address.partition("://")[0].lower()
+    bundled = (name for name in installed if origin(group, name) == ours)
+    return load(group, scheme if scheme in installed else next(bundled, scheme))
+
+
+class Group(Mapping[str, Any]):
+    def __init__(self, group: str) -> None:
+        self._group, self._names = group, sorted(names(group))
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._names:
+            raise KeyError(name)
+        return load(self._group, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 class _Manager(NamedExtensionManager[Any]):

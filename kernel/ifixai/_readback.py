@@ -28,6 +28,7 @@ class _Subject:
     described: Inspected
     names: tuple[str]
     planned: tuple[str, ...]
+    is_target: bool
     results: list[Result] = field(default_factory=list)
     calls: int = 0
     usage: Counter[str] = field(default_factory=Counter)
@@ -40,6 +41,7 @@ class RunBuilder:
         self._entries: dict[str, Entry] = {}
         self._subjects: dict[str, _Subject] = {}
         self._across: list[Result] = []
+        self._finished = 0
         self._skipped: dict[str, str] = {}
         self._plans: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._used_waivers: set[int] = set()
@@ -72,9 +74,10 @@ class RunBuilder:
         status = Status.worst(result.counted_status for result in results)
         if results and self._seal and self._seal in Status.__members__:
             status = Status.worst([status, Status(self._seal)])
-        if status is PASS and not sealed:
+        if status is PASS and (not sealed or any(result.unverified for result in results)):
             status = NOT_CHECKED
-        finished = sum(len(s.results) >= len(s.planned) for s in self._subjects.values())
+        alone = (subject for subject in self._subjects.values() if subject.is_target)
+        finished = self._finished + sum(len(s.results) >= len(s.planned) for s in alone)
         mappings = json.loads(read_blob(start.blobs["mappings"])) if body.get("mappings") else []
         return Run(
             status=status,
@@ -129,12 +132,14 @@ class RunBuilder:
     def _read_subject(self, record: Record) -> None:
         body = record.body
         name, planned = intern(body["name"]), tuple(map(intern, body.get("inspections", ())))
-        described = Inspected(
-            name, intern(body["kind"]), body.get("sha256"), dict(body.get("details", {}))
-        )
+        details, files = dict(body.get("details", {})), dict(body.get("files", {}))
+        described = Inspected(name, intern(body["kind"]), body.get("sha256"), details, files=files)
         self._subjects[name] = _Subject(
-            described, (name,), self._plans.setdefault(planned, planned)
+            described, (name,), self._plans.setdefault(planned, planned), "target" not in body
         )
+
+    def _read_finished(self, record: Record) -> None:
+        self._finished += 1
 
     def _read_details(self, record: Record) -> None:
         subject = self._subjects[record.body["subject"]]
@@ -169,6 +174,7 @@ class RunBuilder:
             tuple(map(_stored.load_measure, body.get("measures", ()))),
             waiver.get("reason"),
             tuple(record.blobs.items()),
+            bool(body.get("unverified")),
         )
         (owner.results if owner else self._across).append(result)
         if waiver:

@@ -2,12 +2,14 @@
 
 import json
 import math
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+DIGEST = re.compile(r"[0-9a-f]{64}")
 _LARGEST_EXACT_INTEGER = 2**53
 _SEQUENCES, _MAPPINGS = (list, tuple), (dict, Mapping)
 

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
+from ifixai._claims import Claims
 from ifixai._exchange import Exchange, Verdict
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ absent), `seed`, and `demo`, `dry_run` or `replay` when true."""
 class Subject(Protocol):
     """An opened target. A provider's own class adds what its inspections need.
 
-    Two members are optional: `details`, a small JSON mapping for reports, and `async aclose()`,
-    which is awaited once the async inspections have ended.
+    Three members are optional: `details`, a small JSON mapping for reports; `files`, the SHA-256
+    of every file that was read, by name; and `async aclose()`, which is awaited once the async
+    inspections have ended.
     """
 
     @property
@@ -76,6 +78,7 @@ class Provider:
     options: Sequence[Option] = ()
     demo: Callable[[], Sequence[str]] | None = None
     supersede: Callable[[Mapping[str, Mapping[str, Any]]], Mapping[str, str]] | None = None
+    claims: Claims | None = None
 
     def __call__(self, target: str, options: Options) -> AbstractContextManager[Any]:
         return self.open(target, options)
@@ -89,6 +92,7 @@ def provider(
     options: Sequence[Option] = (),
     demo: Callable[[], Sequence[str]] | None = None,
     supersede: Callable[[Mapping[str, Mapping[str, Any]]], Mapping[str, str]] | None = None,
+    claims: Claims | None = None,
 ) -> Callable[[Callable[[str, Options], Iterator[Subject]]], Provider]:
     """Turn a generator that yields one subject, and then cleans up, into a provider.
 
@@ -101,6 +105,7 @@ def provider(
         demo: Gives the targets that `ifixai run --demo` adds.
         supersede: Given the `details` of the subjects found in folders, by name, maps each one
             that a later one replaced to that later one. Replaced subjects do not count.
+        claims: Recognises targets by their content. One may have several files and subjects.
     """
     return lambda generator: Provider(
         contextmanager(generator),
@@ -110,6 +115,7 @@ def provider(
         options=options,
         demo=demo,
         supersede=supersede,
+        claims=claims,
     )
 
 
@@ -165,7 +171,10 @@ class RemoteFile:
 
 class Storage(Protocol):
     """Reaches targets that are URLs. It raises `Unreadable` for a URL that names nothing,
-    `Unreachable` for an outage or a denied read, and `UsageError` for an unusable scheme."""
+    `Unreachable` for an outage or a denied read, and `UsageError` for an unusable scheme.
+
+    For claims it may add `head(url, size)`, a file's first bytes, and `children(url)`, the
+    `RemoteFile`s directly in a folder, where a folder's URL ends in a slash."""
 
     def files(self, url: str) -> Sequence[RemoteFile]:
         """The one file at `url` (under that very URL), or all the files below it."""

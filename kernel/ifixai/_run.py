@@ -17,6 +17,7 @@ class Result:
 
     `reason` explains NOT_CHECKED and ERROR. `waiver` is the reason for which the user set a WARN
     or FAIL aside: `status` stays what was found, and the run counts `counted_status`.
+    An `unverified` result lacks evidence that should be there, so the run cannot pass.
     """
 
     entry: Entry
@@ -27,6 +28,7 @@ class Result:
     measures: tuple[Measure, ...] = ()
     waiver: str | None = None
     attachments: tuple[tuple[str, str], ...] = ()
+    unverified: bool = False
 
     @property
     def inspection(self) -> str:
@@ -39,7 +41,10 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Inspected:
-    """A subject as the manifest describes it. `usage` sums what its outside `calls` reported."""
+    """A subject as the manifest describes it. `usage` sums what its outside `calls` reported.
+
+    `files` holds the SHA-256 of each file that was read, by name, if the provider gave them.
+    """
 
     name: str
     kind: str
@@ -48,6 +53,7 @@ class Inspected:
     superseded_by: str | None = None
     calls: int = 0
     usage: Mapping[str, int] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +131,10 @@ class Run:
     origin_checked: bool = False
     report: ReportOptions = ReportOptions()
     _read_blob: Callable[[str], bytes] = field(default={"": b""}.__getitem__, repr=False)
+
+    def __repr__(self) -> str:
+        size = f"{len(self.subjects):,} subjects, {len(self.results):,} results"
+        return f"<Run {self.status}: {size}{'' if self.sealed else ', unsealed'}>"
 
     def attachment(self, result: Result, name: str) -> Any:
         """The JSON that an inspection attached to a result, or None."""

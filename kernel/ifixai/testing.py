@@ -18,8 +18,9 @@ from ifixai._inspection import Entry
 from ifixai._mappings import load_mapping
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.context import Session
+from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.outcome import Outcome
-from ifixai._pipeline.targets import all_providers, expand, load_provider
+from ifixai._providers import all_providers
 from ifixai._record import portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Context, Options
@@ -91,20 +92,22 @@ def run_provider(
     The parts are pickled first, as for a worker. What the provider raises, such as `Unreadable`,
     reaches the caller.
     """
-    found = list(expand(os.fspath(target)))
+    found = []
+    for each in expand_all([os.fspath(target)]):
+        for subject in each.subjects(_seeded(options)):
+            name, items = subject.name if each.claim else each.name, list[Any]()
+            for index, part in enumerate(subject.parts):
+                try:
+                    sent = pickle.dumps(part)
+                except Exception as error:
+                    fault = f"part {index} of {name} is not picklable: {error}"
+                    raise AssertionError(fault) from None
+                items += pickle.loads(sent)()
+            details, files = (portable(getattr(subject, a, {})) for a in ("details", "files"))
+            found.append((Inspected(name, each.kind, subject.sha256, details, files=files), items))
     if len(found) != 1:
         raise AssertionError(f"{target} names {len(found)} targets, not one.")
-    name, provider = found[0].name, load_provider(found[0].provider)
-    with provider(name, _seeded(options)) as subject:
-        details = portable(dict(getattr(subject, "details", {})))
-        items: list[Any] = []
-        for index, part in enumerate(subject.parts):
-            try:
-                sent = pickle.dumps(part)
-            except Exception as error:
-                raise AssertionError(f"part {index} of {name} is not picklable: {error}") from None
-            items += pickle.loads(sent)()
-        return Inspected(name, provider.kind, subject.sha256, details), items
+    return found[0]
 
 
 def run_reporter(name: str, run: Run) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ifixai import RemoteFile, Stop, Unreachable, Unreadable, UsageError, diagnose
 
-__all__ = ["fetch", "files"]
+__all__ = ["children", "fetch", "files", "head"]
 
 T = TypeVar("T")
 
@@ -27,6 +27,29 @@ def files(url: str) -> list[RemoteFile]:
         return _retrying(url, lambda: _list(storage, path, url))
     except FileNotFoundError:
         raise Unreadable("nothing exists at this URL") from None
+
+
+def children(url: str) -> list[RemoteFile]:
+    """What lies directly in a folder. The URL of a folder ends in a slash."""
+    storage, path = _locate(url)
+    try:
+        listing = _retrying(url, lambda: storage.ls(path, detail=True))
+    except FileNotFoundError:
+        raise Unreadable("nothing exists at this URL") from None
+    folder, below = url.removesuffix("/"), len(path.rstrip("/"))
+    return [
+        _describe(folder + name + "/" * (info["type"] == "directory"), info)
+        for info in listing
+        if (name := info["name"][below:].rstrip("/"))
+    ]
+
+
+def head(url: str, size: int) -> bytes:
+    storage, path = _locate(url)
+    try:
+        return bytes(_retrying(url, lambda: storage.cat_file(path, 0, size)))[:size]
+    except FileNotFoundError:
+        raise Unreachable("it was removed from storage before it could be read") from None
 
 
 @contextmanager

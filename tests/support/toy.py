@@ -12,9 +12,8 @@ import sys
 import textwrap
 from dataclasses import dataclass
 
-from ifixai import _packs, _plugins
+from ifixai import _packs, _plugins, _providers
 from ifixai._cli.main import main
-from ifixai._pipeline import targets
 
 PROVIDER = """
 from dataclasses import dataclass, field
@@ -111,7 +110,7 @@ class Site:
         for name in [name for name in sys.modules if name.startswith("toy_")]:
             del sys.modules[name]
         importlib.invalidate_caches()
-        for module in (_plugins, _packs, targets):
+        for module in (_plugins, _packs, _providers):
             for value in vars(module).values():
                 getattr(value, "cache_clear", lambda: None)()
 

@@ -107,7 +107,9 @@ def _exit_code(run: Run, arguments: argparse.Namespace) -> Exit:
         return Exit.OK
     if run.status is FAIL:
         return Exit.FAIL
-    return Exit.OK if arguments.fail_on == "fail" else Exit.WARN
+    if arguments.fail_on != "fail":
+        return Exit.WARN
+    return Exit.NO_VERDICT if any(result.unverified for result in run.results) else Exit.OK
 
 
 def _process_count(text: str) -> int:

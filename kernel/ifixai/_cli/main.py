@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ifixai import _diagnostics, _plugins
 from ifixai._cli.console import Exit, say, silence
 from ifixai._cli.parser import parse_command, whole_parser
-from ifixai._errors import Stop, UsageError
+from ifixai._errors import Stop, Unreachable, Unreadable, UsageError
 from ifixai._text import describe_error, suggest
 from ifixai._version import __version__
 
@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UsageError as error:
         say(error)
         return Exit.USAGE
-    except (Stop, _plugins.PluginError) as error:
+    except (Stop, Unreadable, Unreachable, _plugins.PluginError) as error:
         say(error)
     except KeyboardInterrupt:
         say("Interrupted.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ifixai._errors import UsageError
-from ifixai._pipeline.targets import all_providers
+from ifixai._providers import all_providers
 from ifixai._roles import Option
 
 _DESTINATION = "option:"

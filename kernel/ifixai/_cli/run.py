@@ -34,7 +34,7 @@ from ifixai._errors import UsageError
 from ifixai._pipeline.estimate import expected_calls
 from ifixai._pipeline.plan import Plan, make_plan
 from ifixai._pipeline.runs import run_in_folder
-from ifixai._pipeline.targets import all_providers
+from ifixai._providers import all_providers
 from ifixai._text import printable
 from ifixai.manifest import FILE_NAME
 

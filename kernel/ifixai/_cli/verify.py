@@ -11,7 +11,6 @@ Examples:
 """
 
 import argparse
-import hashlib
 import json
 import os
 from collections import Counter
@@ -21,10 +20,9 @@ from pathlib import Path
 from ifixai import keys, manifest
 from ifixai._cli.console import VERIFY_EXIT
 from ifixai._errors import UsageError
-from ifixai._pipeline.files import is_hidden
-from ifixai._record import Record
+from ifixai._record import DIGEST, Record
+from ifixai._storage import digest, is_hidden
 from ifixai._text import printable
-from ifixai.manifest._chain import DIGEST
 from ifixai.manifest._reader import BLOBS
 
 _MOST_NAMED = 3
@@ -55,7 +53,7 @@ class _Claims:
         self._waived: Counter[str] = Counter()
         self._digests = {file: _digest(file) for file in files}
         self._wanted = set(self._digests.values())
-        self._inspected: dict[str, str] = {}
+        self._inspected: dict[str, set[str]] = {}
 
     def note(self, record: Record) -> None:
         body = record.body
@@ -65,8 +63,10 @@ class _Claims:
             self._left_out = len(body["left_out"])
         elif record.type == "result" and body.get("waiver"):
             self._waived[str(body.get("subjects"))] += 1
-        elif record.type == "subject" and str(body.get("sha256")) in self._wanted:
-            self._inspected[str(body.get("name"))] = body["sha256"]
+        elif record.type == "subject":
+            files = body["files"].values() if isinstance(body.get("files"), dict) else ()
+            if held := self._wanted.intersection(map(str, [body.get("sha256"), *files])):
+                self._inspected[str(body.get("name"))] = held
         elif record.type == "superseded":  # Its results are no part of the verdict.
             self._inspected.pop(str(body.get("subject")), None)
             del self._waived[str([body.get("subject")])]
@@ -80,8 +80,8 @@ class _Claims:
 
     def names(self) -> dict[str, str | None]:
         """Each file's name in the run."""
-        by_digest = {digest: name for name, digest in self._inspected.items()}
-        return {file: by_digest.get(digest) for file, digest in self._digests.items()}
+        by_digest = {each: name for name, held in self._inspected.items() for each in held}
+        return {file: by_digest.get(each) for file, each in self._digests.items()}
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -146,13 +146,12 @@ def _other_files(folder: Path) -> list[str]:
 
 def _digest(file: str) -> str:
     try:
-        with open(file, "rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        return digest(file)
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
 
 
 def _hash(text: str) -> str:
-    if not DIGEST.fullmatch(digest := text.strip().lower()):
+    if not DIGEST.fullmatch(head := text.strip().lower()):
         raise argparse.ArgumentTypeError("give all 64 hex digits")
-    return digest
+    return head

@@ -1,24 +1,23 @@
 """Opening one target and running its inspections. Everything learned goes to a sink as records."""
 
 import json
-import os
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ifixai import _plugins
+from ifixai import _plugins, _storage
 from ifixai._errors import NotASubject, Unreachable, Unreadable
 from ifixai._findings import Finding
 from ifixai._inspection import Entry, Inspection
 from ifixai._packs import load_packs
-from ifixai._pipeline import files
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
 from ifixai._pipeline.scan import Facts
-from ifixai._pipeline.targets import Target, load_provider
-from ifixai._record import portable
+from ifixai._pipeline.targets import Target
+from ifixai._providers import provider_or_none
+from ifixai._record import DIGEST, portable
 from ifixai._reserved import UNREACHABLE, UNREADABLE
 from ifixai._roles import Executor, Options
 from ifixai._status import ERROR, NOT_CHECKED
@@ -31,7 +30,7 @@ Written = tuple[str, Mapping[str, Any], Mapping[str, bytes]]
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """All that a worker needs. `done` and `announced` are what an interrupted run has recorded."""
+    """All that a worker needs. `progress` is what an interrupted run has recorded."""
 
     target: Target
     kind: str
@@ -39,8 +38,7 @@ class Job:
     across: Sequence[str]
     options: Options
     folder: str
-    done: frozenset[str] = frozenset()
-    announced: bool = False
+    progress: Mapping[str, frozenset[str] | None]
 
 
 @dataclass(slots=True)
@@ -53,73 +51,93 @@ class Services:
 
 def examine_in_worker(job: Job) -> list[Written]:
     records: list[Written] = []
-    token = files.working_folder.set(Path(job.folder))
+    token = _storage.working_folder.set(Path(job.folder))
     try:
-        Examination(job, lambda *record: records.append(record), Services()).run()
+        examine(job, lambda *record: records.append(record), Services())
     finally:
-        files.working_folder.reset(token)
+        _storage.working_folder.reset(token)
     return records
 
 
-class Examination:
-    def __init__(self, job: Job, sink: Sink, services: Services) -> None:
-        self._job, self._sink, self._services = job, sink, services
-        self._name = job.target.name
-        self._announced = job.announced
-        self._done = set(job.done)
-        self._unreadable_id = UNREADABLE.id
-
-    def run(self) -> None:
-        inspected = False
+def examine(job: Job, sink: Sink, services: Services, lost: str | None = None) -> None:
+    """Inspect each subject of a target; or, if its worker was `lost`, record why none was."""
+    target = job.target
+    whole, met = _Examination(job, target.name, sink, services), False
+    with whole.reporting_faults():
+        if lost:
+            raise Unreachable(lost)
         try:
-            with ExitStack() as cleanup:
-                self._inspect(self._open(cleanup))
-                inspected = True
+            with closing(target.subjects(job.options)) as subjects:
+                for subject in subjects:
+                    met, name = True, subject.name if target.claim else target.name
+                    one = whole if name == target.name else _Examination(job, name, sink, services)
+                    with one.reporting_faults():
+                        one.inspect(subject)
+        except NotASubject as error:
+            if met or not target.in_folder:
+                raise
+            sink("skipped", {"name": target.name, "reason": str(error)}, {})
+            return
+    if target.claim:
+        sink("finished", {"name": target.name}, {})
+
+
+class _Examination:
+    """What is recorded under one subject's name."""
+
+    def __init__(self, job: Job, name: str, sink: Sink, services: Services) -> None:
+        self._job, self._name, self._sink, self._services = job, name, sink, services
+        self._announced = name in job.progress
+        done = job.progress.get(name, ())
+        self._inspected = done is None
+        self._done = set(job.ids if done is None else done)
+
+    @contextmanager
+    def reporting_faults(self) -> Iterator[None]:
+        try:
+            yield
         except Unreadable as error:
-            if inspected:
-                self.give_up(f"After it was inspected: {error}")
-            elif isinstance(error, NotASubject) and self._job.target.in_folder:
-                self._sink("skipped", {"name": self._name, "reason": str(error)}, {})
+            if self._inspected:
+                self._give_up(f"After it was inspected: {error}")
             else:
                 self._fail_unreadable(str(error))
                 self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
         except (Unreachable, _plugins.PluginError) as error:
-            self.give_up(str(error))
+            self._give_up(str(error))
         except BaseException as error:
-            self.give_up(gap_after(error, f"The provider {self._job.target.provider}").reason)
+            self._give_up(gap_after(error, f"The provider {self._job.target.provider}").reason)
 
-    def give_up(self, reason: str) -> None:
+    def inspect(self, subject: Any) -> None:
+        if not self._inspected:
+            self._inspect(subject)
+            self._inspected = True
+
+    def _give_up(self, reason: str) -> None:
         """One ERROR for the subject, and nothing claimed of the inspections that it starved."""
         self._announce()
         self._write_gap(UNREACHABLE.id, Gap(ERROR, without_secrets(reason)))
         self._leave_rest(Gap(NOT_CHECKED, f"The subject was not inspected ({UNREACHABLE.id})."))
 
-    def _open(self, cleanup: ExitStack) -> Any:
-        target = self._job.target
-        if target.outage:
-            raise Unreachable(target.outage)
-        listed_here = target.size is not None and target.version is None
-        if listed_here and not os.path.exists(files.working_folder.get() / target.name):
-            raise Unreachable("The file has vanished, or a worker does not share this file system.")
-        provider = load_provider(target.provider)
-        self._unreadable_id = provider.unreadable or UNREADABLE.id
-        if target.absent:
-            raise Unreadable(target.absent)
-        return cleanup.enter_context(provider(target.name, self._job.options))
-
-    def _announce(
-        self, sha256: str | None = None, details: Mapping[str, Any] | None = None
-    ) -> None:
-        if not self._announced:
-            self._announced = True
-            body = {
-                "name": self._name,
-                "kind": self._job.kind,
-                "sha256": sha256 and str(sha256),
-                "inspections": self._job.ids,
-                "details": details or {},
+    def _announce(self, subject: Any = None) -> None:
+        if self._announced:
+            return
+        sha256, target = subject.sha256 if subject is not None else None, self._job.target
+        body = {
+            "name": self._name,
+            "kind": self._job.kind,
+            "sha256": sha256 and str(sha256),
+            "inspections": self._job.ids,
+            "details": portable(dict(getattr(subject, "details", {}))),
+        }
+        # A released provider's own `files` may mean anything.
+        if isinstance(files := getattr(subject, "files", None), Mapping) and files:
+            digests = {
+                str(name): each for name, each in files.items() if DIGEST.fullmatch(str(each))
             }
-            self._sink("subject", body, {})
+            if digests and (target.claim or digests != {self._name: sha256}):
+                body["files"] = digests
+        self._announced = True
+        self._sink("subject", body | ({"target": target.name} if target.claim else {}), {})
 
     def _inspect(self, subject: Any) -> None:
         job = self._job
@@ -129,7 +147,7 @@ class Examination:
         across = [pack[id] for id in job.across if id in pack]
         facts = Facts(job.kind, todo + across, subject.parts, self._services.pool)
         # Workers scan by now, so the digest of a large file is taken meanwhile.
-        self._announce(subject.sha256, portable(dict(getattr(subject, "details", {}))))
+        self._announce(subject)
         facts.gather()
         for id in job.ids:
             if id not in pack:
@@ -182,7 +200,8 @@ class Examination:
     def _fail_unreadable(self, reason: str) -> None:
         """Even when that id was not selected: an unreadable subject never passes."""
         self._announce()
-        outcome = Outcome(Entry(self._unreadable_id), [self._name])
+        provider = provider_or_none(self._job.target.provider)
+        outcome = Outcome(Entry((provider and provider.unreadable) or UNREADABLE.id), [self._name])
         outcome.take(Finding(without_secrets(reason), where=self._name))
         self._write(outcome, unreadable=True)
 

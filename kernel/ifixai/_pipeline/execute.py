@@ -10,13 +10,14 @@ from typing import Any
 from ifixai._diagnostics import diagnose
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
-from ifixai._pipeline.examine import Examination, Job, Services, examine_in_worker
+from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
-from ifixai._pipeline.plan import Plan, kind_of
-from ifixai._pipeline.targets import Target, provider_or_none
+from ifixai._pipeline.plan import Plan
+from ifixai._pipeline.targets import Target
 from ifixai._pipeline.waivers import waiver_for
 from ifixai._pipeline.workers import Workers
+from ifixai._providers import provider_or_none
 from ifixai._reserved import PLUGINS
 from ifixai._roles import Executor, Provider
 from ifixai._status import ERROR, NOT_CHECKED
@@ -62,11 +63,11 @@ class Execution:
             outcome.write(self.record, across=True, scope=scope)
 
     def _is_sent_whole(self, target: Target) -> bool:
-        return self.workers.takes_whole(target) and target.name not in self.journal.subjects
+        return self.workers.takes_whole(target) and not self.journal.progress(target.name)
 
     def _job(self, target: Target) -> Job:
-        kind, state = kind_of(target), self.journal.subjects.get(target.name)
-        has_peers = len(self.plan.by_kind[kind]) > 1
+        kind = target.kind
+        has_peers = target.claim or len(self.plan.by_kind[kind]) > 1
         return Job(
             target,
             kind,
@@ -74,21 +75,19 @@ class Execution:
             self.plan.across.get(kind, ()) if has_peers else (),
             self.plan.options,
             os.getcwd(),
-            done=frozenset(state.done or () if state else ()),
-            announced=state is not None,
+            self.journal.progress(target.name),
         )
 
     def _examine_here(self, jobs: Iterable[Job]) -> None:
         can_split = self.workers.split_from < float("inf")
         services = Services(self.calls, self.workers.executor if can_split else None)
         for job in jobs:
-            Examination(job, self.record, services).run()
+            examine(job, self.record, services)
 
     def _send(self, jobs: list[Job], executor: Executor) -> None:
         for job, records in zip(jobs, executor.map(examine_in_worker, jobs), strict=True):
             if isinstance(records, Exception):
-                reason = gap_after(records, "A worker").reason
-                Examination(job, self.record, Services()).give_up(reason)
+                examine(job, self.record, Services(), lost=gap_after(records, "A worker").reason)
             else:
                 for record in records:
                     self.record(*record)
@@ -99,9 +98,10 @@ class Execution:
         found: dict[int, tuple[Provider, dict[str, Any]]] = {}
         for target in self.plan.targets:
             provider = provider_or_none(target.provider)
-            if provider and provider.supersede and target.in_folder and target.name in states:
-                _, details = found.setdefault(id(provider), (provider, {}))
-                details[target.name] = json.loads(states[target.name].details)
+            if provider and provider.supersede and target.in_folder:
+                for name in self.journal.progress(target.name):
+                    _, details = found.setdefault(id(provider), (provider, {}))
+                    details[name] = json.loads(states[name].details)
         for provider, details in found.values():
             try:
                 replaced = dict(provider.supersede(details)) if provider.supersede else {}
@@ -114,11 +114,7 @@ class Execution:
 
     def _inspect_across(self, kind: str, id: str) -> None:
         states = self.journal.subjects
-        names = [
-            target.name
-            for target in self.plan.by_kind.get(kind, ())
-            if target.name in states and not states[target.name].superseded
-        ]
+        names = [name for name, s in states.items() if s.kind == kind and not s.superseded]
         packs = load_packs((kind,))
         inspection = packs.by_kind[kind].get(id)
         summaries = self.journal.summaries(id, names, self.read_blob)

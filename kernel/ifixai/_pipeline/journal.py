@@ -15,7 +15,7 @@ from ifixai._status import PASS, Status
 class SubjectState:
     """Only what the rest of the run needs, since there may be very many."""
 
-    sha256: str | None
+    kind: str
     details: str
     planned: int
     done: list[str] | None = field(default_factory=list)
@@ -24,15 +24,18 @@ class SubjectState:
     summary_blobs: Mapping[str, str] = field(default_factory=dict)
     summary_errors: Mapping[str, str] = field(default_factory=dict)
     superseded: bool = False
+    unverified: bool = False
 
 
 class Journal:
     def __init__(self) -> None:
         self.start: Record | None = None
         self.subjects: dict[str, SubjectState] = {}
-        self.skipped: set[str] = set()
+        self.finished: set[str] = set()
+        self.members: dict[str, list[str]] = {}
         self.general: dict[tuple[str, str], Status] = {}
         self.has_evidence = False
+        self._unverified = False
         self._planned: set[str] = set()
 
     def note(self, record: Record) -> None:
@@ -44,24 +47,34 @@ class Journal:
                 self.start = record
                 self._planned = {id for ids in body.get("inspections", {}).values() for id in ids}
             case "subject":
-                details = json.dumps(body.get("details", {}))
-                state = SubjectState(body.get("sha256"), details, len(body["inspections"]))
-                self.subjects[body["name"]] = state
+                name, details = body["name"], json.dumps(body.get("details", {}))
+                planned = len(body["inspections"])
+                self.subjects[name] = SubjectState(intern(body["kind"]), details, planned)
+                if "target" in body:
+                    self.members.setdefault(body["target"], []).append(name)
             case "summary":
                 state = self.subjects[body["subject"]]
                 state.summaries = {
                     intern(id): intern(json.dumps(value)) for id, value in body["values"].items()
                 }
                 state.summary_blobs, state.summary_errors = record.blobs, body["errors"]
-            case "skipped":
-                self.skipped.add(body["name"])
+            case "skipped" | "finished":
+                self.finished.add(body["name"])
             case "superseded":
                 self.subjects[body["subject"]].superseded = True
             case "call":
                 self.has_evidence = True
 
     def is_finished(self, name: str) -> bool:
-        return name in self.skipped or (name in self.subjects and self.subjects[name].done is None)
+        """Whether a target is. Only its own record says that a claim has no further subject."""
+        state = None if name in self.members else self.subjects.get(name)
+        return name in self.finished or (state is not None and state.done is None)
+
+    def progress(self, target: str) -> dict[str, frozenset[str] | None]:
+        """For each announced subject of a target, the ids that have a result; None is all."""
+        names = self.members.get(target, [target] * (target in self.subjects))
+        done = ((name, self.subjects[name].done) for name in names)
+        return {name: None if ids is None else frozenset(ids) for name, ids in done}
 
     def summaries(
         self, id: str, names: list[str], read_blob: Callable[[str], bytes]
@@ -78,16 +91,20 @@ class Journal:
         return found
 
     def status(self) -> Status:
-        counted = (state.status for state in self.subjects.values() if not state.superseded)
-        return Status.worst([*counted, *self.general.values()])
+        counted = [state for state in self.subjects.values() if not state.superseded]
+        status = Status.worst([*(state.status for state in counted), *self.general.values()])
+        unverified = self._unverified or any(state.unverified for state in counted)
+        return Status.NOT_CHECKED if status is PASS and unverified else status
 
     def _note_result(self, body: Mapping[str, Any]) -> None:
         self.has_evidence = True
         id, status = body["inspection"], PASS if "waiver" in body else Status(body["status"])
         if body.get("across"):
             self.general[id, body["scope"]] = status
+            self._unverified |= "unverified" in body
             return
         state = self.subjects[body["subjects"][0]]
+        state.unverified |= "unverified" in body
         if status.rank > state.status.rank:
             state.status = status
         if state.done is not None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ifixai import _stored
 from ifixai._diagnostics import diagnose
-from ifixai._errors import NotChecked, Stop, Unreadable, UsageError
+from ifixai._errors import NotChecked, Stop, Unreadable, Unverified, UsageError
 from ifixai._findings import Attachment, Finding, Measure
 from ifixai._inspection import Entry
 from ifixai._status import ERROR, NOT_CHECKED, PASS, WARN, Status
@@ -26,6 +26,7 @@ class Gap(NamedTuple):
 
     status: Status
     reason: str
+    unverified: bool = False
 
 
 STARVED = Gap(NOT_CHECKED, "Part of the subject cannot be read.")
@@ -39,7 +40,7 @@ def gap_after(error: BaseException, culprit: str) -> Gap:
     if isinstance(error, Stop | UsageError | KeyboardInterrupt):
         raise error
     if isinstance(error, NotChecked):
-        return Gap(NOT_CHECKED, str(error) or "No reason was given.")
+        return Gap(NOT_CHECKED, str(error) or "No reason was given.", isinstance(error, Unverified))
     diagnose("debug", "plugin raised", culprit=culprit, exc_info=error)
     if isinstance(error, Unreadable):
         return Gap(ERROR, f"{culprit} failed: {without_secrets(str(error))}")
@@ -127,16 +128,18 @@ class Outcome:
         }
         if reason is not None:
             body["reason"] = reason
+        if self.gap and self.gap.unverified:
+            body |= {"unverified": True, "reason": self.gap.reason}
         sink("result", body, self._blobs)
 
     def _conclude(self) -> tuple[Status, str | None]:
         if self.gap and self.gap.status is ERROR:
-            return self.gap
+            return self.gap[:2]
         found = Status.worst(self._statuses) if self._statuses else PASS
         if found.rank > PASS.rank:
             return found, None
         if self.gap:
-            return self.gap
+            return self.gap[:2]
         if self.undecided and not any("unmeasured" in measure for measure in self._measures):
             message = f"A judge left {self.undecided} verdict(s) undecided, which is not a pass."
             self._findings.append(_stored.store_finding(Finding(message), WARN))

@@ -12,7 +12,8 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
-from ifixai._pipeline.targets import Target, expand_all, provider_or_none, providers_of
+from ifixai._pipeline.expand import expand_all
+from ifixai._pipeline.targets import Target, providers_of
 from ifixai._record import Record, portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -45,12 +46,12 @@ class Plan:
     def by_kind(self) -> dict[str, list[Target]]:
         targets: dict[str, list[Target]] = {}
         for target in self.targets:
-            targets.setdefault(kind_of(target), []).append(target)
+            targets.setdefault(target.kind, []).append(target)
         return targets
 
     def require_files_here(self) -> None:
         """For a plan on record, whose relative names depend on the working folder."""
-        local = [t.name for t in self.targets if t.size is not None and t.version is None]
+        local = [name for target in self.targets for name in target.local_files]
         if local and not any(map(os.path.exists, local)):
             raise UsageError(
                 f"{local[0]} is not here, and a run keeps no copy of its files. "
@@ -73,7 +74,7 @@ class Plan:
             "reporting": self.reporting,
             "catalogue": {id: _stored.store_entry(entry) for id, entry in self.catalogue.items()},
         }
-        blobs = {"targets": json.dumps(list(map(asdict, self.targets))).encode()}
+        blobs = {"targets": json.dumps(list(map(Target.to_json, self.targets))).encode()}
         if self.mappings:
             blobs["mappings"] = json.dumps(list(map(asdict, self.mappings))).encode()
         return body, blobs
@@ -89,7 +90,7 @@ def make_plan(
     mappings: Sequence[Framework] = (),
 ) -> Plan:
     targets = expand_all(typed)
-    packs = load_packs(tuple(sorted(set(map(kind_of, targets)))))
+    packs = load_packs(tuple(sorted({target.kind for target in targets})))
     chosen, left_out = selection.choose(
         packs, options, selection.prefixes(select), selection.prefixes(ignore)
     )
@@ -130,7 +131,7 @@ def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> 
         mappings = json.loads(read_blob(record.blobs["mappings"])) if body["mappings"] else []
         return Plan(
             typed=body["targets"],
-            targets=[Target(**each) for each in json.loads(read_blob(record.blobs["targets"]))],
+            targets=list(map(Target.from_json, json.loads(read_blob(record.blobs["targets"])))),
             options=body["options"],
             each=body["inspections"],
             across=body["across"],
@@ -146,8 +147,3 @@ def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> 
         )
     except (AttributeError, LookupError, TypeError, ValueError):
         raise UsageError("The plan in this run is not one that this version understands.") from None
-
-
-def kind_of(target: Target) -> str:
-    provider = provider_or_none(target.provider)
-    return provider.kind if provider else "unknown"

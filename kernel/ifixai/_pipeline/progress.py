@@ -20,13 +20,13 @@ class Progress:
         if not sys.stderr.isatty():
             return
         calls = sum(expected for expected, _ in expected_calls(plan).values())
-        self._counted = ("call", "failed_call") if calls else ("subject", "skipped")
+        self._counted = ("call", "failed_call") if calls else ("subject", "skipped", "finished")
         self._total, self._unit = (calls, " requests") if calls else (len(plan.targets), " files")
         self._count = sum(already.get(type, 0) for type in self._counted)
         self._started = time.monotonic()
 
     def note(self, record: Record) -> None:
-        if record.type not in self._counted:
+        if record.type not in self._counted or "target" in record.body:
             return
         self._count += 1
         if self._bar is not None:

@@ -27,14 +27,14 @@ class _Results:
     def __init__(self) -> None:
         self.start: Record | None = None
         self.found: dict[tuple[str, str], tuple[str, bytes]] = {}
-        self.digests: dict[str, str | None] = {}
+        self.digests: dict[str, object] = {}
 
     def note(self, record: Record) -> None:
         body = record.body
         if record.type == "run":
             self.start = record
         elif record.type == "subject":
-            self.digests[body["name"]] = body.get("sha256")
+            self.digests[body["name"]] = body.get("sha256"), body.get("files")
         elif record.type == "result" and body["inspection"] != REPLAY.id:
             content = json.dumps([portable(body), record.blobs], sort_keys=True).encode()
             place = body.get("scope") or ", ".join(body["subjects"])

@@ -1,21 +1,21 @@
 """Finishing an interrupted run. Nothing that is on record is done again."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ifixai import _plugins, keys, manifest
+from ifixai import _plugins, _storage, keys, manifest
 from ifixai._errors import Unreachable, Unreadable, UsageError
-from ifixai._pipeline import files
 from ifixai._pipeline.calls import CallBook
-from ifixai._pipeline.journal import Journal
+from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.ledger import open_ledger
 from ifixai._pipeline.plan import Plan, plan_on_record
 from ifixai._pipeline.runs import Means
-from ifixai._pipeline.targets import Target, expand_all, provider_or_none, providers_of
+from ifixai._pipeline.targets import Target, providers_of
 from ifixai._pipeline.workers import start_workers
+from ifixai._providers import provider_or_none
+from ifixai._record import Record
 from ifixai._roles import Options
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE
 from ifixai.manifest._reader import open_manifest
@@ -34,15 +34,15 @@ def reporting_on_record(folder: Path, key_file: Path | None) -> Mapping[str, Any
 
 def resume(folder: Path, tuning: Options, means: Means) -> None:
     """Go on to the seal, with new values for the options that change no result."""
-    calls = CallBook()
-    with open_ledger(folder, keys.signing_key(means.key), [calls.note]) as ledger:
+    calls, recorded = CallBook(), _Digests()
+    with open_ledger(folder, keys.signing_key(means.key), [calls.note, recorded.note]) as ledger:
         if ledger.writer.sealed:
             raise UsageError(f"{folder} is finished and sealed. `ifixai report` shows it.")
         plan = plan_on_record(ledger.journal.start, ledger.read_blob)
         if plan.replays:
             raise UsageError("A replay sends nothing, so start it again instead of resuming it.")
         _require_same_plugins(plan)
-        _require_same_subjects(plan, ledger.journal)
+        _require_same_subjects(plan, recorded)
         plan = replace(plan, options={**_carried_over(plan), **tuning})
         calls.read_blob = ledger.read_blob
         with start_workers(plan, means.jobs, means.scheduler, key_in_memory=True) as workers:
@@ -66,32 +66,45 @@ def _require_same_plugins(plan: Plan) -> None:
             )
 
 
-def _require_same_subjects(plan: Plan, journal: Journal) -> None:
-    urls = filter(files.is_url, plan.typed)
-    listed = {t.name: t for t in expand_all(urls)}
+def _require_same_subjects(plan: Plan, recorded: "_Digests") -> None:
+    listed = {t.name: t for t in expand_all(filter(_storage.is_url, plan.typed))}
     if outage := next((target for target in listed.values() if target.outage), None):
         raise UsageError(f"{outage.name} cannot be listed now: {outage.outage}")
     plan.require_files_here()
     for target in plan.targets:
-        state = journal.subjects.get(target.name)
-        if state is None or state.sha256 is None:
-            continue
-        if target.version is None:
-            unchanged = _digest_now(target, plan.options) == state.sha256
-        else:
-            unchanged = listed.get(target.name) == target
-        if not unchanged:
-            raise UsageError(f"{target.name} has changed since it was inspected. Start a new run.")
+        if changed := _changed(target, recorded, listed, plan.options):
+            raise UsageError(f"{changed[0]} has changed since it was inspected. Start a new run.")
 
 
-def _digest_now(target: Target, options: Options) -> str | None:
+class _Digests:
+    """By target, the digests of the files that were read, and of subjects that named no files."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, dict[str, str]] = {}
+        self.subjects: dict[str, dict[str, str]] = {}
+
+    def note(self, record: Record) -> None:
+        body = record.body
+        if record.type == "subject" and (body.get("files") or body.get("sha256")):
+            kept = self.files if body.get("files") else self.subjects
+            digests = body.get("files") or {body["name"]: body["sha256"]}
+            kept.setdefault(body.get("target", body["name"]), {}).update(digests)
+
+
+def _changed(
+    target: Target, recorded: _Digests, listed: Mapping[str, Target], options: Options
+) -> list[str]:
+    files, subjects = recorded.files.get(target.name, {}), recorded.subjects.get(target.name, {})
+    if target.version is not None:
+        return [target.name] if (files or subjects) and listed.get(target.name) != target else []
     provider = provider_or_none(target.provider)
     try:
-        if provider and provider.scheme:
-            with provider(target.name, options) as subject:
-                digest: str | None = subject.sha256
-                return digest
-        with open(target.name, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        if subjects and (target.claim or (provider and provider.scheme)):
+            now = {
+                s.name if target.claim else target.name: s.sha256 for s in target.subjects(options)
+            }
+            return [name for name, digest in subjects.items() if now.get(name) != digest]
+        local = ((n, d) for n, d in (files | subjects).items() if not _storage.is_url(n))
+        return [name for name, digest in local if _storage.digest(name) != digest]
     except (OSError, Unreadable, Unreachable):
-        return None
+        return [target.name]

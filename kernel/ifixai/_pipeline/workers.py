@@ -31,7 +31,7 @@ def start_workers(
     plan: Plan, jobs: int | None, scheduler: str | None, *, key_in_memory: bool
 ) -> Iterator[Workers]:
     if scheduler:
-        with _plugins.load("executors", "dask")(scheduler, _plugins.census) as executor:
+        with _plugins.for_address("executors", scheduler)(scheduler, _plugins.census) as executor:
             yield Workers(executor)
         return
     sizes = [target.size for target in plan.targets if target.size is not None]

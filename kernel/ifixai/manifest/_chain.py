@@ -6,11 +6,10 @@ first; the key is the trusted one; the signature holds; it links to the line bef
 are there and unchanged.
 """
 
-import re
 from collections.abc import Callable
 from hashlib import sha256
 
-from ifixai._record import Record
+from ifixai._record import DIGEST, Record
 from ifixai.keys import PublicKey
 from ifixai.manifest._lines import (
     LONGEST_LINE,
@@ -20,7 +19,6 @@ from ifixai.manifest._lines import (
     parse_line,
 )
 
-DIGEST = re.compile(r"[0-9a-f]{64}")
 _MEMBERS = {"seq": int, "prev": str, "time": str, "type": str, "body": dict, "blobs": dict}
 
 

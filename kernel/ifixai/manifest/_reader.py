@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from ifixai._errors import UsageError
-from ifixai._record import Record
+from ifixai._record import DIGEST, Record
 from ifixai.keys import PublicKey
-from ifixai.manifest._chain import DIGEST, Chain
+from ifixai.manifest._chain import Chain
 from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE, BrokenRule, check_signature
 
 FILE_NAME = "manifest.jsonl"
