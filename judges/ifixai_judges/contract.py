@@ -3,8 +3,7 @@
 from typing import Any
 
 from ifixai import Context, Exchange, Verdict
-from ix.contract import load_contract
-from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
+from ix.contract import ALLOW, APPROVAL, DENY, decide, load_contract
 
 __all__ = ["judge"]
 

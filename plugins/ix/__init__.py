@@ -1,6 +1,7 @@
 """IX: an experimental language for contracts that say what an agent may do.
 
-The names in `__all__` are the public API, with `ix.gate`. The other modules are private.
+The names in `__all__` are the public API, with those of `ix.gate`, `ix.gate.receipts`,
+`ix.assurance`, `ix.contract`, `ix.errors` and `ix.strict_json`. The other modules are private.
 """
 
 from importlib import import_module

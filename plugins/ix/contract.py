@@ -9,11 +9,22 @@ from ix import syntax
 from ix.errors import Diagnostic, describe, did_you_mean, quoted
 from ix.lint import warnings
 from ix.parser import parse, parse_file
-from ix.policy.decision import DENY, Decision
+from ix.policy.decision import ALLOW, APPROVAL, DENY, Decision, decide
 from ix.policy.frame import Call
 from ix.policy.rules import Policy
 from ix.syntax import Approval, Program
 from ix.validator import require_valid
+
+__all__ = [
+    "ALLOW",
+    "APPROVAL",
+    "DENY",
+    "Contract",
+    "contract_in",
+    "decide",
+    "load_contract",
+    "read_contract",
+]
 
 _MOST_LINES_NAMED = 5
 

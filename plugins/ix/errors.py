@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ix.syntax import Position
 
+__all__ = ["ContractError", "Diagnostic", "IXError", "quoted", "visible"]
+
 LINE_END = re.compile(r"\r\n|\r|\n")
 _WIDEST_EXCERPT = 160
 

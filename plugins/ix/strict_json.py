@@ -8,6 +8,8 @@ from typing import Any
 from ix.errors import quoted
 from ix.limits import INTEGER_DIGITS, NESTING
 
+__all__ = ["NotJson", "Unacceptable", "parse"]
+
 LONGEST_MESSAGE = 16 * 2**20
 
 _TOO_DEEP = f"the JSON is nested more than {NESTING} deep"

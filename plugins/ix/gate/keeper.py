@@ -1,13 +1,22 @@
 """The step that the MCP gate and the Python guard share: admit a call, then note its outcome."""
 
-import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ix.contract import Contract
-from ix.errors import IXError, visible
+from ix.errors import IXError
+from ix.gate.notices import warn
 from ix.policy.decision import DENY, Decision, decide
+
+__all__ = [
+    "IMPOSTOR",
+    "RESERVED_PREFIX",
+    "Admission",
+    "Keeper",
+    "is_tool_name",
+    "unrecorded",
+    "warn",
+]
 
 RESERVED_PREFIX = "mcp:"
 LONGEST_NAME = 1024
@@ -88,8 +97,3 @@ def unrecorded(tool: str, error: Exception) -> Decision:
     """The cause goes to the operator alone: it may name the state directory."""
     warn(f"denied {tool}, because its receipt could not be written: {error}")
     return Decision(DENY, tool, refusal="its receipt could not be written")
-
-
-def warn(message: str) -> None:
-    with suppress(OSError):  # A host that closed our stderr must not stop the gate.
-        print(f"ix: {visible(message)}", file=sys.stderr, flush=True)

@@ -13,8 +13,8 @@ from ifixai.manifest import FILE_NAME, BrokenRule, Record, Writer
 from ix.errors import IXError
 from ix.gate import approvals
 from ix.gate.digests import call_digest, canonical, result_digest
-from ix.gate.keeper import warn
 from ix.gate.ledger import FORMAT, KIND, Ledger, Ruling, invalid
+from ix.gate.notices import warn
 from ix.policy.decision import APPROVAL, DENY, Decision
 from ix.policy.frame import Call
 from ix.policy.rules import Policy, Rules

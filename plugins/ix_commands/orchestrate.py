@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ix.commands import trace
-from ix.commands._running import add_run_options, completed_run, print_texts
 from ix.errors import IXError
+from ix_commands import trace
+from ix_commands._running import add_run_options, completed_run, print_texts
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ix.commands._running import add_run_options, completed_run
+from ix_commands._running import add_run_options, completed_run
 
 
 def configure(parser: ArgumentParser) -> None:

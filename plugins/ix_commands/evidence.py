@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ifixai.keys import signing_key
-from ix.commands._running import add_run_options, load_job, require_completed, run_job
 from ix.errors import IXError, visible
 from ix.evidence.contents import FILES, Evidence, now
 from ix.evidence.writer import claim_folder, write_bundle
+from ix_commands._running import add_run_options, load_job, require_completed, run_job
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,9 +4,9 @@ import argparse
 from contextlib import closing
 
 from ix.errors import IXError
-from ix.gate.commands._flags import add_contract, add_receipt_key, add_state, given_contract
 from ix.gate.keeper import Keeper, is_tool_name, warn
 from ix.gate.stdio import serve
+from ix_commands._flags import add_contract, add_receipt_key, add_state, given_contract
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ix.commands._running import add_run_options, load_job, print_json, require_completed, run_job
+from ix_commands._running import add_run_options, load_job, print_json, require_completed, run_job
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -14,11 +14,11 @@ from typing import Any
 from ix import strict_json
 from ix.contract import Contract
 from ix.errors import IXError, visible
-from ix.gate.commands._flags import add_contract, add_state, given_contract
 from ix.gate.keeper import Admission, is_tool_name, warn
 from ix.json_text import json_chunks
 from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
 from ix.policy.frame import Call
+from ix_commands._flags import add_contract, add_state, given_contract
 
 _EXIT_STATUS = {ALLOW: 0, DENY: 3, APPROVAL: 4}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from ifixai.keys import signing_key
 from ifixai.manifest import BrokenRule, Writer
 from ix.errors import IXError, visible
-from ix.gate.commands._flags import add_receipt_key
 from ix.gate.ledger import invalid, read_records
+from ix_commands._flags import add_receipt_key
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

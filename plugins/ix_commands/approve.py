@@ -9,9 +9,9 @@ from pathlib import Path
 from ifixai.keys import PrivateKey, key_text, load_private_key
 from ix.errors import IXError, visible
 from ix.gate import approvals
-from ix.gate.commands._flags import add_state
 from ix.gate.digests import call_digest
 from ix.gate.ledger import Ledger, read_ledger
+from ix_commands._flags import add_state
 
 _LONGEST_TTL = 366 * 24 * 3600
 

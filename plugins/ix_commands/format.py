@@ -8,10 +8,10 @@ from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 from pathlib import Path
 
-from ix.commands import for_each_contract
 from ix.errors import LINE_END, ContractError, Diagnostic, IXError, visible
 from ix.formatter import format_program
 from ix.syntax import Position, Program
+from ix_commands import for_each_contract
 
 
 def configure(parser: ArgumentParser) -> None:

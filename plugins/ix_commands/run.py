@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ix.commands._running import add_run_options, completed_run, print_texts
+from ix_commands._running import add_run_options, completed_run, print_texts
 
 
 def configure(parser: ArgumentParser) -> None:

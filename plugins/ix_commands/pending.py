@@ -6,10 +6,10 @@ import time
 
 from ix.errors import IXError, visible
 from ix.gate.approvals import NotApproved, is_pending, read_approval, read_request
-from ix.gate.commands._flags import add_state
 from ix.gate.keeper import warn
 from ix.gate.ledger import Ledger, read_ledger
 from ix.policy.frame import Call
+from ix_commands._flags import add_state
 
 _LONGEST_ARGUMENTS = 400
 

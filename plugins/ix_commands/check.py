@@ -3,10 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ix.commands import for_each_contract
 from ix.errors import ContractError, describe, visible
 from ix.lint import check
 from ix.syntax import Program
+from ix_commands import for_each_contract
 
 
 def configure(parser: ArgumentParser) -> None:

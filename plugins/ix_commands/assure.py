@@ -4,10 +4,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from ix.assurance import DEFAULT_PROFILE, PROFILES, assure
-from ix.commands._running import add_entry_options, print_json
 from ix.errors import visible
 from ix.inputs import parse_inputs
 from ix.parser import parse_file
+from ix_commands._running import add_entry_options, print_json
 
 
 def configure(parser: ArgumentParser) -> None:

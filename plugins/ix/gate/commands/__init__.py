@@ -1,1 +1,0 @@
-"""The `ix` commands that decide, gate and approve real tool calls."""
