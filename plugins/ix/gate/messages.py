@@ -5,10 +5,12 @@ from typing import Any, TypeAlias, TypeGuard
 
 from ix import strict_json
 from ix.errors import quoted
+from ix.gate.oversize import outline
 
 PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32602, -32603
 
 TOOL_CALL, TOOL_LIST = "tools/call", "tools/list"
+CANCELLED = "notifications/cancelled"
 READS = {"resources/read": "mcp:resources.read", "prompts/get": "mcp:prompts.get"}
 PLUMBING = ("_meta", "requestState", "inputResponses")
 
@@ -34,6 +36,18 @@ class Rejected(Exception):
         self.reply = error_reply(request if is_id(request) else None, code, problem)
 
 
+class TooLong(Rejected):
+    """If it answered a request of the server's, then the server is owed an error too."""
+
+    def __init__(self, line: bytes) -> None:
+        self.outline = outline(line)
+        problem = f"the message is longer than {strict_json.LONGEST_MESSAGE >> 20} MiB"
+        super().__init__(INVALID_REQUEST, f"Invalid request: {problem}", self.outline)
+        self.args = (problem,)
+        id = answered_id(self.outline)
+        self.for_server = None if id is None else error_reply(id, INTERNAL_ERROR, problem)
+
+
 def error_reply(request: Id | None, code: int, problem: str) -> Message:
     return {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": problem}}
 
@@ -42,17 +56,33 @@ def is_id(value: object) -> TypeGuard[Id]:
     return type(value) in (str, int, float)
 
 
+def answered_id(message: Message) -> Id | None:
+    """The id of the request that this message answers, if it is an answer."""
+    id = message.get("id")
+    return id if ("result" in message or "error" in message) and is_id(id) else None
+
+
+def request_id(message: Message) -> Id | None:
+    """The id that this message wants answered, if it is a request."""
+    id = message.get("id")
+    return id if "method" in message and is_id(id) else None
+
+
+def params_of(message: Message) -> Message:
+    return params if isinstance(params := message.get("params"), dict) else {}
+
+
 def read_message(line: bytes, fields: Collection[str]) -> Message:
     """One request, notification or response. `fields` are those the contract reads, case-folded."""
     if len(line.removesuffix(b"\n")) > strict_json.LONGEST_MESSAGE:
-        limit = strict_json.LONGEST_MESSAGE >> 20
-        raise Rejected(INVALID_REQUEST, f"Invalid request: the line is longer than {limit} MiB")
+        raise TooLong(line)
     try:
         message = strict_json.parse(line)
     except strict_json.NotJson as error:
         raise Rejected(PARSE_ERROR, f"Parse error: {error}") from None
     except strict_json.Unacceptable as error:
-        raise Rejected(INVALID_REQUEST, f"Invalid request: {error}", error.value) from None
+        known = outline(line) if error.value is None else error.value
+        raise Rejected(INVALID_REQUEST, f"Invalid request: {error}", known) from None
     if problem := _envelope_problem(message) or _params_problem(message, fields):
         raise Rejected(INVALID_REQUEST, f"Invalid request: {problem}", message)
     assert isinstance(message, dict)

@@ -12,10 +12,11 @@ from typing import IO
 
 from ix.errors import IXError
 from ix.gate.keeper import Keeper, warn
+from ix.gate.lines import LONGEST_SERVER_MESSAGE
+from ix.gate.oversize import END
 from ix.gate.relay import Relay
 from ix.strict_json import LONGEST_MESSAGE
 
-LONGEST_SERVER_LINE = 256 * 2**20
 SECONDS_TO_EXIT, SECONDS_TO_TERMINATE = 5, 1
 
 _MOST_QUEUED_LINES = 16
@@ -87,9 +88,9 @@ class _Session:
 
     def _read_server(self) -> None:
         assert self._server.stdout
-        for line in _lines(self._server.stdout, LONGEST_SERVER_LINE):
-            if len(line) > LONGEST_SERVER_LINE + 1:
-                warn(f"the server wrote a line longer than {LONGEST_SERVER_LINE >> 20} MiB")
+        for line in _lines(self._server.stdout, LONGEST_SERVER_MESSAGE):
+            if len(line) > LONGEST_SERVER_MESSAGE + 1:
+                warn(f"the server wrote a line longer than {LONGEST_SERVER_MESSAGE >> 20} MiB")
                 return
             self._relay.from_server(line)
 
@@ -134,12 +135,13 @@ class _Session:
 
 
 def _lines(stream: IO[bytes], longest: int) -> Iterator[bytes]:
-    """Lines end at LF alone. Of one that is too long, only enough to tell is kept."""
+    """Lines end at LF alone. Of one that is too long, the middle is left out."""
     while line := stream.readline(longest + 2):
-        rest = line
+        rest, end = line, b""
         while rest and not rest.endswith(b"\n") and len(line) > longest:
             rest = stream.readline(2**20)
-        yield line
+            end = (end + rest)[-END:]
+        yield line + end
 
 
 def _write(descriptor: int, line: bytes) -> None:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ix.gate.digests import result_digest
 from tests.support.gate import Site, Wire, request
 
 CONTRACT = """\
@@ -276,3 +277,69 @@ def test_a_list_that_the_contract_empties_is_explained(wire, capsys, names, warn
     wire.client(rpc(id=1, method="tools/list"))
     wire.server(rpc(id=1, result={"tools": [{"name": name} for name in names]}))
     assert ("such as 'read'; check its names, --prefix" in capsys.readouterr().err) == warns
+
+
+LONG = "x" * 2**24
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        request(7, "echo", {"id": 1, "text": LONG, "name": "other"}),
+        {"method": "tools/call", "params": request(0, "echo", {"a": LONG})["params"], **rpc(id=7)},
+        rpc(
+            method="tools/call", params={"arguments": {"a": [LONG], "id": 1}, "name": "echo"}, id=7
+        ),
+    ],
+    ids=["id first", "id last", "name last"],
+)
+def test_a_call_that_is_too_long_is_answered_by_its_id_and_recorded(site, wire, message):
+    (reply,), forwarded = wire.client(message)
+    assert (reply["id"], reply["error"]["code"], forwarded) == (7, -32600, [])
+    (receipt,) = (record["body"] for record in site.records("decision"))
+    assert (receipt["tool"], receipt["decision"]) == ("echo", "deny")
+    assert "16 MiB" in receipt["refusal"]
+    assert site.verify().status == 0
+
+
+def test_an_answer_that_is_too_long_does_not_leave_the_server_waiting(wire):
+    (reply,), (forwarded,) = wire.client(rpc(id=7, result={"text": LONG}))
+    assert (reply["id"], forwarded["id"], forwarded["error"]["code"]) == (None, 7, -32603)
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["1e999", "-1E+999", "1e-999", "0.1234567890123456789012", "9" * 5000, "1e" + "9" * 30],
+)
+def test_a_servers_number_keeps_its_value(wire, number):
+    wire.client(request(1, "echo"))
+    line = f'{{"jsonrpc":"2.0","id":1,"result":{{"n":[{number},1.5,"1e999"]}}}}\n'.encode()
+    wire.relay.from_server(line)
+    assert wire.to_client == [line]
+
+
+DONE = {"content": [{"type": "text", "text": "no such file"}], "isError": True}
+HANDLE_2025 = {"task": {"taskId": "t", "status": "working"}}
+HANDLE_2026 = {"resultType": "task", "taskId": "t", "status": "working"}
+STOPPED = {"taskId": "t", "status": "cancelled"}
+
+
+@pytest.mark.parametrize(
+    ("handle", "method", "answer", "signed"),
+    [
+        (HANDLE_2025, "tasks/result", DONE, DONE),
+        (HANDLE_2025, "tasks/cancel", STOPPED, STOPPED),
+        (HANDLE_2026, "tasks/get", {"taskId": "t", "status": "completed", "result": DONE}, DONE),
+    ],
+)
+def test_a_tasks_receipt_signs_its_result_once(site, wire, handle, method, answer, signed):
+    assert wire.call("echo", result=handle)["result"] == handle
+    wire.client(rpc(id=1, method="tasks/get", params={"taskId": "t"}))
+    wire.server(rpc(id=1, result={"taskId": "t", "status": "working"}))
+    assert site.records("outcome") == []
+    for _ in range(2):
+        wire.client(rpc(id=2, method=method, params={"taskId": "t"}))
+        assert wire.server(rpc(id=2, result=answer)) == [rpc(id=2, result=answer)]
+    (outcome,) = (record["body"] for record in site.records("outcome"))
+    assert (outcome["result"], outcome["error"]) == (result_digest(signed), True)
+    assert site.verify().status == 0
