@@ -74,7 +74,7 @@ def open_targets(
     """
     from ifixai._pipeline.expand import expand_all
 
-    for target in expand_all(_names(targets)):
+    for target in expand_all(_names(targets), options):
         try:
             if target.kind in (kind, "unknown") or target.outage:
                 yield from target.subjects(options)

@@ -77,13 +77,13 @@ class Claim:
 class Claims:
     """A provider's way to recognise targets by content, and to open them.
 
-    `find` is called once, with every file that was named or met in a folder, except those whose
-    suffix belongs to another provider. A claim may add files from nearby. Claimed files are no
-    targets of their own; the others go by their suffix. Claims of one name are one target.
+    `find` is given the options and every file that was named or met in a folder, except those
+    whose suffix belongs to another provider. A claim may add files from nearby. Claimed files are
+    no targets of their own; the others go by their suffix. Claims of one name are one target.
 
     `open` is a generator that yields each subject of a claim in turn. A subject's name is the
     claim's if it is the only one, and otherwise `NAME#suffix`.
     """
 
-    find: Callable[[Sequence[File]], Iterable[Claim]]
+    find: Callable[[Sequence[File], Mapping[str, Any]], Iterable[Claim]]
     open: Callable[[Claim, Mapping[str, Any]], Iterator[Any]]

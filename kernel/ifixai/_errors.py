@@ -10,7 +10,11 @@ class Unverified(NotChecked):
 
 
 class Unreadable(Exception):
-    """The subject itself is missing or damaged: a FAIL."""
+    """The subject itself is missing or damaged: a FAIL. `fix` replaces the usual advice."""
+
+    def __init__(self, *args: object, fix: str = "") -> None:
+        super().__init__(*args)
+        self.fix = fix
 
 
 class NotASubject(Unreadable):

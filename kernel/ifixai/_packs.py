@@ -1,11 +1,12 @@
 """Collecting inspections from the installed packs."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
+from typing import Any
 
 from ifixai import _plugins
 from ifixai._diagnostics import diagnose
@@ -13,6 +14,7 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Inspection
 from ifixai._providers import provider_or_none
 from ifixai._reserved import RESERVED
+from ifixai._roles import Options
 from ifixai._text import describe_error, suggest
 
 
@@ -23,6 +25,22 @@ class Packs:
     by_kind: dict[str, dict[str, Inspection]] = field(default_factory=dict)
     pack_of: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    makers: list[tuple[str, Callable[[Options], Iterable[Inspection]]]] = field(
+        default_factory=list
+    )
+
+    def given(self, options: Options) -> "Packs":
+        """With the inspections that the packs' `inspections_for(options)` make for one run."""
+        made = [(name, each) for name, make in self.makers for each in make(options)]
+        if not made:
+            return self
+        by_kind = {kind: dict(pack) for kind, pack in self.by_kind.items()}
+        for name, each in made:
+            pack = by_kind[name.partition(".")[0]]
+            if each.id in pack or each.id in self.pack_of or each.id in RESERVED:
+                raise UsageError(f"The id {each.id} is taken. Choose another.")
+            pack[each.id] = each
+        return replace(self, by_kind=by_kind, pack_of=self.pack_of | {e.id: n for n, e in made})
 
     @property
     def inspections(self) -> dict[str, Inspection]:
@@ -44,7 +62,10 @@ def load_packs(kinds: tuple[str, ...]) -> Packs:
             _require_kind(name)
             if name.partition(".")[0] in kinds:
                 for each in _inspections_in(name):
-                    claims.setdefault(each.id, {}).setdefault(each, []).append(name)
+                    if isinstance(each, Inspection):
+                        claims.setdefault(each.id, {}).setdefault(each, []).append(name)
+                    else:
+                        packs.makers.append((name, each))
         except _plugins.PluginError as error:
             packs.problems.append(str(error))
     for id, claimants in sorted(claims.items()):
@@ -92,7 +113,7 @@ def _bundled_kinds() -> set[str]:
     return {n.partition(".")[0] for n in names if _plugins.origin("inspections", n) == bundle}
 
 
-def _inspections_in(name: str) -> list[Inspection]:
+def _inspections_in(name: str) -> list[Any]:
     pack = _plugins.load("inspections", name)
     try:
         found = list(dict.fromkeys(_collect(pack)))
@@ -105,13 +126,14 @@ def _inspections_in(name: str) -> list[Inspection]:
     return found
 
 
-def _collect(pack: object) -> Iterator[Inspection]:
+def _collect(pack: object) -> Iterator[Any]:
     """An entry point names a module or a package, or else an inspection or a list of them."""
     values = [pack]
     if isinstance(pack, ModuleType):
         below = (found.name for found in iter_modules(getattr(pack, "__path__", [])))
         modules = [import_module(f"{pack.__name__}.{n}") for n in below if not n.startswith("__")]
         values = [value for module in (pack, *modules) for value in vars(module).values()]
+        yield from filter(None, (vars(each).get("inspections_for") for each in (pack, *modules)))
     for value in values:
         members = value if isinstance(value, list | tuple) else [value]
         yield from (member for member in members if isinstance(member, Inspection))

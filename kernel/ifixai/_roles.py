@@ -142,7 +142,8 @@ class Context(Protocol):
         """Make an outside call and record it, or return the reply that is on record.
 
         Request and reply are JSON without secrets. `send` raises `CallFailed` when no reply came.
-        Whole numbers in a reply's top-level `usage` object are summed for reports.
+        Whole numbers in a reply's top-level `usage` object are summed for reports. In a replay, a
+        request that is not on record raises `LookupError`.
         """
 
     async def judge(self, name: str, exchange: Exchange, criterion: str) -> Verdict: ...

@@ -93,7 +93,7 @@ def run_provider(
     reaches the caller.
     """
     found = []
-    for each in expand_all([os.fspath(target)]):
+    for each in expand_all([os.fspath(target)], _seeded(options)):
         for subject in each.subjects(_seeded(options)):
             name, items = subject.name if each.claim else each.name, list[Any]()
             for index, part in enumerate(subject.parts):

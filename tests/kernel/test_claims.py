@@ -24,7 +24,7 @@ class Book:
     details: dict
     sha256: None = None
 
-def find(files):
+def find(files, options):
     for file in files:
         if (head := file.head(5)) == b"crash":
             raise KeyError("finder bug")
@@ -50,7 +50,7 @@ def open_claim(claim, options):
 
 @ifixai.provider("toy", claims=ifixai.Claims(find, open_claim))
 def open_shelf(target, options):
-    raise ifixai.NotASubject("no shelf")
+    raise ifixai.NotASubject("no shelf", fix="Name a shelf.")
     yield
 """
 PACK = '''
@@ -103,6 +103,11 @@ def test_any_way_to_a_claim_gives_each_subject_once_from_one_opening(opened, typ
     assert run.status == "FAIL"
     assert run.results[-1].measures[0].value == 3
     assert run.subjects[0].files["room/b.md"] == hashlib.sha256(b"notes").hexdigest()
+
+
+def test_a_provider_may_give_its_own_advice_on_what_it_cannot_read(opened):
+    (finding,) = ifixai.audit(toy("x.shelf", "junk")).results[0].findings
+    assert finding.fix == "Name a shelf."
 
 
 def test_a_suffix_keeps_its_provider(opened):

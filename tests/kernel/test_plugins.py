@@ -106,3 +106,26 @@ def test_an_interrupted_report_says_where_the_run_is(site):
     site.pack(source, reporters={"slow": "report"})
     ended = command("run", toy("a.toy"), "--out", "my run", "--report", "slow")
     assert ended.code == 3 and "ifixai report 'my run'" in ended.err
+
+
+MADE_FROM_OPTIONS = """
+def inspections_for(options):
+    def body(toy):
+        yield Finding("too " + options["flavour"])
+    if "flavour" in options:
+        yield Inspection(Entry(options["flavour"], "It is mild"), body)
+
+@inspection("TOY001", worst=WARN)
+def plain(toy):
+    "It is plain."
+    yield from ()
+"""
+
+
+def test_a_pack_may_make_inspections_from_a_runs_options(site):
+    site.pack(MADE_FROM_OPTIONS)
+    toy("a.toy", "x")
+    assert command("run", "a.toy", "--flavour", "HOT001", "--select", "HOT", "--out", "r").code == 2
+    assert "IFX004" not in command("replay", "r").out
+    assert command("run", "a.toy").code == 0
+    assert "TOY001 is taken" in command("run", "a.toy", "--flavour", "TOY001").err

@@ -100,7 +100,7 @@ class _Examination:
             if self._inspected:
                 self._give_up(f"After it was inspected: {error}")
             else:
-                self._fail_unreadable(str(error))
+                self._fail_unreadable(str(error), getattr(error, "fix", ""))
                 self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
         except (Unreachable, _plugins.PluginError) as error:
             self._give_up(str(error))
@@ -141,7 +141,7 @@ class _Examination:
 
     def _inspect(self, subject: Any) -> None:
         job = self._job
-        packs = load_packs((job.kind,))
+        packs = load_packs((job.kind,)).given(job.options)
         pack = packs.by_kind[job.kind]
         todo = [pack[id] for id in job.ids if id in pack and id not in self._done]
         across = [pack[id] for id in job.across if id in pack]
@@ -197,12 +197,12 @@ class _Examination:
                 errors[each.id] = gap.reason
         self._sink("summary", {"subject": self._name, "values": values, "errors": errors}, blobs)
 
-    def _fail_unreadable(self, reason: str) -> None:
+    def _fail_unreadable(self, reason: str, fix: str = "") -> None:
         """Even when that id was not selected: an unreadable subject never passes."""
         self._announce()
         provider = provider_or_none(self._job.target.provider)
         outcome = Outcome(Entry((provider and provider.unreadable) or UNREADABLE.id), [self._name])
-        outcome.take(Finding(without_secrets(reason), where=self._name))
+        outcome.take(Finding(without_secrets(reason), where=self._name, fix=fix))
         self._write(outcome, unreadable=True)
 
     def _leave_rest(self, gap: Gap) -> None:

@@ -115,7 +115,7 @@ class Execution:
     def _inspect_across(self, kind: str, id: str) -> None:
         states = self.journal.subjects
         names = [name for name, s in states.items() if s.kind == kind and not s.superseded]
-        packs = load_packs((kind,))
+        packs = load_packs((kind,)).given(self.plan.options)
         inspection = packs.by_kind[kind].get(id)
         summaries = self.journal.summaries(id, names, self.read_blob)
         failed = next((name for name in names if id in states[name].summary_errors), None)

@@ -11,18 +11,20 @@ from ifixai._errors import Unreachable, Unreadable, UsageError
 from ifixai._pipeline.outcome import gap_after
 from ifixai._pipeline.targets import Target
 from ifixai._providers import DEFAULT, by_scheme, by_suffix, provider_or_none
+from ifixai._roles import Options
 from ifixai._text import describe_error, without_secrets
 
 _SCHEME = re.compile(r"([A-Za-z][\w+-]+):")
+_NO_OPTIONS: Options = {}
 _EMPTY = "Nothing to inspect was found in this folder."
 _NO_FILE = "It is a pipe, a socket or a device, not a file."
 
 
-def expand_all(typed: Iterable[str]) -> list[Target]:
+def expand_all(typed: Iterable[str], options: Options = _NO_OPTIONS) -> list[Target]:
     """An empty folder beside other targets is an ERROR, or the run would pass without it."""
-    listed = {text: list(_list(text)) for text in typed}
+    listed = {text: list(_list(text, options)) for text in typed}
     files = (each for found in listed.values() for each in found if isinstance(each, File))
-    claimed = _claim(list(files), set(map(_identity, listed)))
+    claimed = _claim(list(files), set(map(_identity, listed)), options)
     found = {text: list(_settle(entries, claimed)) for text, entries in listed.items()}
     if not any(found.values()):
         return []
@@ -33,12 +35,12 @@ def expand_all(typed: Iterable[str]) -> list[Target]:
     )
 
 
-def _list(text: str) -> Iterator[File | Target]:
+def _list(text: str, options: Options) -> Iterator[File | Target]:
     """The files that one typed target stands for, and as targets all that is no sound file."""
     if not text:
         raise UsageError("A target is empty. Is a shell variable unset?")
     if _storage.is_url(text):
-        yield from _list_remote(text)
+        yield from _list_remote(text, options)
     elif os.path.isdir(_encodable(text)):
         for found in _storage.walk(text):
             if isinstance(found, OSError):
@@ -52,7 +54,7 @@ def _list(text: str) -> Iterator[File | Target]:
                 yield Target(found[0], provider, in_folder=True, absent=absent)
     elif (size := _storage.size_of(text)) is not None:
         yield File(text, size, named=True)
-    elif not os.path.lexists(text) and (chosen := _one_subject(text)):
+    elif not os.path.lexists(text) and (chosen := _one_subject(text, options)):
         yield chosen
     elif not os.path.lexists(text) and (scheme := _SCHEME.match(text)):
         yield Target(text, by_scheme(scheme[1]))
@@ -60,13 +62,13 @@ def _list(text: str) -> Iterator[File | Target]:
         yield Target(text, by_suffix(text) or DEFAULT)
 
 
-def _list_remote(url: str) -> Iterator[File | Target]:
+def _list_remote(url: str, options: Options) -> Iterator[File | Target]:
     _storage.refuse_credentials(url)
     named = by_suffix(url) or DEFAULT
     try:
         files = list(File(url, is_folder=True).walk())
     except Unreadable as error:
-        yield _one_subject(url) or Target(url, named, absent=without_secrets(str(error)))
+        yield _one_subject(url, options) or Target(url, named, absent=without_secrets(str(error)))
     except UsageError:
         raise
     except Exception as error:
@@ -76,10 +78,12 @@ def _list_remote(url: str) -> Iterator[File | Target]:
         yield from (replace(file, named=True) if file.name == url else file for file in files)
 
 
-def _one_subject(text: str) -> Target | None:
+def _one_subject(text: str, options: Options) -> Target | None:
     """`NAME#suffix` chooses one subject of the claim that has that name, or holds that file."""
     for name in (text[: mark.start()] for mark in re.finditer("#", text)):
-        for target in expand_all([name]) if _storage.is_url(name) or os.path.exists(name) else ():
+        for target in (
+            expand_all([name], options) if _storage.is_url(name) or os.path.exists(name) else ()
+        ):
             names = (
                 [target.name, *(file.name for file in target.claim.files)] if target.claim else ()
             )
@@ -97,7 +101,7 @@ def _encodable(path: str) -> str:
     return path
 
 
-def _claim(files: Sequence[File], typed: set[str]) -> dict[str, list[Target]]:
+def _claim(files: Sequence[File], typed: set[str], options: Options) -> dict[str, list[Target]]:
     """The targets that providers make of these files, by the identity of each file in them."""
     claimed: dict[str, list[Target]] = {}
     owners = dict.fromkeys(by_suffix(file.name) for file in files)
@@ -115,7 +119,7 @@ def _claim(files: Sequence[File], typed: set[str]) -> dict[str, list[Target]]:
             if by_suffix(file.name) in own and not (claimed and _identity(file.name) in claimed)
         ]
         try:
-            for claim in _merged(provider.claims.find(offered) if offered else ()):
+            for claim in _merged(provider.claims.find(offered, options) if offered else ()):
                 _take(claim, name, typed, claimed)
         except BaseException as error:
             reason = gap_after(error, f"Looking for {provider.kind} targets").reason

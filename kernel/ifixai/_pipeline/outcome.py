@@ -49,7 +49,10 @@ def gap_after(error: BaseException, culprit: str) -> Gap:
 
 def _raised_at(error: BaseException) -> str:
     """The innermost line of the plugin's own file, with no folder: results are compared."""
-    frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    shown = (
+        at for at in walk_tb(error.__traceback__) if "__tracebackhide__" not in at[0].f_globals
+    )
+    frames = [(frame.f_code.co_filename, line) for frame, line in shown]
     outside = [frame for frame in frames if not frame[0].startswith(_NOT_PLUGINS)]
     own = [f" ({os.path.basename(file)}:{line})" for file, line in outside if file == outside[0][0]]
     return own[-1] if own else ""

@@ -89,8 +89,8 @@ def make_plan(
     waivers: Sequence[Waiver] = (),
     mappings: Sequence[Framework] = (),
 ) -> Plan:
-    targets = expand_all(typed)
-    packs = load_packs(tuple(sorted({target.kind for target in targets})))
+    targets = expand_all(typed, options)
+    packs = load_packs(tuple(sorted({target.kind for target in targets}))).given(options)
     chosen, left_out = selection.choose(
         packs, options, selection.prefixes(select), selection.prefixes(ignore)
     )

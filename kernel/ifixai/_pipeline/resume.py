@@ -67,7 +67,7 @@ def _require_same_plugins(plan: Plan) -> None:
 
 
 def _require_same_subjects(plan: Plan, recorded: "_Digests") -> None:
-    listed = {t.name: t for t in expand_all(filter(_storage.is_url, plan.typed))}
+    listed = {t.name: t for t in expand_all(filter(_storage.is_url, plan.typed), plan.options)}
     if outage := next((target for target in listed.values() if target.outage), None):
         raise UsageError(f"{outage.name} cannot be listed now: {outage.outage}")
     plan.require_files_here()

@@ -31,9 +31,12 @@ def choose(
         if matching and not any(each.id in usable for each in matching):
             flag = "--" + str(matching[0].requires).replace("_", "-")
             raise UsageError(f"{matching[0].id} runs only with {flag}.")
-    chosen = {
-        id for id in usable if id.startswith(tuple(select) or "") and not id.startswith((*ignore,))
-    }
+
+    def is_among(id: str, words: Sequence[str]) -> bool:
+        follows = getattr(inspections[id], "follows", None) or id
+        return id.startswith(tuple(words)) or follows.startswith(tuple(words))
+
+    chosen = {id for id in usable if is_among(id, select or [""]) and not is_among(id, ignore)}
     return chosen, [id for id in usable if id not in chosen]
 
 

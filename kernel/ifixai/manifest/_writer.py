@@ -63,6 +63,15 @@ class Writer:
     def sealed(self) -> bool:
         return self._chain.sealed
 
+    @property
+    def size(self) -> int:
+        """The length in bytes of the lines accepted so far."""
+        return self._end
+
+    def skip(self, size: int, records: int, head: str) -> None:
+        """Start after unsealed lines that the caller has verified under this key. Call it first."""
+        self._end, self._chain.seq, self._chain.head = size, records, head
+
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[Self]:
         """Take the exclusive lock, and first verify the lines that others have added.
