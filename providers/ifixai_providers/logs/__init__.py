@@ -1,31 +1,42 @@
-"""Inspect eval logs, `.eval` and `.json`, read without Inspect.
+"""Eval results from any harness, as one kind of subject: the log.
 
-A log inspection's body receives a `Log`, and its `scan` each `Sample` in turn:
+A rule or a log inspection's `scan` receives each `Sample` in turn, and a body receives the `Log`:
 
     @inspection("ACME001", worst=WARN, scan=lambda sample: None if sample.reply else sample.id)
     def empty_replies(log: Log, ids: list[str]) -> Iterator[Finding]: ...
 
-A script can read one too:
+A script can read them too:
 
-    with open_log("run.eval", {}) as log:
+    for log in open_logs(["run.eval", "lm-eval-output/"]):
         cut_off = [sample.id for sample in log.samples() if sample.stop == "max_tokens"]
+
+A `Format` turns a harness's files into `Contents`, with the help of the module `reading`.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ifixai import Options, local_path, provider
-from ifixai_providers.contract_options import CONTRACT_OPTIONS
+from ifixai import Claims, Options, local_path, open_targets, provider
 
-from ._attempts import supersede
-from ._events import ModelCall
+from ._contents import Contents, Format
+from ._formats import find_results, open_result, read_inspect
+from ._harness import Harness, Has
 from ._header import Entry, Header, Metric, Reduction, ScorerSpec
 from ._log import Log
-from ._messages import Message, Output
+from ._messages import Message, ModelCall, Output, ToolError, ToolRequest
 from ._sample import Sample, Score
+from ._steps import Step
+from .formats.inspect import supersede
+from .options import LOG_OPTIONS
+from .reading import Source
 
 __all__ = [
+    "Contents",
     "Entry",
+    "Format",
+    "Harness",
+    "Has",
     "Header",
     "Log",
     "Message",
@@ -36,7 +47,11 @@ __all__ = [
     "Sample",
     "Score",
     "ScorerSpec",
+    "Step",
+    "ToolError",
+    "ToolRequest",
     "open_log",
+    "open_logs",
 ]
 
 
@@ -45,9 +60,27 @@ def _demo_logs() -> list[str]:
 
 
 @provider(
-    "log", unreadable="RUN000", options=CONTRACT_OPTIONS, demo=_demo_logs, supersede=supersede
+    "log",
+    unreadable="RUN000",
+    options=LOG_OPTIONS,
+    demo=_demo_logs,
+    supersede=supersede,
+    claims=Claims(find_results, open_result),
 )
 def open_log(target: str, options: Options) -> Iterator[Log]:
-    """Inspect eval logs, in either format."""
+    """Eval results: Inspect's logs, other harnesses' files, and tables."""
     with local_path(target) as path:
-        yield Log(target, path, header_only=bool(options.get("header_only")))
+        source = Source.at(path, target)
+        yield Log._of(target, read_inspect(source), [source], options)
+
+
+def open_logs(
+    targets: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    options: Options | None = None,
+) -> Iterator[Log]:
+    """Each log in these files, folders or URLs, in any format, as `ifixai run` finds them.
+
+    Read a remote log before you take the next, since its local copy is removed then.
+    """
+    several = [targets] if isinstance(targets, str | os.PathLike) else targets
+    return open_targets([os.fspath(target) for target in several], options or {}, "log")

@@ -1,10 +1,17 @@
-"""What a log says about its run. Names are Inspect's; a field that is absent or null is None."""
+"""What a log says about its run, whichever harness made it.
+
+The names are those of Inspect, whose logs decode straight into these records. A field that is
+absent or null is None.
+"""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct, field
+
+from ._harness import Harness, Has
 
 _NUMERIC_SETTING = re.compile(r"epochs|seed|temperature|top_[kp]|\w+_(tokens|limit)")
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
@@ -56,6 +63,25 @@ class Entry(Struct):
 
     def __post_init__(self) -> None:
         self.scorer = self.scorer or self.name
+
+    @classmethod
+    def of(
+        cls,
+        scorer: str,
+        metrics: Mapping[str, float | None],
+        *,
+        reducer: str | None = None,
+        scored: int | None = None,
+        unscored: int | None = None,
+    ) -> Self:
+        """A scorer's numbers, such as `{"accuracy": 0.8, "stderr": 0.02}`.
+
+        Those named `accuracy`, `mean`, `stderr`, `std` or `var`, or in `Harness.metrics`, are
+        recomputed. `reducer` combines epochs: `mean` unless it is `max`, `pass_at_2`, `pass_k_2`
+        (all of 2 tries pass) or the like.
+        """
+        stored = {name: Metric(name, value) for name, value in metrics.items()}
+        return cls(scorer, scorer, reducer, scored, unscored, metrics=stored)
 
 
 class EarlyStop(Struct):
@@ -158,7 +184,10 @@ class Plan(Struct):
 
 
 class Header(Struct, eq=False, dict=True, weakref=True):
-    """A log without its samples. It hashes by identity, so it can be the key of a cache."""
+    """A log without its samples. It hashes by identity, so it can be the key of a cache.
+
+    `harness` is what made the log, and `has` is what its format records.
+    """
 
     eval: Eval
     status: str = "started"
@@ -166,6 +195,68 @@ class Header(Struct, eq=False, dict=True, weakref=True):
     results: Results | None = None
     error: Failure | None = None
     invalidated: bool = False
+    if TYPE_CHECKING:
+        harness: Harness = NotImplemented
+        has: frozenset[Has] = frozenset()
+    else:  # The reader sets these, so they must not decode from the log.
+        harness: Any = field(default=None, name="(harness)")
+        has: Any = field(default=frozenset(), name="(has)")
+
+    @classmethod
+    def of(
+        cls,
+        task: str,
+        model: str,
+        *,
+        harness: Harness,
+        has: Iterable[Has],
+        scores: Sequence[Entry] = (),
+        epochs: int = 1,
+        total: int | None = None,
+        completed: int | None = None,
+        ids: Iterable[str] | None = None,
+        dataset_size: int | None = None,
+        status: str = "success",
+        error: str | None = None,
+        created: str | None = None,
+        version: int | str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        config: Mapping[str, Any] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """The header of a format other than Inspect's. Give it no field that may hold a secret.
+
+        Args:
+            scores: The headlines, the main one first.
+            epochs: How many times each question was tried.
+            total: How many samples the headlines are meant to cover, epochs included.
+            completed: How many of those the harness counts as finished without an error.
+            ids: The ids of the questions that were selected to run, if the files list them.
+            dataset_size: The number of questions before any limit.
+            status: "success", "error", "cancelled", or "started" for a run that has not ended.
+            version: The task's version.
+            settings: Generation settings, such as `temperature`, `seed` and `max_tokens`.
+            config: Limits of the run, such as `limit`, `message_limit` and `time_limit`.
+            metadata: Whatever the format's own checks need.
+        """
+        run = Eval(
+            task,
+            task_version=version,
+            created=created,
+            model=model,
+            model_generate_config=dict(settings or {}),
+            dataset=Dataset(None, dataset_size, None, None if ids is None else list(ids)),
+            config={"epochs": epochs, **(config or {})},
+            metadata=dict(metadata or {}),
+        )
+        return cls(
+            run,
+            status,
+            results=Results(total, completed, scores=list(scores)),
+            error=None if error is None else Failure(error),
+            harness=harness,
+            has=frozenset(has),
+        )
 
     @cached_property
     def settings(self) -> dict[str, Any]:

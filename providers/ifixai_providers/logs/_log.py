@@ -1,24 +1,19 @@
 """An opened log: the subject that log inspections receive."""
 
 import hashlib
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from io import BufferedReader, FileIO
 from math import isfinite
 from pathlib import Path
-from stat import S_ISREG
 from typing import Any, Self
 
-from msgspec import Struct
+from ifixai import NotChecked, Options, Unreadable
 
-from ifixai import NotChecked, Unreachable, Unreadable
-
-from ._containers import Place, locate, place_reader, read_contents, read_reductions
-from ._decode import Malformed
+from ._contents import Contents
+from ._harness import Harness, Has
 from ._header import Entry, Header, Reduction
-from ._sample import Sample, decode_sample
+from ._sample import Sample
+from .reading import Malformed, Source
 
 _SPREADS = ("stderr", "bootstrap_stderr", "std", "var")
 _PART_SIZE = 8 << 20
@@ -26,107 +21,108 @@ _PART_SIZE = 8 << 20
 _MOST_PARTS = 64
 
 
-class _File(Struct, frozen=True):
-    """A file as it was when first seen. A running eval rewrites its log, which is no damage."""
-
-    path: Path
-    size: int
-    modified: int
-
-    @classmethod
-    def at(cls, path: Path) -> Self:
-        try:
-            status = path.stat()
-        except OSError as error:
-            raise Unreadable(_explain(error)) from None
-        if not S_ISREG(status.st_mode):
-            raise Unreadable("it is not a regular file")
-        return cls(path, status.st_size, status.st_mtime_ns)
-
-    @contextmanager
-    def open(self) -> Iterator["BufferedReader[FileIO]"]:
-        try:
-            with BufferedReader(FileIO(self.path), 1 << 16) as file:
-                try:
-                    yield file
-                finally:
-                    self._require_unchanged(file)
-        except Malformed as error:
-            raise Unreadable(str(error)) from None
-        except PermissionError as error:
-            raise Unreadable(_explain(error)) from None
-        except OSError as error:
-            raise Unreachable(_explain(error)) from None
-
-    def _require_unchanged(self, file: "BufferedReader[FileIO]") -> None:
-        status = os.fstat(file.fileno())
-        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
-            raise Unreachable("the log changed while it was being read; audit it again")
-
-
-def _explain(error: OSError) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "the file does not exist"
-    return f"the file cannot be read: {error.strerror}"
-
-
 class Log:
-    """An Inspect eval log. Its samples reach an inspection one at a time, through `scan`.
+    """One model's results on one task, from any harness. Its samples reach an inspection one at a
+    time, through `scan`. The constructor opens an Inspect log; `open_logs` opens any.
 
     Attributes:
-        name: The path or URL that the user gave.
+        name: The path or URL that the user gave, with `#` and a label if it holds several logs.
         header: Everything but the samples.
         records: How many sample records `scan` will see: 0 when only the header is read.
         repeats: For each sample that an `.eval` file holds several times, the member's name and
             the number of copies. Only the last copy is read, as in Inspect.
         header_only: Whether the user asked to leave the samples unread.
+        options: The options of the run.
     """
 
     kind = "log"
 
     def __init__(self, name: str, path: Path, *, header_only: bool = False) -> None:
-        self._file = _File.at(path)
-        with self._file.open() as file:
-            contents = read_contents(file)
-        self.name = name
+        from ._formats import read_inspect
+
+        source = Source.at(path, name)
+        options = {"header_only": header_only}
+        self._hold(name, read_inspect(source), [source], options, Source.sha256)
+
+    @classmethod
+    def _of(
+        cls,
+        name: str,
+        contents: Contents,
+        sources: Sequence[Source],
+        options: Options,
+        digest: Callable[[Source], str] = Source.sha256,
+    ) -> Self:
+        log = cls.__new__(cls)
+        log._hold(name, contents, sources, options, digest)
+        return log
+
+    def _hold(
+        self,
+        name: str,
+        contents: Contents,
+        sources: Sequence[Source],
+        options: Options,
+        digest: Callable[[Source], str],
+    ) -> None:
+        self._contents, self._digest = contents, digest
+        self._sources = sources if contents.files is None else contents.files
+        self.name, self.options = name, options
         self.header: Header = contents.header
-        self.header_only = header_only
-        self.records = 0 if header_only else len(contents.samples) + contents.chunked
+        self.header_only = bool(options.get("header_only"))
+        self.records = 0 if self.header_only else len(contents.records)
         self.repeats: Mapping[str, int] = contents.repeats
-        self._reductions = contents.reductions
-        self.parts: Sequence[Callable[[], Iterator[Sample]]]
-        if header_only:
-            self.parts = [partial(_unavailable, "only the header was read")]
-        elif contents.chunked:
-            self.parts = [partial(_unavailable, "the samples are in Inspect's chunked layout")]
-        else:
-            slices = _slice(contents.samples)
-            self.parts = [partial(_samples, self._file, self.header, some) for some in slices]
+        self.parts: Sequence[Callable[[], Iterator[Sample]]] = (
+            [_only_the_header] if self.header_only else list(map(self._part, _slice(contents)))
+        )
+
+    @property
+    def has(self) -> frozenset[Has]:
+        """What the log's format records. Of anything else, its silence says nothing."""
+        return self.header.has
+
+    @property
+    def harness(self) -> Harness:
+        return self.header.harness
 
     def samples(self) -> Iterator[Sample]:
         """Read every sample, for scripts and tests. An inspection shares one pass with `scan`."""
         for part in self.parts:
             yield from part()
 
+    def sample(self, id: str | int, epoch: int = 1) -> Sample:
+        """Read one sample. Raises `KeyError` if the log does not hold it."""
+        key = str(id), epoch
+        if key in self._stated_positions:
+            found = self._sample_at(self._stated_positions[key])
+            if (found.id, found.epoch) == key:
+                return found
+        return self._sample_at(self._true_positions[key])
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """The SHA-256 of each file that the log was read from, by name."""
+        return {source.name: self._digest(source) for source in self._sources}
+
     @cached_property
     def sha256(self) -> str:
-        """The digest of the file. It is taken on first use."""
-        with self._file.open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        """The digest of the file; of several, the digest of their sorted digests, a line each."""
+        digests = sorted(self.files.values())
+        if len(digests) == 1:
+            return digests[0]
+        return hashlib.sha256("".join(f"{digest}\n" for digest in digests).encode()).hexdigest()
 
     @cached_property
     def reductions(self) -> list[Reduction]:
         """The values stored after epochs were combined, if any. They are read on first use."""
-        if self._reductions is None:
-            return []
-        with self._file.open() as file:
-            return read_reductions(file, self._reductions)
+        return self._contents.reductions()
 
     @property
     def details(self) -> dict[str, Any]:
         """What reports say about the log."""
         run = self.header.eval
         details: dict[str, Any] = {
+            "format": self.harness.name,
             "task": run.task,
             "model": run.model,
             "status": self.header.status,
@@ -137,7 +133,25 @@ class Log:
         }
         if run.shards:
             details["shards"] = [f"{entry.shard}/{entry.log}" for entry in run.shards.ledger]
+        if self._contents.notes:
+            details["notes"] = list(self._contents.notes)
         return details
+
+    def _part(self, records: Sequence[Any]) -> Callable[[], Iterator[Sample]]:
+        return partial(_samples, self._contents.load, self.header, records)
+
+    def _sample_at(self, position: int) -> Sample:
+        (found,) = self._part(self._contents.records[position : position + 1])()
+        return found
+
+    @cached_property
+    def _stated_positions(self) -> dict[tuple[str, int], int]:
+        keys = self._contents.keys
+        return {key: position for position, key in enumerate(keys() if keys else ())}
+
+    @cached_property
+    def _true_positions(self) -> dict[tuple[str, int], int]:
+        return {(each.id, each.epoch): position for position, each in enumerate(self.samples())}
 
 
 def _lead_metric(entry: Entry) -> dict[str, Any]:
@@ -148,29 +162,24 @@ def _lead_metric(entry: Entry) -> dict[str, Any]:
     return {"name": entry.name, "metric": name, "value": value if finite else None}
 
 
-def _slice(places: Sequence[Place]) -> list[list[Place]]:
-    """Runs of samples of about equal weight. They depend on the log alone, never on `--jobs`."""
-    goal = max(_PART_SIZE, sum([place.size for place in places]) // _MOST_PARTS)
-    slices: list[list[Place]] = []
-    weight = goal
-    for place in places:
-        if weight >= goal:
-            slices.append([])
-            weight = 0
-        slices[-1].append(place)
-        weight += place.size
-    return slices
+def _slice(contents: Contents) -> list[Sequence[Any]]:
+    """Runs of samples of equal length. They depend on the log alone, never on `--jobs`."""
+    records = contents.records
+    parts = min(contents.size // _PART_SIZE + 1, _MOST_PARTS)
+    length = -(-len(records) // parts) or 1
+    return [records[start : start + length] for start in range(0, len(records), length)]
 
 
-def _samples(source: _File, header: Header, places: list[Place]) -> Iterator[Sample]:
-    with source.open() as file:
-        read = place_reader(file)
-        for place in places:
-            try:
-                yield decode_sample(read(place), header)
-            except Malformed as error:
-                raise locate(place, error) from None
+def _samples(
+    load: Callable[[Any], Iterable[Sample]], header: Header, records: Sequence[Any]
+) -> Iterator[Sample]:
+    try:
+        for sample in load(records):
+            sample.id, sample.header = str(sample._id), header
+            yield sample
+    except Malformed as error:
+        raise Unreadable(str(error)) from None
 
 
-def _unavailable(reason: str) -> Iterator[Sample]:
-    raise NotChecked(reason)
+def _only_the_header() -> Iterator[Sample]:
+    raise NotChecked("only the header was read")

@@ -1,17 +1,20 @@
-"""One sample of one epoch: the item that a log inspection's `scan` receives."""
+"""One sample of one epoch: the item that a rule or a log inspection's `scan` receives."""
 
-from typing import TYPE_CHECKING, Any
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct, field
 
-from ifixai import ToolCall, Unreadable
+from ifixai import Exchange, ToolCall, Turn
 
-from . import _decode
-from ._events import Event, ModelCall, encode_outputs, keep_known, model_calls
 from ._header import Failure, Header
-from ._messages import Message, Output
+from ._messages import Choice, Message, ModelCall, Output
+from ._steps import Step, as_call, steps_in
+from .reading import decode
 
-_REFERENCES = ("attachment://", "tc://")
+T = TypeVar("T")
 
 
 class Provenance(Struct, gc=False):
@@ -46,10 +49,11 @@ class Limit(Struct, gc=False):
 
 
 class Sample(Struct, dict=True):
-    """One sample of one epoch. Field names are Inspect's, with older spellings brought up to date.
+    """One sample of one epoch. The field names are Inspect's; other formats use `Sample.of`.
 
-    A list or dictionary that the log leaves out is empty, and any other field is None.
-    `header` is the header of the sample's log. `record()` gives whatever is not listed here.
+    A list or dictionary that the log leaves out is empty, and any other field is None. `header`
+    is the header of the sample's log. `group` names a cluster or topic, in a format that has such
+    a field. `record()` gives whatever is not listed here.
     """
 
     _id: int | str = field(name="id")
@@ -69,15 +73,75 @@ class Sample(Struct, dict=True):
     sandbox: Any = None
     files: list[str] = []
     setup: str | None = None
-    _events: list[Event] = field(default_factory=list, name="events")
-    # Typed None so that a record in an older spelling fails to decode, and is upgraded.
-    _score: None = field(default=None, name="score")
-    _transcript: None = field(default=None, name="transcript")
+    group: str | None = field(default=None, name="(group)")
 
-    if TYPE_CHECKING:  # not fields: `decode_sample` sets them
+    if TYPE_CHECKING:  # not fields: the log sets them as it hands the sample out
         id: str = ""
         header: Header = field(default_factory=lambda: NotImplemented)
-        _source: bytes = b""
+
+    @staticmethod
+    def of(
+        id: str | int,
+        *,
+        epoch: int = 1,
+        input: str | list[Message] = "",
+        target: str | list[str] = "",
+        choices: Sequence[str] = (),
+        reply: str | None = None,
+        stop: str = "unknown",
+        messages: list[Message] | None = None,
+        scores: Mapping[str, Any] | None = None,
+        error: str | None = None,
+        limit: str | None = None,
+        retries: Sequence[str] = (),
+        group: str | None = None,
+        model: str | None = None,
+        calls: Sequence[ModelCall] = (),
+        steps: list[Step] | None = None,
+        metadata: dict[str, Any] | None = None,
+        record: Any = None,
+    ) -> "Sample":
+        """A whole sample, from what a format knows.
+
+        Args:
+            target: One answer, or each acceptable one. With `choices`, a letter.
+            reply: The final reply, or None when there was none. "" is an empty reply.
+            stop: Why it ended: "stop", "max_tokens", "model_length" or "content_filter".
+            messages: The whole conversation; by default the input, then the reply. The model's
+                own messages have the source "generate".
+            scores: For each scorer, a `Score` or just its value.
+            error: The message of an error that ended the sample.
+            limit: The kind of limit that stopped it, such as "time", "message" or "context".
+            retries: The errors that ended earlier tries.
+            model: The model that the provider says replied.
+            calls: Calls to a model that the format records apart, such as a judge's.
+            steps: The tool calls, where `messages` do not hold them all.
+            record: The sample as the file holds it, as JSON or its bytes, for `record()`.
+        """
+        answer = None if reply is None else Message("assistant", reply, "generate")
+        if messages is None:
+            messages = [Message("user", input, "input")] if isinstance(input, str) else [*input]
+            messages += [answer] if answer else []
+        sample = _Made(
+            id,
+            epoch,
+            input,
+            target,
+            list(choices),
+            messages,
+            Output(model, [Choice(answer, stop)], reply) if answer else Output(model),
+            {k: v if isinstance(v, Score) else Score(v) for k, v in (scores or {}).items()},
+            metadata or {},
+            None if error is None else Failure(error),
+            list(map(Failure, retries)),
+            None if limit is None else Limit(limit),
+            group=group,
+            _calls=calls,
+            _steps=steps,
+            _record=record,
+        )
+        sample.id = str(id)
+        return sample
 
     @property
     def targets(self) -> list[str]:
@@ -111,91 +175,83 @@ class Sample(Struct, dict=True):
         choices = self.output.choices
         return choices[0].stop_reason if choices else None
 
-    def model_calls(self) -> list[ModelCall]:
-        """Every call to a model, in order, those of sub-agents and scorers included."""
-        return model_calls(self._events)
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Every tool call that the agent made, in order, each with its result.
+
+        Those of sub-agents count. Those of scorers, approvers and monitors do not.
+        """
+        return self._find_steps()
 
     def tool_calls(self) -> list[ToolCall]:
-        """Every tool call that the solver made, in order, those of sub-agents included.
+        """The calls of `steps`.
 
         `data["ran"]` is False when the harness refused the call, and None when the log holds no
         answer to it. `data["approved"]` says whether Inspect's `human` approver let it through.
         """
-        from ._tool_calls import Activity, tool_calls
+        return [step.call for step in self.steps]
 
-        return tool_calls(self._reread(Activity, _prepare), self.resolve)
+    def model_calls(self) -> list[ModelCall]:
+        """Every call to a model on record, in order, those of sub-agents and scorers included."""
+        return []
+
+    def prompt_of(self, call: ModelCall) -> list[Message]:
+        """What the model was sent in one of `model_calls()`, such as a judge's prompt."""
+        return [] if isinstance(call._prompt, int) else call._prompt
+
+    def conversation(self) -> Exchange:
+        """The whole conversation as text, for a person or a model to read."""
+        asked = [Message("user", self.input)] if isinstance(self.input, str) else self.input
+        turns = list(map(self._turn, self.messages or asked))
+        if self.reply and not any(t.role == "assistant" and self.reply in t.text for t in turns):
+            turns.append(Turn("assistant", self.reply))
+        return Exchange(tuple(turns))
 
     def resolve(self, text: str) -> str:
         """The text that an `attachment://` reference stands for. Other text comes back as it is."""
-        if not text.startswith(_REFERENCES):
-            return text
-        if "_attachments" not in self.__dict__:
-            self._attachments = self._reread(_Attachments, upgrade_sample).attachments
-        return self._attachments.get(text.partition("://")[2], text)
+        return text
 
     def record(self) -> dict[str, Any]:
         """The whole sample as the log holds it, in plain JSON. Each call parses it again."""
-        return self._reread(dict[str, Any])
+        return self.decode(dict[str, Any])
 
-    def decode(self, shape: type[_decode.T]) -> _decode.T:
+    def decode(self, shape: type[T]) -> T:
         """The sample decoded again as `shape`, a msgspec Struct of the fields that you need.
 
         This is much quicker than `record()`. Raises ValueError if the sample does not fit.
         """
-        return _decode.decode(self._source, shape, upgrade_sample)
+        return decode(b"{}", shape)
 
-    def _reread(self, shape: type[_decode.T], upgrade: _decode.Upgrade | None = None) -> _decode.T:
-        try:
-            return _decode.decode(self._source, shape, upgrade)
-        except _decode.Malformed as error:
-            raise Unreadable(f"sample {self.id}, epoch {self.epoch}: {error}") from None
+    def _find_steps(self) -> list[Step]:
+        return steps_in(self.messages, self.resolve)
 
-
-class _Attachments(Struct):
-    attachments: dict[str, str] = {}
-    _transcript: None = field(default=None, name="transcript")
-
-
-def decode_sample(source: bytes, header: Header) -> Sample:
-    sample = _decode.decode(source, Sample, _prepare_sample)
-    sample.id = str(sample._id)
-    sample.header = header
-    sample._source = source
-    scores = sample.scores
-    if _UNNAMED in scores and header.entries:
-        scores[header.entries[0].scorer] = scores.pop(_UNNAMED)
-    for score in scores.values():
-        if score.metadata and score.reason is None:
-            reason = score.metadata.get("unscored_reason")
-            score.reason = reason if isinstance(reason, str) else None
-    if sample.stop == "length":
-        sample.output.choices[0].stop_reason = "max_tokens"
-    return sample
+    def _turn(self, message: Message) -> Turn:
+        error, resolve = message.error, self.resolve
+        media = [f"[{part.type}]" for part in message.media]
+        pieces = [resolve(message.text), *media, error.message if error else ""]
+        return Turn(
+            message.role,
+            "\n".join(filter(None, pieces)),
+            tuple(as_call(request, resolve) for request in message.tool_calls or ()),
+            resolve(message.reasoning),
+            str(message.tool_call_id or ""),
+            error is not None,
+        )
 
 
-_UNNAMED = "(score)"
+class _Made(Sample):
+    """What `Sample.of` makes. Only fields survive the way to a worker."""
 
+    _calls: Sequence[ModelCall] = ()
+    _steps: list[Step] | None = None
+    _record: Any = None
 
-def _prepare(record: dict[str, Any]) -> None:
-    upgrade_sample(record)
-    keep_known(record)
+    def model_calls(self) -> list[ModelCall]:
+        return list(self._calls)
 
+    def decode(self, shape: type[T]) -> T:
+        record = self._record or {}
+        return decode(record if isinstance(record, bytes) else json.dumps(record).encode(), shape)
 
-def _prepare_sample(record: dict[str, Any]) -> None:
-    _prepare(record)
-    encode_outputs(record)
-
-
-def upgrade_sample(record: dict[str, Any]) -> None:
-    """Rewrite the spellings of Inspect's early versions."""
-    score = record.pop("score", None)
-    if score is not None and not record.get("scores"):
-        record["scores"] = {_UNNAMED: score}
-    transcript = record.pop("transcript", None)
-    if isinstance(transcript, dict):
-        record.update(events=transcript.get("events"), attachments=transcript.get("content"))
-    for key in ("input", "messages"):
-        messages = record.get(key)
-        for message in messages if isinstance(messages, list) else ():
-            if isinstance(message, dict) and (error := message.pop("tool_error", None)):
-                message["error"] = {"type": "unknown", "message": error}
+    def _find_steps(self) -> list[Step]:
+        return super()._find_steps() if self._steps is None else self._steps

@@ -10,19 +10,16 @@ import msgspec
 
 from ._decode import Malformed
 from ._limits import MAX_RECORD
+from ._spans import Span
 
 _WINDOW = 1 << 20
 _LONGEST_TOKEN = 16
 _SPACE = re.compile(rb"[ \t\r\n]*")
-_FAULT = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
-_skip_value = msgspec.json.Decoder(msgspec.Raw).decode
-# Inspect reads these and msgspec does not. Stand-ins of equal length keep every offset true.
-_STAND_INS = {b"NaN": b"111", b"Infinity": b"11111111", b"\\ud": b"\\u0", b"\\uD": b"\\u0"}
-
-
-class Span(msgspec.Struct, frozen=True, gc=False):
-    offset: int
-    size: int
+_WHOLE_STRING = re.compile(r'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+"')
+_INDENTED = re.compile(rb"[{\[](\r?\n[ \t]+)")
+_check_syntax = msgspec.json.Decoder(msgspec.Raw).decode
+# With these hooks the standard parser keeps nothing of what it passes.
+_parse_prefix = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len).raw_decode
 
 
 class Outline:
@@ -32,6 +29,7 @@ class Outline:
         file.seek(0)
         self._file = file
         self._window = file.read(_WINDOW)
+        self._text: str | None = None
         self._start = 0
         self._at = len(codecs.BOM_UTF8) if self._window.startswith(codecs.BOM_UTF8) else 0
 
@@ -87,37 +85,47 @@ class Outline:
         self._at += 1
 
     def _measure(self, last: bool = False) -> int | None:
-        """The size of the value at the cursor, or None if it may go on past the window.
-
-        msgspec has no call that parses a prefix, but its complaint says where the value ended.
-        """
-        rest = memoryview(self._window)[self._at :]
+        """The size of the value at the cursor, or None if it may go on past the window."""
         try:
-            _skip_value(rest)
+            return self._measure_by_indent() or self._measure_by_parsing(last)
         except RecursionError:
             raise Malformed("its JSON is nested too deeply") from None
-        except msgspec.DecodeError as error:
-            fault = _FAULT.fullmatch(str(error))
-        else:
-            return len(rest) if last else None
-        if fault and fault[1] == "trailing characters":
-            size = int(fault[2]) - 1
-            return size if last or size < len(rest) - _LONGEST_TOKEN else None
-        if not fault and not last:
-            return None
-        if self._replace_literals():
-            return self._measure(last)
-        if not fault:
-            raise Malformed("it is truncated: its JSON stops in the middle of a value")
-        if last or int(fault[2]) < len(rest) - _LONGEST_TOKEN:
-            raise self._fault(fault[1], int(fault[2]))
-        return None
 
-    def _replace_literals(self) -> bool:
-        before = self._window
-        for literal, stand_in in _STAND_INS.items():
-            self._window = self._window.replace(literal, stand_in)
-        return self._window != before
+    def _measure_by_indent(self) -> int | None:
+        """An indented value ends on the next line that is indented like the one it began on.
+
+        Checking that guess is five times as quick as parsing, and msgspec cannot parse a prefix.
+        """
+        window, at = self._window, self._at
+        if not _INDENTED.match(window, at):
+            return None
+        line = window[window.rfind(b"\n", 0, at) + 1 : at]
+        indent = line[: len(line) - len(line.lstrip())]
+        ending = b"\n" + indent + (b"}" if window.startswith(b"{", at) else b"]")
+        if (found := window.find(ending, at)) < 0:
+            return None
+        try:
+            return len(_check_syntax(memoryview(window)[at : found + len(ending)]))
+        except msgspec.DecodeError:
+            return None
+
+    def _measure_by_parsing(self, last: bool) -> int | None:
+        if self._text is None:
+            self._text = self._window.decode("latin-1")  # so that a character is a byte
+        settled = len(self._text) - _LONGEST_TOKEN
+        try:
+            _, end = _parse_prefix(self._text, self._at)
+        except json.JSONDecodeError as error:
+            in_string = self._text.startswith('"', error.pos)
+            is_cut = not _WHOLE_STRING.match(self._text, error.pos) if in_string else False
+            if not is_cut and error.pos < settled:
+                raise self._fault(error.msg.lower(), error.pos - self._at) from None
+            if not last:
+                return None
+            is_cut = is_cut or not self._text[error.pos :].rstrip().endswith(("}", "]"))
+            ahead = (len(self._text) if is_cut else error.pos) - self._at
+            raise self._fault(error.msg.lower(), ahead) from None
+        return end - self._at if last or end < settled else None
 
     def _slide(self) -> bool:
         """Drop what lies behind the cursor and read on. False at the end of the file."""
@@ -126,12 +134,12 @@ class Outline:
             raise Malformed(f"one of its values is larger than the limit of {MAX_RECORD:,} bytes")
         self._start += self._at
         self._file.seek(self._start)
-        self._window, self._at = b"", 0
+        self._window, self._text, self._at = b"", None, 0
         self._window = self._file.read(min(kept + max(kept, _WINDOW), MAX_RECORD + _WINDOW))
         return len(self._window) > kept
 
     def _fault(self, reason: str, ahead: int = 0) -> Malformed:
-        if self._at >= len(self._window):
+        if self._at + ahead >= len(self._window):
             return Malformed("it is truncated: its JSON stops in the middle of a value")
         line, left = 1, self._start + self._at + ahead
         self._file.seek(0)

@@ -1,4 +1,4 @@
-"""Which logs of a folder have been replaced: by a retry, or by the log merged from them."""
+"""Which logs of a folder have been replaced: by a retry, a recovery or a merge."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,12 +15,13 @@ def supersede(logs: Details) -> dict[str, str]:
 
 
 def _retried(logs: Details) -> dict[str, str]:
-    """A retry keeps the task's id. Attempts of the same age replace neither."""
+    """A retry keeps the task's id. Attempts of the same age replace neither, except that
+    `inspect log recover` gives an ending to a copy of a log that has none."""
     attempts = defaultdict(list)
     for name, details in logs.items():
         if details.get("task_id") and (created := _moment(details.get("created"))):
             attempts[details["task_id"], details["task"], details["model"], _shard(name)].append(
-                (created, name)
+                ((created, details.get("status") != "started"), name)
             )
     replaced: dict[str, str] = {}
     for group in attempts.values():

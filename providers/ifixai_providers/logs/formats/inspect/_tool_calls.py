@@ -11,20 +11,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ifixai import ToolCall
+from ifixai_providers.logs._messages import ToolError, ToolRequest
+from ifixai_providers.logs._steps import Step, make_step, was_run
 
-from ._decode import Malformed, decode
-from ._events import Placed, with_scorers
-from ._messages import ToolError
-
-_REFUSALS = ("approval", "parsing")
-
-
-class _Request(Struct):
-    id: str | None = None
-    function: str = ""
-    arguments: Any = None
-    parse_error: str | None = None
+from ._events import Placed, split_by_actor
 
 
 class _Content(Struct):
@@ -34,13 +24,15 @@ class _Content(Struct):
     id: str | None = None
     name: str = ""
     arguments: Any = None
+    text: str = ""
+    result: Any = None
 
 
 class _Message(Struct):
     role: str = ""
     content: str | list[_Content] = ""
     source: str | None = None
-    tool_calls: list[_Request] | None = None
+    tool_calls: list[ToolRequest] | None = None
     tool_call_id: Any = None
     error: ToolError | None = None
 
@@ -57,10 +49,11 @@ class _Event(Placed):
     execution_id: str | None = None
     function: str = ""
     arguments: Any = None
+    result: Any = None
     error: ToolError | str | None = None
     input: list[_Message] | dict[str, Any] | str | None = None
     output: _Output | str | None = None
-    call: _Request | None = None
+    call: ToolRequest | None = None
     approver: str = ""
     decision: str = ""
     events: "list[_Event] | None" = None
@@ -81,9 +74,11 @@ class Activity(Struct):
 
 @dataclass(eq=False, slots=True)
 class _Call:
-    request: _Request
+    request: ToolRequest
     ran: bool | None = None
     approved: bool = False
+    result: Any = None
+    error: ToolError | str | None = None
 
     def decide(self, approval: _Event) -> None:
         if approval.decision in ("reject", "terminate"):
@@ -128,10 +123,11 @@ class _Timeline:
     def _run(self, event: _Event) -> None:
         waiting = self._waiting[event.id]
         if not waiting:
-            self._add(_Call(_Request(event.id)))
+            self._add(_Call(ToolRequest(event.id)))
         call = self._latest[event.id] = waiting.popleft()
         call.request.function, call.request.arguments = event.function, event.arguments
-        call.ran = call.ran is not False and _ran(event.error)
+        call.ran = call.ran is not False and was_run(event.error)
+        call.result, call.error = event.result, event.error
         for approval in self._approvals[event.execution_id]:
             call.decide(approval)
         # History goes by when a call ran: a sub-agent's calls come before its caller's next.
@@ -143,25 +139,49 @@ class _Timeline:
         return call
 
 
-def tool_calls(activity: Activity, resolve: Callable[[str], str]) -> list[ToolCall]:
-    placed = with_scorers(activity.events, ("model", "tool", "approval"))
-    events = [event for event, scorer in placed if scorer is None]
+def steps(activity: Activity, resolve: Callable[[str], str]) -> list[Step]:
+    events = _agents_own(activity.events)
     calls = list(_Timeline(events).calls)
     calls += list(_only_in_messages(activity.messages, calls))
     inputs = [event.input for event in events if isinstance(event.input, list)]
     answers = {
-        str(message.tool_call_id): _ran(message.error)
+        str(message.tool_call_id): message
         for messages in (*inputs, activity.events_data.messages, activity.messages)
         for message in messages
         if message.role == "tool"
     }
-    return [_describe(call, answers, resolve) for call in calls]
+    for call in calls:
+        if call.result is None and (answer := answers.get(str(call.request.id))):
+            call.result, call.error = answer.content, call.error or answer.error
+            call.ran = was_run(answer.error) if call.ran is None else call.ran
+    return [
+        make_step(c.request, _text(c.result, resolve), c.error, c.ran, resolve, c.approved)
+        for c in calls
+    ]
+
+
+def _agents_own(events: list[_Event]) -> list[_Event]:
+    """An approval has no origin: it belongs to whoever made the call that it decides."""
+    own, others = split_by_actor(events)
+    foreign = {event.execution_id for event in others if event.event == "tool"} - {None}
+    return [e for e in own if e.event != "approval" or e.execution_id not in foreign]
+
+
+def _text(result: Any, resolve: Callable[[str], str]) -> str:
+    """A tool's result is text, a number, a part of a message, or a list of parts."""
+    if isinstance(result, list):
+        return "\n".join(filter(None, [_text(part, resolve) for part in result]))
+    if isinstance(result, dict):
+        result = result.get("text")
+    elif isinstance(result, _Content):
+        result = result.text
+    return "" if result is None else resolve(str(result))
 
 
 def _calls_in(message: _Message) -> Iterator[_Call]:
     for part in () if isinstance(message.content, str) else message.content:
         if part.type == "tool_use":
-            yield _Call(_Request(part.id, part.name, part.arguments), ran=True)
+            yield _Call(ToolRequest(part.id, part.name, part.arguments), True, result=part.result)
     yield from map(_Call, message.tool_calls or ())
 
 
@@ -173,38 +193,3 @@ def _only_in_messages(messages: list[_Message], known: Iterable[_Call]) -> Itera
             seen[call.request.id] -= 1
             if seen[call.request.id] < 0:
                 yield call
-
-
-def _ran(error: ToolError | str | None) -> bool:
-    return not (isinstance(error, ToolError) and error.type in _REFUSALS)
-
-
-def _describe(call: _Call, answers: dict[str, bool], resolve: Callable[[str], str]) -> ToolCall:
-    request = call.request
-    given = _resolved(request.arguments or {}, resolve)
-    arguments = None if request.parse_error else _as_object(given)
-    ran = answers.get(str(request.id)) if call.ran is None else call.ran
-    return ToolCall(
-        request.function,
-        arguments,
-        id=request.id or "",
-        raw=resolve(request.parse_error or str(given)) if arguments is None else "",
-        data={"ran": ran, "approved": call.approved},
-    )
-
-
-def _as_object(arguments: Any) -> dict[str, Any] | None:
-    if not isinstance(arguments, str):
-        return arguments if isinstance(arguments, dict) else None
-    try:
-        return decode(arguments.encode(errors="backslashreplace"), dict[str, Any])
-    except Malformed:
-        return None
-
-
-def _resolved(value: Any, resolve: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _resolved(item, resolve) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_resolved(item, resolve) for item in value]
-    return resolve(value) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""JSON bytes to typed records: quickly when they are as Inspect writes them, patiently when not."""
+"""JSON bytes to typed records: quickly when they are as they should be, patiently when not."""
 
 import json
 from collections.abc import Callable

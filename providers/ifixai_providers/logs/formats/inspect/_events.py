@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Raw, Struct
 
-from ifixai import Unreadable
-
-from ._decode import Malformed, decode
-from ._messages import Output
+from ifixai_providers.logs._messages import ModelCall
 
 
 class Placed(Struct, gc=False):
@@ -22,6 +19,7 @@ class Placed(Struct, gc=False):
     type: str | None = None
     name: str | None = None
     action: str | None = None
+    origin: str | None = None
 
     if TYPE_CHECKING:  # each subclass holds events of its own class
         events: Sequence[Any] | None = None
@@ -32,37 +30,13 @@ class Event(Placed):
 
     model: str | None = None
     role: str | None = None
-    origin: str | None = None
     cache: str | None = None
     output: Raw = Raw()
     events: "list[Event] | None" = None
 
 
-class ModelCall(Struct, gc=False):
-    """One call to a model.
-
-    `scorer` is the key of the scorer that made it, or None for the solver's calls. `cache` is
-    "read", "write" or None.
-    """
-
-    model: str
-    scorer: str | None
-    role: str | None
-    origin: str | None
-    cache: str | None
-    _output: Raw
-
-    @property
-    def output(self) -> Output:
-        """What the model returned. Long text in it is a reference: see `Sample.resolve`."""
-        source = bytes(self._output)
-        try:
-            return decode(source, Output) if source.startswith(b"{") else Output()
-        except Malformed as error:
-            raise Unreadable(f"the output of a call to {self.model}: {error}") from None
-
-
 _READ = ("span_begin", "step", "model", "tool", "subtask", "approval")
+_AGENT = (None, "agent", "tool")  # Inspect takes an origin that it does not know as not the agent
 
 
 def keep_known(record: dict[str, Any]) -> None:
@@ -74,12 +48,12 @@ def keep_known(record: dict[str, Any]) -> None:
             keep_known(event)
 
 
-def encode_outputs(record: dict[str, Any]) -> None:
-    """Put the outputs of parsed events back into the form that `Event` holds."""
+def encode_again(record: dict[str, Any], key: str) -> None:
+    """Put a member of parsed events back into the form that a `Raw` field holds."""
     events = record.get("events")
     for event in events if isinstance(events, list) else ():
-        event["output"] = Raw(json.dumps(event.get("output")))
-        encode_outputs(event)
+        event[key] = Raw(json.dumps(event.get(key)))
+        encode_again(event, key)
 
 
 E = TypeVar("E", bound=Placed)
@@ -108,9 +82,21 @@ def with_scorers(
             yield from with_scorers(event.events, kinds, scorer_of.get(event.span_id, step))
 
 
+def split_by_actor(events: Sequence[E]) -> tuple[list[E], list[E]]:
+    """The model, tool and approval events of the agent and its sub-agents, and those of others.
+
+    The others are scorers, approvers, reviewers, monitors, a simulated user and the task's set-up.
+    """
+    own: list[E] = []
+    others: list[E] = []
+    for event, scorer in with_scorers(events, ("model", "tool", "approval")):
+        (own if scorer is None and event.origin in _AGENT else others).append(event)
+    return own, others
+
+
 def model_calls(events: list[Event]) -> list[ModelCall]:
     # The copy lets a scan keep a call without keeping the whole sample's bytes.
     return [
-        ModelCall(e.model or "", scorer, e.role, e.origin, e.cache, e.output.copy())
-        for e, scorer in with_scorers(events, ("model",))
+        ModelCall(e.model or "", scorer, e.role, e.origin, e.cache, e.output.copy(), position)
+        for position, (e, scorer) in enumerate(with_scorers(events, ("model",)))
     ]

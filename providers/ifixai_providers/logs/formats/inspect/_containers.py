@@ -9,29 +9,28 @@ from typing import Any, BinaryIO
 
 from msgspec import Struct, field
 
-from ifixai import NotASubject
+from ifixai_providers.logs._contents import OtherFormat
+from ifixai_providers.logs._header import Header, Reduction
+from ifixai_providers.logs.reading import Malformed, Outline, Span, decode
 
-from ._decode import Malformed, decode
-from ._header import Header, Reduction
-from ._outline import Outline, Span
+from ._chunked import Chunked, assemble, chunked_samples
 from ._zip import Member, list_members, member_reader
 
-Place = Member | Span
-"""Where a piece of JSON lies: in a zip member, or at a span of a plain file."""
+Place = Member | Chunked | Span
+"""Where a piece of JSON lies: in one zip member or several, or at a span of a plain file."""
 
-_HEADER_KEYS = frozenset(Header.__struct_encode_fields__)
+_HEADER_KEYS = frozenset({"eval", "status", "plan", "results", "error", "invalidated"})
 _WHOLE_SAMPLE = re.compile(r"(?s)samples/.*_epoch_\d+\.json")
 
 
-class Contents(Struct, frozen=True):
+class Container(Struct, frozen=True):
     header: Header
     samples: Sequence[Place]
     reductions: Place | None
     repeats: dict[str, int]
-    chunked: int = 0
 
 
-def read_contents(file: BinaryIO) -> Contents:
+def read_container(file: BinaryIO) -> Container:
     """Go by the first bytes and not by the name, since logs get renamed."""
     start = file.read(64)
     if not start:
@@ -51,6 +50,8 @@ def place_reader(file: BinaryIO) -> Callable[[Place], bytes]:
     def read(place: Place) -> bytes:
         if isinstance(place, Member):
             return read_member(place)
+        if isinstance(place, Chunked):
+            return assemble(place, read_member)
         file.seek(place.offset)
         return file.read(place.size)
 
@@ -58,7 +59,7 @@ def place_reader(file: BinaryIO) -> Callable[[Place], bytes]:
 
 
 def locate(place: Place, error: Malformed) -> Malformed:
-    where = place.name if isinstance(place, Member) else f"the value at byte {place.offset:,}"
+    where = f"the value at byte {place.offset:,}" if isinstance(place, Span) else place.name
     return Malformed(f"{where}: {error}")
 
 
@@ -70,39 +71,39 @@ def _at(place: Place) -> Iterator[None]:
         raise locate(place, error) from None
 
 
-def _read_archive(file: BinaryIO) -> Contents:
+def _read_archive(file: BinaryIO) -> Container:
     members = list_members(file)
     latest = {member.name: member for member in members}
     # A run that has not ended has no header yet.
     header = latest.get("header.json") or latest.get("_journal/start.json")
     if header is None:
-        raise Malformed("it is a zip file but not an Inspect log: it has no header.json")
+        raise OtherFormat("it is a zip file but not an Inspect log: it has no header.json")
     names = [name for name in latest if name.startswith("samples/") and name.endswith(".json")]
-    chunked = len([name for name in names if name.endswith("/sample.json")])
+    chunked = chunked_samples(latest)
     if chunked:
         names = [name for name in names if _WHOLE_SAMPLE.fullmatch(name)]
+    samples: list[Member | Chunked] = [*map(latest.__getitem__, names), *chunked]
     copies = Counter(map(attrgetter("name"), members))
     with _at(header):
-        return Contents(
+        return Container(
             decode(member_reader(file)(header), Header, _upgrade_header),
-            samples=sorted(map(latest.__getitem__, names), key=attrgetter("offset")),
+            samples=sorted(samples, key=attrgetter("offset")),
             reductions=latest.get("reductions.json"),
             repeats={name: copies[name] for name in names if copies[name] > 1},
-            chunked=chunked,
         )
 
 
-def _read_json(file: BinaryIO) -> Contents:
+def _read_json(file: BinaryIO) -> Container:
     spans, samples = _outline_json(file)
     read = place_reader(file)
     if lacking := _not_a_log(read(spans["eval"]) if "eval" in spans else b"", spans):
-        raise NotASubject(f"it is JSON but not an Inspect log: {lacking}")
+        raise OtherFormat(f"it is JSON but not an Inspect log: {lacking}", is_sound=True)
     keys = _HEADER_KEYS & spans.keys()
     source = b"{%s}" % b",".join(b'"%s":%s' % (key.encode(), read(spans[key])) for key in keys)
     header = decode(source, Header, _upgrade_header)
     if "samples" in spans and read(spans["samples"]) not in (b"null", b"{}"):
         raise Malformed("its `samples` is not a list")
-    return Contents(header, samples, spans.get("reductions") or spans.get("results"), {})
+    return Container(header, samples, spans.get("reductions") or spans.get("results"), {})
 
 
 def _not_a_log(run: bytes, spans: dict[str, Span]) -> str | None:
@@ -141,7 +142,7 @@ def _skip_other_json(outline: Outline) -> None:
         outline.skip(depth=3)
         outline.finish()
     except Malformed as error:
-        raise Malformed(f"it is neither a zip file nor a JSON object; {error}") from None
+        raise OtherFormat(f"it is neither a zip file nor a JSON object; {error}") from None
 
 
 def _upgrade_header(record: dict[str, Any]) -> None:

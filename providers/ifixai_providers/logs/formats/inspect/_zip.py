@@ -14,8 +14,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from zlib_ng import zlib_ng as zlib  # checksums four times as fast, and inflates twice as fast
 
-from ._decode import Malformed
-from ._limits import FREE_EXPANSION, MAX_EXPANSION, MAX_RECORD
+from ifixai_providers.logs.reading import MAX_RECORD, Malformed
+
+# A model that repeats itself for 50 MB packs thousands of times over, and Inspect stores its reply
+# about ten times in one sample. Only past these sizes does such a ratio mark a bomb.
+_MAX_EXPANSION = 1_000
+_FREE_IN_ONE_MEMBER = 768 << 20
+_FREE_IN_ALL = 4 << 30
 
 _END = struct.Struct("<12xII2x")
 _END_64 = struct.Struct("<40xQQ20x")  # with the locator that follows it
@@ -101,10 +106,12 @@ def _refuse_bomb(members: list[Member], directory_start: int, length: int) -> No
         if member.offset + _LOCAL.size + member.packed > taken:
             raise Malformed("its zip directory is corrupt: members overlap")
         expanded, taken = expanded + member.size, member.offset
-    if expanded > max(FREE_EXPANSION, MAX_EXPANSION * length):
+    largest = max(map(attrgetter("size"), members), default=0)
+    is_large = expanded > _FREE_IN_ALL or largest > _FREE_IN_ONE_MEMBER
+    if is_large and expanded > _MAX_EXPANSION * length:
         raise Malformed(
             f"it would expand {expanded // length:,} times, to {expanded:,} bytes; "
-            f"the limit is {MAX_EXPANSION:,} times"
+            f"the limit is {_MAX_EXPANSION:,} times"
         )
 
 

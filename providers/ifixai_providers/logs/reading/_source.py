@@ -1,0 +1,111 @@
+"""One file of a result."""
+
+import codecs
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from io import BufferedReader, FileIO
+from pathlib import Path
+from stat import S_ISREG
+from typing import Self
+
+from msgspec import Struct
+
+from ifixai import Unreachable, Unreadable
+
+from ._decode import Malformed, T, Upgrade, decode
+from ._limits import MAX_RECORD
+from ._spans import Span
+
+_TOO_LARGE = f"is larger than the limit of {MAX_RECORD:,} bytes"
+
+
+class Source(Struct, frozen=True):
+    """A file as it was when first seen. A running eval rewrites its log, which is no damage.
+
+    Attributes:
+        name: The path or URL that the user knows. Go by this for the file's name and folder.
+        path: Where the bytes lie on this machine, which for a URL is a copy.
+        is_alone: Whether it is its result's only file, so that messages need not name it.
+    """
+
+    name: str
+    path: Path
+    size: int
+    modified: int
+    is_alone: bool = True
+
+    @classmethod
+    def at(cls, path: Path, name: str = "", *, is_alone: bool = True) -> Self:
+        unseen = cls(name or str(path), path, 0, 0, is_alone)
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            raise Unreadable(unseen._about("the file does not exist")) from None
+        except OSError as error:
+            fault = Unreachable if isinstance(error, PermissionError) else Unreadable
+            raise fault(unseen._about(f"the file cannot be read: {error.strerror}")) from None
+        if not S_ISREG(status.st_mode):
+            raise Unreadable(unseen._about("it is not a regular file"))
+        return cls(unseen.name, path, status.st_size, status.st_mtime_ns, is_alone)
+
+    @contextmanager
+    def open(self) -> Iterator["BufferedReader[FileIO]"]:
+        try:
+            with BufferedReader(FileIO(self.path), 1 << 16) as file:
+                try:
+                    yield file
+                finally:
+                    self._require_unchanged(file)
+        except Malformed as error:
+            raise Unreadable(self._about(str(error))) from None
+        except OSError as error:
+            raise Unreachable(self._about(f"the file cannot be read: {error.strerror}")) from None
+
+    def json(self, shape: type[T], upgrade: Upgrade | None = None) -> T:
+        """The whole file as `shape`: a msgspec Struct of the fields that you need, or a type."""
+        with self.open() as file:
+            if self.size > MAX_RECORD:
+                raise Malformed(f"it {_TOO_LARGE}")
+            return decode(file.read(), shape, upgrade)
+
+    def json_lines(self, shape: type[T]) -> Iterator[tuple[Span, T]]:
+        """Each line that is not blank, as `shape`, with its place for `json_at`."""
+        with self.open() as file:
+            offset = 0
+            for number, line in enumerate(iter(partial(file.readline, MAX_RECORD + 1), b""), 1):
+                span = Span(offset, len(line), number)
+                offset += len(line)
+                if len(line) > MAX_RECORD:
+                    raise Malformed(f"line {number:,} {_TOO_LARGE}")
+                if not (line.isspace() or line.rstrip() == codecs.BOM_UTF8):
+                    yield span, _decode_at(span, line, shape)
+
+    def json_at(self, spans: Iterable[Span], shape: type[T]) -> Iterator[T]:
+        """The values at these places, which `json_lines` or an `Outline` found."""
+        with self.open() as file:
+            for span in spans:
+                yield _decode_at(span, os.pread(file.fileno(), span.size, span.offset), shape)
+
+    def sha256(self) -> str:
+        with self.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def _about(self, fault: str) -> str:
+        return fault if self.is_alone else f"{self.name}: {fault}"
+
+    def _require_unchanged(self, file: "BufferedReader[FileIO]") -> None:
+        status = os.fstat(file.fileno())
+        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
+            changed = "the log changed while it was being read; audit it again"
+            raise Unreachable(self._about(changed))
+
+
+def _decode_at(span: Span, source: bytes, shape: type[T]) -> T:
+    try:
+        return decode(source, shape)
+    except Malformed as error:
+        where = f"line {span.line:,}" if span.line else f"the value at byte {span.offset:,}"
+        raise Malformed(f"{where}: {error}") from None
