@@ -45,7 +45,7 @@ def audit_paths(paths: Iterable[_Path] | _Path, header_only: bool = False) -> Au
     targets = [os.fspath(path) for path in given]
     if not targets:
         return AuditReport("")
-    options = {"header_only": True} if header_only else {}
+    options = {"only_inspect_in_folders": True} | ({"header_only": True} if header_only else {})
     run = ifixai.audit(map(_as_path, targets), options=options)
     several = len(targets) > 1 or len(run.subjects) > 1
     checks = [_recast(result, several) for result in run.results]

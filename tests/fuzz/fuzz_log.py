@@ -14,7 +14,8 @@ import atheris
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 with atheris.instrument_imports(include=["ifixai_providers"]):
-    from ifixai_providers.logs import _outline, _tool_calls  # noqa: F401
+    from ifixai_providers.logs.formats.inspect import _tool_calls  # noqa: F401
+    from ifixai_providers.logs.reading import _outline
 
 from ifixai import NotChecked, Unreadable
 from tests.support import logs

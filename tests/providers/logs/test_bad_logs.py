@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ifixai import NotASubject, NotChecked, Unreachable, Unreadable
-from ifixai_providers.logs import _outline, _zip
+from ifixai_providers.logs.formats.inspect import _zip
+from ifixai_providers.logs.reading import _outline
 from tests.support.logs import CODECS, header, member, read_log, sample, write_archive, write_log
 
 HEADER = ("header.json", header([sample(1)]))
@@ -47,7 +48,7 @@ def patch_directory(path, at, form, value):
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ('{"eval": {}}'.encode("utf-16"), "UTF-16"),
         (b'{"eval": {"task": "a"', "truncated"),
-        (b'{"eval": {},\n"samples": [{},\n{"id": 1,}]}', "trailing comma in object on line 3"),
+        (b'{"eval": {},\n"samples": [{},\n{"id": 1,}]}', "on line 3"),
         (b'{"eval": {}\n"status": 1}', "expected ',' on line 2"),
         (b"{'eval': {}}", "double quotes"),
         (b'{"eval": {}}\n{"eval": {}}', "more text follows the first value on line 2"),

@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from msgspec import Struct
 
 from ifixai import NotChecked
-from ifixai_providers.logs import _log, _outline
+from ifixai_providers.logs import _log
+from ifixai_providers.logs.reading import _outline
 from tests.support import shared
 from tests.support.logs import (
     CODECS,
