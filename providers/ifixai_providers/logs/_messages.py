@@ -113,7 +113,12 @@ class ModelCall(Struct, gc=False):
 
     @classmethod
     def of(
-        cls, model: str, *, prompt: Sequence[Message] = (), reply: str = "", scorer: str | None = None
+        cls,
+        model: str,
+        *,
+        prompt: Sequence[Message] = (),
+        reply: str = "",
+        scorer: str | None = None,
     ) -> Self:
         """A call that a format records, such as a judge's. Give it to `Sample.of`."""
         output = Raw(json.dumps({"completion": reply}))

@@ -23,7 +23,9 @@ _SCORES: dict[str, float | None] = {
     "p": 0.5,
 }
 _NO_ERROR = frozenset({"", "null", "none", "nan", "n/a", "na", "false", "no", "0", "0.0", "-"})
-_NUMBER = re.compile(r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf)\s*(%?)")
+_NUMBER = re.compile(
+    r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf)\s*(%?)"
+)
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
 _LONGEST_PYTHON_LIST = 100_000
