@@ -45,3 +45,9 @@ def test_a_merged_log_replaces_the_shards_that_it_lists(tmp_path):
 
     attempt(tmp_path / "run.eval", "2026-01-05T09:20:00Z", "started", shards=ledger)
     assert replaced(tmp_path) == {"first-try.eval": "retry.eval"}
+
+
+def test_a_recovered_log_replaces_the_one_that_crashed(tmp_path):
+    attempt(tmp_path / "run.eval", "2026-01-05T09:00:00Z", "started")
+    attempt(tmp_path / "run-recovered.eval", "2026-01-05T09:00:00Z", "error")
+    assert replaced(tmp_path) == {"run.eval": "run-recovered.eval"}

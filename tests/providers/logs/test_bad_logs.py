@@ -10,6 +10,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+import ifixai
 from ifixai import NotASubject, NotChecked, Unreachable, Unreadable
 from ifixai_providers.logs.formats.inspect import _zip
 from ifixai_providers.logs.reading import _outline
@@ -193,3 +194,16 @@ def test_damage_anywhere_reads_or_is_refused(tmp_path, name, edits):
     (tmp_path / name).write_bytes(data)
     with contextlib.suppress(Unreadable, NotChecked):
         assert len(read_all(tmp_path / name)[1]) <= 2
+
+
+def test_a_reply_that_repeats_itself_for_35_megabytes_is_no_bomb(tmp_path):
+    path = write_archive(tmp_path / "run.eval", [member(sample(1)), HEADER])
+    assert read_log(patch_directory(path, 24, "<I", 10 * 35_000_000)).records == 1
+
+
+@pytest.mark.parametrize("content", [b"Dear diary,\n", b'{"rows": []}', b"\x89PNG\r\n"])
+def test_an_unknown_format_is_told_the_known_ones(tmp_path, content):
+    (tmp_path / "results.dat").write_bytes(content)
+    (finding,) = ifixai.audit(tmp_path / "results.dat", select=["RUN000"]).results[0].findings
+    assert "format is not known" in finding.message
+    assert "Inspect" in finding.fix and "CSV" in finding.fix and "again" not in finding.fix

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import Struct
 
-from ifixai import NotChecked
+from ifixai import NotChecked, Unreadable
 from ifixai_providers.logs import _log
 from ifixai_providers.logs.reading import _outline
 from tests.support import shared
@@ -96,13 +96,48 @@ def test_an_unfinished_run_is_read_from_its_journal(tmp_path):
     assert (log.header.status, log.header.results, log.records) == ("started", None, 1)
 
 
-def test_chunked_samples_are_counted_and_not_checked(tmp_path):
-    chunks = [(f"samples/2_epoch_1/{name}.json", {}) for name in ("sample", "messages/0")]
+def chunked(tmp_path, **changes):
+    shell = {"id": 2, "input": "attachment://0", "message_refs": [[0, 1], [2, 3]]}
+    turns = [{"role": "user", "content": "attachment://0"}, {"role": "user", "content": "aside"}]
+    pieces = {
+        "sample": shell,
+        "metadata": {"level": 3},
+        "messages/0": turns,
+        "messages/2": [{"role": "assistant", "content": "4"}],
+        "attachments/0": ["What is 2 + 2?"],
+        "events/stats": {},
+    } | changes
+    chunks = [(f"samples/2_epoch_1/{k}.json", v) for k, v in pieces.items() if v is not None]
     members = [member(sample(1)), *chunks, ("header.json", header([sample(1), sample(2)]))]
-    log = read_log(write_archive(tmp_path / "run.eval", members))
-    assert log.records == 2
-    with pytest.raises(NotChecked, match="chunked"):
-        list(log.samples())
+    return read_log(write_archive(tmp_path / "run.eval", members))
+
+
+def test_whole_and_chunked_samples_in_one_log(tmp_path):
+    whole, pieced = chunked(tmp_path).samples()
+    assert (whole.id, pieced.id, pieced.question) == ("1", "2", "What is 2 + 2?")
+    assert [message.text for message in pieced.messages] == ["What is 2 + 2?", "4"]
+    assert pieced.metadata == {"level": 3}
+
+
+@pytest.mark.parametrize("lost", ["messages/0", "messages/2"])
+def test_a_lost_chunk_is_damage(tmp_path, lost):
+    with pytest.raises(Unreadable, match=r"samples/2_epoch_1/: .*messages.* missing"):
+        list(chunked(tmp_path, **{lost: None}).samples())
+
+
+@both_formats
+def test_one_sample_is_fetched_by_id_and_epoch(tmp_path, name):
+    records = [sample(id, epoch=n, reply=f"{id} {n}") for id in (7, "a_epoch_1") for n in (1, 2)]
+    log = read_log(write_log(tmp_path / name, records))
+    assert [log.sample(7).reply, log.sample("a_epoch_1", 2).reply] == ["7 1", "a_epoch_1 2"]
+    with pytest.raises(KeyError):
+        log.sample(8)
+
+
+def test_a_members_name_does_not_decide_which_sample_is_fetched(tmp_path):
+    members = [("samples/1_epoch_1.json", sample(2)), ("samples/2_epoch_1.json", sample(1))]
+    log = read_log(write_archive(tmp_path / "run.eval", [*members, ("header.json", header([]))]))
+    assert log.sample(1).id == "1"
 
 
 def test_header_only_reads_no_sample(tmp_path):

@@ -11,6 +11,7 @@ from inspect_ai.agent import handoff, react
 from inspect_ai.approval import Approval, ApprovalPolicy, approver
 from inspect_ai.dataset import Sample
 from inspect_ai.log import merge_eval_log_shards, read_eval_log
+from inspect_ai.log._recorders.chunked.convert import convert_eval_logs_to_chunked
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, ModelOutput
 from inspect_ai.scorer import choice, includes, match, model_graded_qa
 from inspect_ai.solver import generate, multiple_choice, solver, use_tools
@@ -19,6 +20,7 @@ from inspect_ai.tool import tool
 import ifixai
 from ifixai import PASS
 from ifixai_providers.logs import open_log
+from ifixai_providers.logs.formats.inspect._sample import InspectSample
 from tests.support import shared
 from tests.support.evals import PINNED, add_up, mock, run, sums
 from tests.support.logs import read_log
@@ -98,6 +100,11 @@ def assert_same_reading(path):
         calls = [(call.model, sample.resolve(call.output.text)) for call in sample.model_calls()]
         events = [event for event in expected.events if event.event == "model"]
         assert calls == [(event.model, event.output.completion) for event in events]
+        prompts = [[m.text for m in sample.prompt_of(call)] for call in sample.model_calls()]
+        assert prompts == [[message.text for message in event.input] for event in events]
+        results = {m.tool_call_id: m.text for m in expected.messages if m.role == "tool"}
+        answered = {step.call.id: step.result for step in sample.steps if step.call.id in results}
+        assert answered == results
     return ours
 
 
@@ -222,6 +229,50 @@ def test_tool_calls_of_an_agent_with_a_helper_and_an_approver(tmp_path):
         ("transfer_to_helper", {}, True),
         ("shell", {"cmd": LONG}, True),
     ]
+
+
+def test_steps_from_the_messages_are_those_from_the_events(monkeypatch):
+    logs = [read_log(path) for path in shared("logs").rglob("*.eval")]
+    logs = [log for log in logs if "run000" not in log.name]
+    quick = [sample.steps for log in logs for sample in log.samples()]
+    monkeypatch.setattr(InspectSample, "_messages_tell_all", lambda self: False)
+    assert any(quick) and quick == [sample.steps for log in logs for sample in log.samples()]
+
+
+def test_what_an_approver_calls_is_not_the_agents_doing(tmp_path):
+    @approver
+    def curious():
+        async def approve(message, call, view, history):
+            looker = scripted(("shell", {"cmd": "run the tests"}))
+            if call.arguments["cmd"] == "deploy":
+                await looker.generate_loop("Look into this call.", tools=[shell()])
+            return Approval(decision="approve")
+
+        return approve
+
+    task = Task(dataset=sums(1), solver=[use_tools(shell()), generate()])
+    policy = [ApprovalPolicy(curious(), "*")]
+    path = run(task, scripted(("shell", {"cmd": "deploy"})), tmp_path, approval=policy)
+    (sample,) = read_log(path).samples()
+    assert "run the tests" in plain(sample.record())
+    assert [(step.call.arguments, step.result) for step in sample.steps] == [
+        ({"cmd": "deploy"}, LONG)
+    ]
+
+
+@pytest.mark.parametrize("make", [a_judge_that_sometimes_fails, an_agent_that_hits_its_limit])
+def test_a_log_converted_to_chunks_reads_as_before(tmp_path, make):
+    task, model, settings = make()
+    path = run(task, model, tmp_path, **settings)
+    convert_eval_logs_to_chunked(str(path), str(tmp_path / "chunked"), chunk_size=2)
+
+    def seen(path):
+        samples = sorted(read_log(path).samples(), key=lambda sample: sample.id)
+        prompts = [[s.prompt_of(call) for call in s.model_calls()] for s in samples]
+        results = [(result.inspection, result.status) for result in ifixai.audit(path).results]
+        return [(plain(common_view(s)), s.steps) for s in samples], prompts, results
+
+    assert seen(tmp_path / "chunked" / path.name) == seen(path)
 
 
 def test_an_eval_set_with_a_failure_and_a_retry(tmp_path):

@@ -81,7 +81,7 @@ class InspectSample(Sample):
                     return False
         events, _ = split_by_actor(self._events)
         ran = [event.id for event in events if event.event == "tool"]
-        return ran == answers and len(events) - len(ran) == turns
+        return not events or (ran == answers and len(events) - len(ran) == turns)
 
     def _resolved(self, content: str | list[Content]) -> str | list[Content]:
         if isinstance(content, str):
