@@ -45,6 +45,7 @@ def test_a_log_gives_its_header_samples_and_digest(tmp_path, name):
     log = read_log(path)
     assert log.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
     assert log.details == {
+        "format": "inspect",
         "task": "sums",
         "model": "mockllm/model",
         "status": "success",

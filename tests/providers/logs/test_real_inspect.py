@@ -232,8 +232,7 @@ def test_tool_calls_of_an_agent_with_a_helper_and_an_approver(tmp_path):
 
 
 def test_steps_from_the_messages_are_those_from_the_events(monkeypatch):
-    logs = [read_log(path) for path in shared("logs").rglob("*.eval")]
-    logs = [log for log in logs if "run000" not in log.name]
+    logs = [read_log(p) for p in shared("logs").rglob("*.eval") if "run000" not in p.name]
     quick = [sample.steps for log in logs for sample in log.samples()]
     monkeypatch.setattr(InspectSample, "_messages_tell_all", lambda self: False)
     assert any(quick) and quick == [sample.steps for log in logs for sample in log.samples()]

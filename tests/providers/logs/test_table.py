@@ -82,7 +82,9 @@ def test_every_way_of_saving_gives_the_same(tmp_path, way, name):
     assert (seen(log), mean(log)) == (CLEAN, 0.5)
 
 
-@given(st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.just("\n")), min_size=1))
+@given(
+    st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.just("\n")), min_size=1)
+)
 def test_any_reply_comes_back_as_it_was(tmp_path, replies):
     rows = [["output", "score"], *([reply, "1"] for reply in replies)]
     (log,) = logs_in(tmp_path, text_of(rows, quoting=csv.QUOTE_ALL))
