@@ -104,7 +104,7 @@ def assert_same_reading(path):
         assert prompts == [[message.text for message in event.input] for event in events]
         results = {m.tool_call_id: m.text for m in expected.messages if m.role == "tool"}
         answered = {step.call.id: step.result for step in sample.steps if step.call.id in results}
-        assert answered == results
+        assert answered == (results if any(m.tool_calls for m in sample.messages) else {})
     return ours
 
 

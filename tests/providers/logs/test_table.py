@@ -71,6 +71,9 @@ SAVED = {
     "an index column": text_of([[str(n or ""), *row] for n, row in enumerate(ROWS)]),
     "two files joined": text_of([*ROWS[:2], ROWS[0], *ROWS[2:]]),
     "other names": text_of([[" Doc ID", "PROMPT", "Gold", "Response", "is_correct"], *ROWS[1:]]),
+    "a total": text_of([*ROWS, ["Total:", "", "", "", "1.5"]]),
+    "pasted from a chat": f"```csv\n{text_of(ROWS)}```\n",
+    "a JSON list": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in CLEAN], indent=1),
     "JSON Lines": "\n\n".join(json.dumps(dict(zip(ROWS[0], r, strict=True))) for r in CLEAN),
 }
 
@@ -106,6 +109,16 @@ def test_each_task_and_model_is_a_log_that_numbers_its_own_rows(tmp_path, monkey
     parts = [pickle.loads(pickle.dumps(part)) for part in logs[0].parts]
     assert len(parts) > 1 and [sample.id for part in parts for sample in part()] == ["1", "2", "3"]
     assert logs[0].sample(3).scores["score"].value == 0
+
+
+def test_one_model_typed_two_ways_stays_one_and_that_is_said(tmp_path):
+    (log,) = logs_in(tmp_path, "model,score\nSmall,1\nSMALL ,0")
+    assert log.details["notes"] == ["The name 'SMALL' was taken to be 'Small'."]
+
+
+def test_only_a_last_row_with_nothing_else_to_say_is_a_total(tmp_path):
+    (log,) = logs_in(tmp_path, "id,output,score\nsum,,1\nmean,Add them up,0")
+    assert log.records == 2 and "notes" not in log.details
 
 
 def test_the_mean_is_over_questions_and_not_over_rows(tmp_path):
@@ -160,6 +173,7 @@ def test_any_column_can_be_named(tmp_path):
         ("id,score\n1,0,5", "row 2 has 3 cells, but the header has 2"),
         ("id,score\n1,1\nExported today", "row 3 has 1 cell,"),
         ("id,score\n1,1\n,0.5", "row 3, column `id`: it is empty"),
+        ("model,score\nx,1\n,0", "row 3, column `model`: it is empty"),
         ("epoch,score\nfirst,1", "row 2, column `epoch`"),
         ("choices,score\nred or blue,1", "row 2, column `choices`"),
         ('output,score\nfine,1\n"open,1\nnext,0', "row 3 cannot be split"),

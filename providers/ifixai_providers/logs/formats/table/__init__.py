@@ -1,6 +1,7 @@
 """A table with one row for each answer: CSV, TSV or JSON Lines. It is read only when named."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,10 +12,11 @@ from ifixai_providers.logs import Contents, Entry, Harness, Has, Header, Sample
 from ifixai_providers.logs.reading import Malformed, Source, Spans
 
 from ._answers import Answer, AnswerReader
-from ._rows import Rows, is_table, rows_of
+from ._rows import Row, Rows, is_table, rows_of
 
 _SCORER = "score"
 _SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson")
+_TOTAL = re.compile(r"(?i)\s*(?:(?:grand )?totals?|sum|mean|average|avg|overall)\W*")
 _MOST_LOGS = 100_000
 _HAS = {
     "input": (Has.INPUT, Has.PROMPT),
@@ -51,17 +53,8 @@ def read(files: Sequence[Source], options: Options) -> Iterator[Contents]:
     (source,) = files
     rows = rows_of(source, options.get("columns", {}))
     reader = AnswerReader(rows.columns, rows.decimal_comma, rows.unit)
-    tallies: dict[tuple[str, str], _Tally] = {}
-    for span, cells in rows.all():
-        answer = reader.answer(span.line, cells)
-        if (tally := tallies.get((answer.task, answer.model))) is None:
-            if len(tallies) == _MOST_LOGS:
-                raise Malformed(f"it has more than {_MOST_LOGS:,} pairs of task and model")
-            tally = tallies[answer.task, answer.model] = _Tally("epoch" in rows.columns.places)
-        tally.spans.append(span)
-        tally.add(answer)
-    if not tallies:
-        raise Malformed("the table has a header and no rows")
+    notes = list(rows.columns.notes)
+    tallies = _tally(rows, reader, notes)
     has = [each for role in rows.columns.places for each in _HAS.get(role, ())]
     for (task, model), tally in tallies.items():
         entry = Entry.of(_SCORER, {"mean": tally.mean()})
@@ -73,8 +66,42 @@ def read(files: Sequence[Source], options: Options) -> Iterator[Contents]:
             partial(_load, rows, reader),
             size=tally.spans.size,
             label="/".join(filter(None, (task, model))),
-            notes=rows.columns.notes,
+            notes=notes + reader.notes,
         )
+
+
+def _tally(rows: Rows, reader: AnswerReader, notes: list[str]) -> "dict[tuple[str, str], _Tally]":
+    tallies: dict[tuple[str, str], _Tally] = {}
+    for span, cells in _without_total(rows, notes):
+        answer = reader.answer(span.line, cells)
+        if (tally := tallies.get((answer.task, answer.model))) is None:
+            if len(tallies) == _MOST_LOGS:
+                raise Malformed(f"it has more than {_MOST_LOGS:,} pairs of task and model")
+            tally = tallies[answer.task, answer.model] = _Tally("epoch" in rows.columns.places)
+        tally.spans.append(span)
+        tally.add(answer)
+    if not tallies:
+        raise Malformed("the table has a header and no rows")
+    for at, role in enumerate(("task", "model")):
+        unnamed = [tally.spans[0].line for names, tally in tallies.items() if not names[at]]
+        if 0 < len(unnamed) < len(tallies):
+            raise reader.unnamed(unnamed[0], role)
+    return tallies
+
+
+def _without_total(rows: Rows, notes: list[str]) -> Iterator[Row]:
+    """A spreadsheet's last row often sums the others up: a word such as "Total", then numbers."""
+    last = None
+    for row in rows.all():
+        if last:
+            yield last
+        last = row
+    if last:
+        words = [cell for cell in last[1] if isinstance(cell, str) and any(map(str.isalpha, cell))]
+        if rows.unit == "row" and len(words) == 1 and _TOTAL.fullmatch(words[0]):
+            notes.append(f"Row {last[0].line:,} was left out, since it sums up the others.")
+        else:
+            yield last
 
 
 class _Tally:

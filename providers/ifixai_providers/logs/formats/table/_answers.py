@@ -5,6 +5,7 @@ import re
 from ast import literal_eval
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
+from unicodedata import normalize
 from warnings import catch_warnings
 
 from msgspec import Struct
@@ -24,7 +25,7 @@ _SCORES: dict[str, float | None] = {
 }
 _NO_ERROR = frozenset({"", "null", "none", "nan", "n/a", "na", "false", "no", "0", "0.0", "-"})
 _NUMBER = re.compile(
-    r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf)\s*(%?)"
+    r"([+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]+)?|[+-]?inf(?:inity)?)\s*(%?)"
 )
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
@@ -44,10 +45,28 @@ class Answer(Struct, gc=False):
     error: str
 
 
+class _Names(dict[str, str]):
+    """Gives the first spelling of each name, so that `GPT-x` and `gpt-x` stay one model."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def __missing__(self, name: str) -> str:
+        folded = " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
+        self[name] = self._first.setdefault(folded, name)
+        return self[name]
+
+
 class AnswerReader:
     def __init__(self, columns: Columns, decimal_comma: bool, unit: str) -> None:
         self._columns, self._decimal_comma, self._unit = columns, decimal_comma, unit
         self._at = {role: columns.places.get(role) for role in ROLES}
+        self._task, self._model, self._group = _Names(), _Names(), _Names()
+
+    @property
+    def notes(self) -> list[str]:
+        merged = [(a, b) for names in (self._task, self._model) for a, b in names.items() if a != b]
+        return [f"The name {_shown(a)} was taken to be {_shown(b)}." for a, b in merged[:5]]
 
     def answer(self, number: int, cells: Sequence[Any]) -> Answer:
         at = self._at
@@ -58,15 +77,19 @@ class AnswerReader:
         if not id and at["id"] is not None:
             raise self._bad(number, "id", "it is empty", "Give every row an id, or remove the row.")
         return Answer(
-            task,
-            model,
+            self._task[task],
+            self._model[model],
             id,
             1 if at["epoch"] is None else self._read(number, cells, "epoch", _epoch),
             self._read(number, cells, "score", self._score),
             () if at["choices"] is None else self._read(number, cells, "choices", _choices),
-            group,
+            self._group[group],
             "" if error.lower() in _NO_ERROR else error,
         )
+
+    def unnamed(self, number: int, role: str) -> Unreadable:
+        fix = f"Name the {role} in every row. Merged cells are saved as empty ones."
+        return self._bad(number, role, "it is empty, though other rows have one", fix)
 
     def texts(self, cells: Sequence[Any]) -> tuple[str, str | list[str], str | None]:
         """The question, the target and the reply."""
@@ -91,7 +114,7 @@ class AnswerReader:
         text = _text(cell).strip().lower()
         if text in _SCORES:
             return _SCORES[text]
-        if not (number := _NUMBER.fullmatch(text.replace("\u2212", "-"))):
+        if not (number := _NUMBER.fullmatch(normalize("NFKC", text).replace("\u2212", "-"))):
             raise Malformed(
                 f"{_shown(cell)} is not a score",
                 "A score is a number, true or false, yes or no, pass or fail, or C or I. If the "

@@ -1,16 +1,17 @@
-"""The rows of a table as cells, in both of its forms: delimited text and JSON Lines."""
+"""The rows of a table as cells, in both of its forms: delimited text and JSON objects."""
 
 import codecs
 import csv
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, BinaryIO, Protocol
 
 from ifixai import Unreadable
-from ifixai_providers.logs.reading import MAX_RECORD, Malformed, Source, Span, decode
+from ifixai_providers.logs.reading import MAX_RECORD, Malformed, Outline, Source, Span, decode
 
 from ._columns import Columns, find_columns, has_score, known_names
 
@@ -20,6 +21,8 @@ _DELIMITERS = ",;\t"
 _MOST_ROWS_ABOVE_THE_HEADER = 100
 _MOST_COLUMNS = 10_000
 _HEAD = 1 << 20
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\[\s*+)?(?=\{)")
+_FENCE = re.compile(r"```\w*\s*")
 
 csv.field_size_limit(MAX_RECORD - 1)  # The usual 131,072 characters are less than a long reply.
 
@@ -38,11 +41,14 @@ class Rows(Protocol):
 
 def is_table(head: bytes) -> bool:
     """For a file whose name does not say so: it starts with a header or a row that has a score."""
-    if not _is_json(head):
+    if not (start := _JSON.match(head)):
         found = _find_header(head, {})
         return found is not None and has_score(found[2], {}) and known_names(found[2], {}) > 1
     with suppress(Malformed):
-        return has_score(list(decode(head.strip().partition(b"\n")[0], dict[str, Any])), {})
+        first = head[start.end() :]
+        first = first[: Outline(io.BytesIO(first)).skip().size]
+        names = list(decode(first, dict[str, Any]))
+        return has_score(names, {}) and known_names(names, {}) > 1
     return False
 
 
@@ -53,37 +59,51 @@ def rows_of(source: Source, chosen: Mapping[str, str]) -> Rows:
         raise _not_utf8("it is UTF-16 text")
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _not_utf8("it is a spreadsheet's own file, and not text")
-    return _JsonLines(source, chosen) if _is_json(head) else _Delimited(source, head, chosen)
-
-
-def _is_json(head: bytes) -> bool:
-    return head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    start = _JSON.match(head)
+    if start or source.name.lower().endswith((".jsonl", ".ndjson")):
+        return _Objects(source, chosen, in_a_list=bool(start and start[1]))
+    return _Delimited(source, head, chosen)
 
 
 def _not_utf8(fault: str) -> Unreadable:
     return Unreadable(fault, fix="Save it as UTF-8. In a spreadsheet, that is 'CSV UTF-8'.")
 
 
-class _JsonLines:
-    unit, decimal_comma = "line", False
+class _Objects:
+    """JSON Lines, or one JSON list of such objects."""
 
-    def __init__(self, source: Source, chosen: Mapping[str, str]) -> None:
-        self._source = source
+    decimal_comma = False
+
+    def __init__(self, source: Source, chosen: Mapping[str, str], *, in_a_list: bool) -> None:
+        self._source, self._in_a_list = source, in_a_list
+        self.unit = "item" if in_a_list else "line"
         names: dict[str, None] = {}
-        for _, record in source.json_lines(dict[str, Any]):
+        for _, record in self._objects():
             names |= dict.fromkeys(record)
             if len(names) > _MOST_COLUMNS:
                 raise Malformed(f"its lines have more than {_MOST_COLUMNS:,} different keys")
+        if not names:
+            raise Malformed("the file is empty")
         self.columns = find_columns(list(names), chosen)
 
     def all(self) -> Iterator[Row]:
-        for span, record in self._source.json_lines(dict[str, Any]):
+        for span, record in self._objects():
             if record:
                 yield span, list(map(record.get, self.columns.names))
 
     def at(self, spans: Iterable[Span]) -> Iterator[Row]:
         for span, record in zip(spans, self._source.json_at(spans, dict[str, Any]), strict=True):
             yield span, list(map(record.get, self.columns.names))
+
+    def _objects(self) -> Iterator[tuple[Span, dict[str, Any]]]:
+        if not self._in_a_list:
+            return self._source.json_lines(dict[str, Any])
+        with self._source.open() as file:
+            outline = Outline(file)
+            spans = [outline.skip() for _ in outline.items()]
+            outline.finish()
+        numbered = (Span(span.offset, span.size, n) for n, span in enumerate(spans, 1))
+        return zip(numbered, self._source.json_at(spans, dict[str, Any]), strict=True)
 
 
 class _Delimited:
@@ -107,7 +127,7 @@ class _Delimited:
             try:
                 for number, cells in enumerate(rows, number + 1):  # noqa: B020
                     header = header or cells
-                    if cells != header and any(map(str.strip, cells)):
+                    if cells != header and _holds_data(cells):
                         yield Span(start, lines.offset - start, number), self._fit(number, cells)
                     start = lines.offset
             except csv.Error as error:
@@ -155,6 +175,11 @@ class _Lines:
             except UnicodeEncodeError:
                 raise _not_utf8(f"line {self._number:,} is not UTF-8 text") from None
             yield line
+
+
+def _holds_data(cells: list[str]) -> bool:
+    """A table pasted from a chat ends with a Markdown fence."""
+    return any(map(str.strip, cells)) and not (len(cells) == 1 and _FENCE.fullmatch(cells[0]))
 
 
 def _parse(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
