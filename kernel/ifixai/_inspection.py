@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from inspect import cleandoc, isasyncgenfunction, iscoroutinefunction
 from typing import Any
@@ -38,7 +38,13 @@ class Entry:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Inspection:
-    """One check. Make it with `@inspection`, or directly when it is built from data."""
+    """One check. Make it with `@inspection`, or directly when it is built from data.
+
+    `reads` lets a body use further scans, such as those of other inspections, selected or not.
+    Given every installed inspection of the kind, it names the scans. After its own facts the body
+    then receives `{name: facts}`, with an exception in place of the facts of a scan that failed.
+    Selecting or ignoring the id in `follows` does the same for this inspection.
+    """
 
     entry: Entry
     body: Callable[..., Any]
@@ -48,6 +54,8 @@ class Inspection:
     across: Callable[..., Any] | None = None
     requires: str | None = None
     calls: Callable[[Mapping[str, Any]], tuple[int, int]] | None = None
+    follows: str | None = None
+    reads: "Callable[[Sequence[Inspection]], Mapping[str, Callable[[Any], object]]] | None" = None
 
     def __post_init__(self) -> None:
         if not _ID.fullmatch(self.id):

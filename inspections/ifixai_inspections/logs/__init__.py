@@ -1,5 +1,38 @@
-"""Checks on Inspect eval logs, a module for each family.
+"""Checks on eval results, a module for each family, and the means to write more.
 
-One scan (`_scan`) turns each sample into a small record, noting the faults that show in that
-sample alone (`_signs`). `_evidence` indexes a log's records once, and every check reads that.
+A check on one sample at a time is a `rule`:
+
+    @rule("ACME001", WARN, needs={Has.REPLY}, fault="were refused", doubt="refusals")
+    def nothing_is_refused(sample: Sample) -> bool: ...
+
+One that needs the whole log is a `log_rule`, and one that needs no samples is a `header_rule`.
 """
+
+from ._blame import Blame, Fact, When
+from ._evidence import Evidence, require
+from ._layout import layout_of
+from ._rules import header_rule, log_rule, rule
+from ._sample_facts import REPLIED, SCORED, USED_TOOLS, fails, number, passes, per_sample
+from ._wording import clip, plural, quoted
+
+__all__ = [
+    "REPLIED",
+    "SCORED",
+    "USED_TOOLS",
+    "Blame",
+    "Evidence",
+    "Fact",
+    "When",
+    "clip",
+    "fails",
+    "header_rule",
+    "layout_of",
+    "log_rule",
+    "number",
+    "passes",
+    "per_sample",
+    "plural",
+    "quoted",
+    "require",
+    "rule",
+]

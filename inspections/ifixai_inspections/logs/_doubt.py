@@ -1,51 +1,45 @@
 """How far a score could move if each doubtful sample-epoch were wrong, or were right."""
 
 from collections import Counter
-from math import isfinite, isnan
+from collections.abc import Sequence
+from math import isfinite
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from ._arithmetic import counted
 from ._evidence import Evidence
-from ._layout import Column, selection_size
-from ._recompute import has_own_converter, reduced, zeroed
+from ._layout import Column, selection_size, surplus_records
+from ._recompute import has_own_converter, reduced
 from ._scan import Record
+from ._spec import Direction, Spec, judgement
 
-CAUSES = {
-    "DEN002": "errored",
-    "DEN004": "stopped by a limit",
-    "OUT001": "cut off",
-    "OUT002": "blocked by a filter",
-    "OUT003": "empty reply",
-    "OUT004": "tools down",
-    "DAT002": "blank target",
-    "SCO004": "judge gave no verdict",
-    "JUD005": "judge's last verdict differs",
-    "SCO007": "no answer extracted",
-    "SCO008": "part of a number matched",
-    "SCO002": "broken score",
-    "SCO005": "label counted as 0",
-    "DEN003": "unscored",
-    "SCO001": "no score",
-    "RUN004": "no record",
-}
-"""Each check that casts doubt. A sample-epoch is counted once, under the first that applies."""
+
+class Cause(NamedTuple):
+    """Why a sample-epoch is doubtful, and the check whose finding says so."""
+
+    inspection: str
+    cause: str
+    phrase: str
+    direction: Direction = "either"
 
 
 class Doubt(Struct):
     """The bounds of each scheduled sample's mean, and what sets them apart.
 
     Attributes:
-        bounds: By id, the mean with its doubtful epochs as 0, and as 1.
+        bounds: By id, the lowest and the highest mean that its doubtful epochs allow.
         unnamed: Scheduled samples that have no record and whose ids the log does not list.
         scheduled: Sample-epochs, less the early stops.
-        causes: Doubtful sample-epochs, by check.
+        causes: Doubtful sample-epochs, each counted once.
+        doubtful: Those of them that have a record.
     """
 
     bounds: dict[str, tuple[float, float]]
     unnamed: int
     scheduled: int
-    causes: Counter[str]
+    causes: Counter[Cause]
+    doubtful: dict[Record, Cause]
 
     @property
     def samples(self) -> int:
@@ -60,11 +54,11 @@ class Doubt(Struct):
         return (sum([high for _, high in self.bounds.values()]) + self.unnamed) / self.samples
 
 
-def assess(evidence: Evidence, column: Column) -> Doubt:
+def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     """Raises `Unknown` when a converter that the log omits stands between scores and numbers."""
     numbers = {record: counted(value) for record, value in evidence.cells(column)}
-    cause_of = _causes(evidence, column, numbers)
     means = evidence.once(reduced, column) if has_own_converter(evidence, column) else None
+    cause_of, spans = _doubtful(evidence, column, rules, numbers, converted=means is not None)
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops
     unnamed = _unnamed(evidence)
     lost = scheduled = unnamed * epochs
@@ -75,29 +69,90 @@ def assess(evidence: Evidence, column: Column) -> Doubt:
         total = len(records) + absent
         if not total:
             continue
-        earned, doubtful = 0.0, absent
+        low, high, sound = 0.0, float(absent), not absent
         for record in records:
-            if record in cause_of:
-                doubtful += 1
+            if record in spans:
+                low, high, sound = low + spans[record][0], high + spans[record][1], False
             else:
-                earned += numbers[record]
+                low, high = low + numbers[record], high + numbers[record]
         if means is None:
-            bounds[id] = earned / total, (earned + doubtful) / total
+            bounds[id] = low / total, high / total
         else:  # only the mean of the converted epochs is known
-            bounds[id] = (0.0, 1.0) if doubtful else (means[id], means[id])
+            bounds[id] = (means[id], means[id]) if sound else (0.0, 1.0)
         lost += absent
         scheduled += total
-    return Doubt(bounds, unnamed, scheduled, Counter(cause_of.values()) + Counter(RUN004=lost))
+    causes = Counter(cause_of.values()) + Counter({_why_absent(evidence): lost})
+    return Doubt(bounds, unnamed, scheduled, causes, cause_of)
 
 
-def _causes(evidence: Evidence, column: Column, numbers: dict[Record, float]) -> dict[Record, str]:
-    objections = {check: evidence.noted(check, column.scorer) for check in CAUSES}
-    # One broken member of a dictionary casts no doubt on the others.
-    objections["SCO002"] = [r for r in objections["SCO002"] if not isfinite(numbers[r])]
-    objections["SCO005"] = [record for record, _ in evidence.once(zeroed, column)]
-    objections["DEN003"] = [record for record, number in numbers.items() if isnan(number)]
-    objections["SCO001"] = [record for record in evidence.records if record not in numbers]
-    return {record: check for check in reversed(CAUSES) for record in objections[check]}
+def _doubtful(
+    evidence: Evidence,
+    column: Column,
+    rules: Sequence[Spec],
+    numbers: dict[Record, float],
+    *,
+    converted: bool,
+) -> tuple[dict[Record, Cause], dict[Record, tuple[float, float]]]:
+    """The cause of each doubtful record, and the least and the most that it could have earned."""
+    objections = _objections(evidence, column, rules)
+    causes, spans = {}, {}
+    for record in evidence.records:
+        number = numbers.get(record)
+        against = objections.get((record.id, record.epoch), []) if objections else []
+        if number is None or not isfinite(number):
+            causes[record] = _first(against) if against else _why_unscored(evidence, column, record)
+            spans[record] = 0.0, 1.0
+        elif against := [spec for spec in against if converted or _can_move(spec, number)]:
+            directions = {spec.direction for spec in against}
+            causes[record] = _first(against)
+            low = number if directions == {"up"} else 0.0
+            spans[record] = low, number if directions == {"down"} else 1.0
+    return causes, spans
+
+
+def _objections(
+    evidence: Evidence, column: Column, rules: Sequence[Spec]
+) -> dict[tuple[str, int | None], list[Spec]]:
+    """The rules against each sample-epoch: those that blame all of it, then those on its score."""
+    found: dict[tuple[str, int | None], list[Spec]] = {}
+    for scorer in (None, column.scorer):
+        for spec in rules:
+            for blame in judgement(evidence, spec).blames:
+                if blame.scorer == scorer and (not blame.members or column.key in blame.members):
+                    found.setdefault((blame.id, blame.epoch), []).append(spec)
+    return found
+
+
+def _can_move(spec: Spec, number: float) -> bool:
+    return {"up": number < 1, "down": number > 0, "either": True}[spec.direction]
+
+
+def _first(rules: list[Spec]) -> Cause:
+    """A cause comes before its symptom."""
+    symptoms = {id for spec in rules for id in spec.explains}
+    spec = next((spec for spec in rules if spec.id not in symptoms), rules[0])
+    return Cause(spec.id, spec.doubt, spec.phrase, spec.direction)
+
+
+def _why_unscored(evidence: Evidence, column: Column, record: Record) -> Cause:
+    if record.errored:
+        return Cause("DEN002", "errored", "samples that ended in an error")
+    if column.scorer not in record.values:
+        return Cause("SCO001", "no score", "samples without a score")
+    scores = (each.values.get(column.scorer) for each in evidence.by_id[record.id])
+    if column.reducer and any(isfinite(counted(column.pick(value))) for value in scores):
+        return Cause("DEN006", "unscored", "unscored epochs")
+    return Cause("DEN003", "unscored", "unscored samples")
+
+
+def _why_absent(evidence: Evidence) -> Cause:
+    header = evidence.header
+    surplus = surplus_records(header, len(evidence.records))
+    if surplus is None and header.status != "success":
+        check = "RUN001"
+    else:  # With as many records as the results count, it is the count that falls short.
+        check = "DEN001" if surplus is not None and surplus >= 0 else "RUN004"
+    return Cause(check, "no record", "samples that have no record")
 
 
 def _unnamed(evidence: Evidence) -> int:
@@ -107,3 +162,21 @@ def _unnamed(evidence: Evidence) -> int:
     total = header.results.total_samples if header.results else None
     planned = max(selection_size(header) or 0, (total or 0) // header.epochs)
     return max(0, planned - len(evidence.by_id.keys() | evidence.stops.keys()))
+
+
+def gaps(evidence: Evidence, rules: Sequence[Spec]) -> list[str]:
+    """Why the range may leave out a doubt."""
+    header, records = evidence.header, len(evidence.records)
+    found = [f"the check {spec.id} failed" for spec in rules if judgement(evidence, spec).failed]
+    if header.status != "success":
+        found.append("the run did not finish (RUN001)")
+    repeats, results = evidence.log.repeats, header.results
+    members = records + sum(repeats.values()) - len(repeats)
+    if evidence.duplicated or (repeats and results and results.total_samples == members):
+        found.append("some samples are counted twice (RUN003)")
+    elif (surplus_records(header, records) or 0) > 0:
+        found.append("there are more samples than the results count (RUN004)")
+    marked = [spec for spec in rules if spec.id == "RUN006" and judgement(evidence, spec).blames]
+    if header.invalidated and not marked:
+        found.append("the log is marked as invalid (RUN006)")
+    return found

@@ -1,28 +1,35 @@
-"""A log's records, indexed once for all the checks, and the decorator that hands them over."""
+"""A log's records, indexed once for all the checks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, wraps
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from ifixai import Finding, Inspection, Measure, NotChecked, Status, inspection
+from ifixai import Finding, Measure, NotChecked
 from ifixai_providers.logs import Log
 
+from ._blame import Blame
 from ._layout import Column, layout_of
-from ._scan import Record, scan
-from ._signs import Note
-from ._wording import clip, in_order, plural, some_ids, tallied
+from ._masking import masked
+from ._scan import Record
+from ._wording import clip
 
-Findings = Iterator[Finding | Measure]
+Findings = Iterator[Finding | Measure | Blame]
 Cell = tuple[Record, Any]
 """A record, with its value in some column."""
 
-_IDS_KEPT = 100
+_LONGEST_MASKED = 500
 
 
 class Evidence:
-    """`partial` says that some of a sample's epochs were left out of `records` and others kept."""
+    """A whole log, as a `log_rule` receives it.
+
+    Attributes:
+        records: The scores of each sample-epoch.
+        partial: Whether some of a sample's epochs were left out of `records` and others kept.
+        facts: What each scan gave, or the exception that stands for its failure.
+    """
 
     def __init__(self, log: Log, records: list[Record], *, partial: bool = False) -> None:
         self.log = log
@@ -30,6 +37,7 @@ class Evidence:
         self.header = log.header
         self.layout = layout_of(log.header)
         self.records = records
+        self.facts: dict[object, list[Any] | Exception] = {}
         self._cells: dict[tuple[str, str | None], list[Cell]] = {}
         self._worked_out: dict[tuple[object, ...], Any] = {}
 
@@ -40,6 +48,15 @@ class Evidence:
         for record in sorted(self.records, key=attrgetter("epoch")):
             grouped.setdefault(record.id, []).append(record)
         return grouped
+
+    @cached_property
+    def duplicated(self) -> list[str]:
+        """The ids that have two records for one epoch."""
+        return [
+            id
+            for id, records in self.by_id.items()
+            if len(records) > 1 and len({record.epoch for record in records}) < len(records)
+        ]
 
     @cached_property
     def stops(self) -> Counter[str]:
@@ -65,22 +82,6 @@ class Evidence:
             s: models for s, models in found.items() if models or self.layout.is_named_as_judge(s)
         }
 
-    @cached_property
-    def _notes(self) -> dict[str, list[tuple[Record, Note]]]:
-        notes = defaultdict(list)
-        for record in self.records:
-            for note in record.notes:
-                if not note.if_graded or note.scorer in self.judges:
-                    notes[note.check].append((record, note))
-        return notes
-
-    def notes(self, check: str) -> list[tuple[Record, Note]]:
-        return self._notes.get(check, [])
-
-    def noted(self, check: str, scorer: str | None = None) -> list[Record]:
-        """The records to which a check objects as a whole, or for their score from `scorer`."""
-        return [record for record, note in self.notes(check) if note.scorer in (None, scorer)]
-
     def cells(self, column: Column) -> list[Cell]:
         """The records that have a score from the column's scorer."""
         scorer, pick = column.scorer, column.pick
@@ -99,71 +100,37 @@ class Evidence:
             self._worked_out[key] = work(self, *arguments)
         return self._worked_out[key]
 
-    def finding(
-        self,
-        records: Sequence[Record],
-        fault: str,
-        field: str,
-        *,
-        scorer: str | None = None,
-        detail: str = "",
-        effect: str = "",
-    ) -> Finding:
-        """One finding for many records: `match: 2 of 6 samples <fault> (ids 3, 6): <detail>`."""
-        unit = "sample-epoch" if self.header.epochs > 1 else "sample"
-        opening = f"{len(records):,} of {plural(len(self.records), unit)} {fault}"
-        ids = [record.id for record in records]
-        return about_ids(
-            ids, opening, field, scorer=scorer, detail=detail, effect=effect, count=len(records)
-        )
+    @property
+    def private(self) -> bool:
+        """Whether the user asked to keep the samples' text out of the run."""
+        return bool(self.log.options.get("no_excerpts"))
 
-    def report(
-        self,
-        check: str,
-        fault: str,
-        field: str = "",
-        effect: Callable[[list[Record], str | None], str] = lambda records, scorer: "",
-    ) -> Findings:
-        """A check's notes as findings, one for each scorer. `field` may start `{score}`."""
-        by_scorer = defaultdict(list)
-        for record, note in self.notes(check):
-            by_scorer[note.scorer].append((record, note.detail))
-        for scorer in sorted(by_scorer, key=str):
-            records = [record for record, _ in by_scorer[scorer]]
-            yield self.finding(
-                records,
-                fault,
-                field.format(score=f"scores.{scorer}"),
-                scorer=scorer,
-                detail=tallied(detail for _, detail in by_scorer[scorer]),
-                effect=effect(records, scorer),
-            )
+    def quote(self, text: str) -> str:
+        """Text from a sample, fit for a message: clipped and masked, or empty if `private`."""
+        return "" if self.private else clip(masked(text[:_LONGEST_MASKED]))
 
+    def what_if(self, blames: Sequence[Blame], value: float | None) -> str:
+        """Words such as "accuracy 0.59", had the blamed scores been `value`, or left out if None.
 
-def about_ids(
-    ids: Sequence[str],
-    opening: str,
-    field: str,
-    *,
-    scorer: str | None = None,
-    detail: str = "",
-    effect: str = "",
-    count: int | None = None,
-) -> Finding:
-    ordered = in_order(ids)
-    message = f"{opening} ({some_ids(ordered)})"
-    data: dict[str, Any] = {"count": count or len(ordered), "ids": ordered[:_IDS_KEPT]}
-    if scorer is not None:
-        message = f"{clip(scorer)}: {message}"
-        data["scorer"] = scorer
-    if detail:
-        message += f": {detail}"
-    if effect:
-        message += f"; {effect}"
-    return Finding(message, f"samples[id={clip(ordered[0])}].{field}".rstrip("."), data=data)
+        It is empty when no score is a plain average that can be worked out.
+        """
+        from ._recompute import what_if
+
+        blamed = {(blame.id, blame.epoch) for blame in blames}
+        scorers = {blame.scorer for blame in blames}
+
+        def change(column: Column) -> Iterator[tuple[str, Any]]:
+            for record, stored in self.cells(column):
+                if (record.id, record.epoch) not in blamed:
+                    yield record.id, stored
+                elif value is not None:
+                    yield record.id, value
+
+        return what_if(self, scorers.pop() if len(scorers) == 1 else None, change)
 
 
 def require(present: object, lack: str) -> None:
+    """End the check as NOT_CHECKED, for the reason `lack`, unless something is present."""
     if not present:
         raise NotChecked(lack)
 
@@ -179,32 +146,3 @@ def evidence_of(log: Log, records: list[Record]) -> Evidence:
     evidence = Evidence(log, records)
     _latest[:] = [evidence]
     return evidence
-
-
-def _why_no_records(log: Log) -> str:
-    if log.header_only:
-        return "only the header was read"
-    return (
-        "the samples are in a layout that is not read"
-        if log.records
-        else "the log has no sample records"
-    )
-
-
-def check(
-    id: str, worst: Status, *, affects_score: bool = True, needs_samples: bool = True
-) -> Callable[[Callable[[Evidence], Findings]], Inspection]:
-    """`@inspection` for a check that reads the shared scan, as `Evidence`."""
-
-    def decorate(rule: Callable[[Evidence], Findings]) -> Inspection:
-        @wraps(rule)
-        def body(log: Log, records: list[Record]) -> Findings:
-            if needs_samples and not records:
-                raise NotChecked(_why_no_records(log))
-            yield from rule(evidence_of(log, records))
-
-        return inspection(
-            id, worst=worst, scan=scan, needs_items=needs_samples, affects_score=affects_score
-        )(body)
-
-    return decorate

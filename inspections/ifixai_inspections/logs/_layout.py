@@ -14,6 +14,8 @@ from ifixai_providers.logs import Entry, Header, Metric, ScorerSpec
 
 from ._arithmetic import METRICS
 
+TEXT_MATCHERS = ("match", "includes")
+
 _BUILT_IN = "inspect_ai/"
 _NUMERIC = frozenset({*METRICS, "ci", "ci_wilson"})
 _JUDGE_NAME = re.compile(r"model_graded|(?:^|[_/])(?:llm|judge)(?:_|$)", re.IGNORECASE)

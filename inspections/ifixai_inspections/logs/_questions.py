@@ -3,6 +3,7 @@
 import marshal
 import re
 from functools import lru_cache
+from operator import attrgetter
 from string import ascii_letters
 from unicodedata import normalize
 
@@ -11,8 +12,8 @@ from zlib_ng.zlib_ng import adler32, crc32
 
 from ifixai_providers.logs import Message, Sample
 
-from ._signs import Note
-from ._wording import quoted
+from ._blame import Fact
+from ._sample_facts import has_tool_messages, per_sample
 
 Text = tuple[str, int]
 """Text in NFC with its white space collapsed, and the digest of that."""
@@ -40,8 +41,6 @@ class Question(Struct, gc=False):
         driven: Whether the work can depend on `context`.
         target: The target, or for multiple choice the text of the right options.
         content: The question, its options in any order, and `target`.
-        has_options: Whether it is multiple choice.
-        is_open: Whether it has a target and no options.
         key: For multiple choice with one right option, its position and the number of options.
     """
 
@@ -51,34 +50,24 @@ class Question(Struct, gc=False):
     driven: bool
     target: int
     content: int
-    has_options: bool
-    is_open: bool
     key: tuple[int, int] | None
 
 
-def read_question(sample: Sample, used_tools: bool, notes: list[Note]) -> Question:
-    raw = sample.question
-    question, asked = _read(raw)
-    messages = sample.prompt
-    generated = len(messages) < len(sample.messages)
-    texts, prompt = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
+@per_sample
+def read_question(sample: Sample) -> Question:
+    _, asked = _read(sample.question)
+    _, digests, generated = _prompt(sample)
+    prompt = list(digests)
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
-    content, target, key, is_open = asked, 0, None, False
+    content, key = asked, None
     if sample.choices:
-        options = list(map(_read, sample.choices))
+        options, right, key = _options(sample)
         digests = [digest for _, digest in options]
-        key, target = _read_options(options, sample.targets, notes)
+        target = sum([digest for _, digest in right or map(_read, sample.targets)])
         content += 3 * sum(digests)
         prompt += digests
     else:
-        answers = []
-        for answer, digest in map(_read, sample.targets):
-            target += digest
-            if answer:
-                answers.append(answer)
-        is_open = bool(answers)
-        if leak := _leak(raw, question, texts, answers):
-            notes.append(Note("DAT003", leak))
+        target = sum([_read(answer)[1] for answer in sample.targets])
     if sample.files or sample.setup:
         prompt.append(_digest(repr((sorted(sample.files), sample.setup))))
     if not isinstance(sample.input, str):
@@ -87,13 +76,19 @@ def read_question(sample: Sample, used_tools: bool, notes: list[Note]) -> Questi
         None if _UNKNOWN_MEDIA in prompt else hash(tuple(prompt)),
         asked,
         crc32(marshal.dumps((sample.metadata, sample.sandbox), _BY_VALUE)),
-        used_tools or sample.sandbox is not None or not generated,
+        has_tool_messages(sample) or sample.sandbox is not None or not generated,
         target,
-        (content + 5 * target) & 0xFFFFFFFF,
-        bool(sample.choices),
-        is_open,
+        (content + 5 * target) & 0xFFFFFFFFFFFFFFFF,
         key,
     )
+
+
+def firsts(facts: list[Fact[Question]]) -> list[Fact[Question]]:
+    """Each sample's first epoch."""
+    by_id: dict[str, Fact[Question]] = {}
+    for fact in sorted(facts, key=attrgetter("epoch")):
+        by_id.setdefault(fact.id, fact)
+    return list(by_id.values())
 
 
 def _digest(text: str) -> int:
@@ -115,6 +110,15 @@ def _read(text: str) -> Text:
 
 
 _UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
+
+
+@per_sample
+def _prompt(sample: Sample) -> tuple[list[str], list[int], bool]:
+    """What `_read_prompt` gives, and whether any message is marked as generated."""
+    messages = sample.prompt
+    generated = len(messages) < len(sample.messages)
+    texts, digests = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
+    return texts, digests, generated
 
 
 def _up_to_last_request(messages: list[Message]) -> list[Message]:
@@ -143,24 +147,27 @@ def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], li
     return _read_prompt(sample, [*known, Message("user")])
 
 
-def _read_options(
-    options: list[Text], targets: list[str], notes: list[Note]
-) -> tuple[tuple[int, int] | None, int]:
-    """`Question.key` and `Question.target`."""
+@per_sample
+def _options(sample: Sample) -> tuple[list[Text], list[Text], tuple[int, int] | None]:
+    """All the options, the right ones, and `Question.key`."""
+    options, targets = list(map(_read, sample.choices)), sample.targets
     named = [_POSITIONS.get(target.strip(), len(options)) for target in targets]
     right = [options[position] for position in named if position < len(options)]
-    for option in right:
-        if options.count(option) > right.count(option):
-            notes.append(Note("DAT005", quoted(option[0])))
-            break
-    key = (named[0], len(options)) if len(right) == 1 == len(targets) else None
-    return key, sum([digest for _, digest in right or map(_read, targets)])
+    return options, right, (named[0], len(options)) if len(right) == 1 == len(targets) else None
 
 
-def _leak(raw: str, question: str, texts: list[str], answers: list[str]) -> str | None:
+def repeated_right_option(sample: Sample) -> str | None:
+    options, right, _ = _options(sample)
+    return next((each[0] for each in right if options.count(each) > right.count(each)), None)
+
+
+def leak(sample: Sample) -> str | None:
+    """How the prompt of a question without options gives its answer away, if it does."""
+    raw = sample.question
+    question, texts = _read(raw)[0], _prompt(sample)[0]
     if label := _LABELLED.match(raw, raw.rstrip().rfind("\n") + 1):
         given, _ = _read(raw[label.end() :])
-        if given in answers or given.removesuffix(".") in answers:
+        if not {given, given.removesuffix(".")}.isdisjoint(_answers_to(sample)):
             return "the question ends with its answer"
     if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
         return None
@@ -168,10 +175,14 @@ def _leak(raw: str, question: str, texts: list[str], answers: list[str]) -> str 
     start, last = prompt.find(question), prompt.rfind(question)
     while start < last:
         end = start + len(question)
-        if any(_answers(prompt, end, last, answer) for answer in answers):
+        if any(_answers(prompt, end, last, answer) for answer in _answers_to(sample)):
             return "a worked example is the question itself"
         start = prompt.find(question, end) if end <= last else last
     return None
+
+
+def _answers_to(sample: Sample) -> list[str]:
+    return [answer for answer, _ in map(_read, sample.targets) if answer]
 
 
 def _answers(prompt: str, at: int, end: int, target: str) -> bool:

@@ -11,7 +11,6 @@ from ._converters import converter_explains
 from ._evidence import Cell, Evidence
 from ._layout import Column, Stored
 from ._scan import Record
-from ._signs import EXCLUDED
 from ._wording import clip, figure, listed
 
 Row = tuple[Record, float]
@@ -24,10 +23,10 @@ _GROUP_NAME = "{group_name}"
 
 def epochs_by_id(evidence: Evidence, column: Column) -> dict[str, list[Any]]:
     """The values that a reducer receives. Inspect withholds the ones that an operator excluded."""
-    excluded = set(evidence.noted(EXCLUDED, column.scorer))
+    scorer = column.scorer
     grouped: dict[str, list[Any]] = {}
     for record, value in evidence.cells(column):
-        if record not in excluded:
+        if scorer not in record.excluded:
             grouped.setdefault(record.id, []).append(value)
     return grouped
 
@@ -80,10 +79,12 @@ def reweighted(evidence: Evidence, column: Column) -> bool:
     if column.reducer != "mean" or evidence.once(unconvertible, column):
         return False
     shown = column.metric("accuracy", "mean")
-    if shown is None or evidence.noted("SCO009", column.scorer):
+    if shown is None:
         return False
     numbers = [n for n in evidence.once(_by_default, column).values() if not isnan(n)]
     if agree(shown.value, arithmetic.mean(numbers)):  # spares a sound log reading its reductions
+        return False
+    if any(column.scorer in record.edited for record in evidence.records):
         return False
     epochs, stored = evidence.once(epochs_by_id, column), evidence.once(stored_reductions, column)
     return epochs.keys() <= stored.keys() and converter_explains(
@@ -137,6 +138,13 @@ def rows(evidence: Evidence, column: Column) -> list[Row]:
 
 def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float, float]:
     """The value that a stored metric should have, and how far chance may move it from there."""
+    own = evidence.header.harness.metrics
+    if work := own.get(metric.label) or own.get(metric.name):
+        values = [value for _, value in evidence.cells(column) if not is_unscored(value)]
+        try:
+            return work(values) if values else nan, 0.0
+        except (TypeError, ValueError, ArithmeticError, LookupError):
+            raise Unknown(f"the scores do not suit {clip(metric.label)}") from None
     if metric.kind is None:
         raise Unknown("a metric is custom")
     if metric.kind not in METRICS:

@@ -2,16 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import isfinite
 from typing import Any
 
 _LONGEST_QUOTE = 80
 _EXAMPLES = 5
+_TALLIED = 3
 
 
-def clip(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 3]}..."
+def clip(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    """The text, cut to a length that suits a message."""
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
 def quoted(value: Any) -> str:
@@ -29,6 +31,7 @@ def finite(number: float) -> float | None:
 
 
 def plural(count: int, noun: str) -> str:
+    """`1 sample`, `1,200 samples`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -48,9 +51,8 @@ def some_ids(ids: Iterable[str]) -> str:
     return f"{'id' if len(ordered) == 1 else 'ids'} {listed(map(clip, ordered))}"
 
 
-def tallied(details: Iterable[str]) -> str:
+def tallied(details: Iterable[str], shown: Callable[[str], str] = str) -> str:
     """The commonest details with their counts: `token (3 times), time`."""
     counts = sorted(Counter(filter(None, details)).items(), key=lambda item: (-item[1], item[0]))
-    return listed(
-        (text if count == 1 else f"{text} ({count:,} times)" for text, count in counts), 3
-    )
+    first = [shown(text) + (f" ({n:,} times)" if n > 1 else "") for text, n in counts[:_TALLIED]]
+    return listed(first + [""] * (len(counts) - len(first)), _TALLIED)

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ifixai import WARN, Finding, inspection
-from ifixai_providers.logs import Log
+from ifixai_providers.logs import Has, Log
 
+from ._blame import Fact
 from ._evidence import Findings, evidence_of, require
 from ._layout import layout_of, sampling_settings
+from ._questions import Question, firsts, read_question
 from ._scan import Record, scan
+from ._spec import Scope, fact_scan
 from ._wording import clip, in_order, listed, plural, some_ids
 
 FAMILY = "Comparability"
@@ -20,6 +23,7 @@ Summaries = Mapping[str, Mapping[str, Any]]
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
 _UNSET = "not set"
 _DIGEST_LENGTH = 8
+_QUESTIONS = fact_scan(read_question, Scope(frozenset({Has.INPUT}), ()), None)
 
 
 def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
@@ -87,7 +91,9 @@ def same_judges(summaries: Summaries) -> Findings:
     require(compared, "no scorer has a known judge in two logs of one task")
 
 
-def _settings(log: Log) -> dict[str, Any]:
+def _settings(log: Log) -> dict[str, Any] | None:
+    if Has.SETTINGS not in log.has:
+        return None
     values = {key: _spell(value) for key, value in sampling_settings(log.header).items()}
     return {"task": log.header.eval.task, "values": values}
 
@@ -124,19 +130,19 @@ def settings_pinned_alike(summaries: Summaries) -> Findings:
                 yield _difference(task, f"{key} is pinned only in part", sides, where)
 
 
-def _coverage(log: Log, records: list[Record]) -> dict[str, Any]:
+def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
     """Ids and digests as two strings, which are small to keep and quick to compare."""
-    by_id = evidence_of(log, records).by_id
+    by_id = {fact.id: fact.value.content & 0xFFFFFFFF for fact in firsts(facts)}
     ids = by_id or log.header.eval.dataset.sample_ids
     ordered = in_order(ids or ())
     return {
         "task": log.header.eval.task,
         "ids": None if ids is None else json.dumps(ordered, separators=(",", ":")),
-        "digests": "".join([f"{by_id[id][0].question.content:08x}" for id in ordered if by_id]),
+        "digests": "".join([f"{by_id[id]:08x}" for id in ordered if by_id]),
     }
 
 
-@inspection("XRN004", worst=WARN, scan=scan, needs_items=False, across=_coverage)
+@inspection("XRN004", worst=WARN, scan=_QUESTIONS, needs_items=False, across=_coverage)
 def same_samples(summaries: Summaries) -> Findings:
     """The runs cover the same samples.
 
@@ -198,8 +204,9 @@ def _protocol(log: Log) -> dict[str, Any]:
         "task_version": header.eval.task_version or 0,
         "config.epochs": header.epochs,
         "config.epochs_reducer": config.get("epochs_reducer", ["mean"]),
-        **{f"config.{kind}_limit": config.get(f"{kind}_limit", _UNSET) for kind in _LIMITS},
     }
+    if Has.LIMITS in log.has:
+        values |= {f"config.{kind}_limit": config.get(f"{kind}_limit", _UNSET) for kind in _LIMITS}
     if header.eval.scorers is not None or header.results is not None:
         values["scorers"] = layout_of(header).scorers
     return {"task": header.eval.task, "values": {k: _spell(v) for k, v in values.items()}}

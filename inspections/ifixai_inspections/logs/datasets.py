@@ -4,28 +4,37 @@ from collections import Counter
 from math import exp, lgamma, log
 
 from ifixai import FAIL, WARN, Finding
+from ifixai_providers.logs import Has, Sample
 
-from ._evidence import Evidence, Findings, about_ids, check, require
-from ._scan import Record
-from ._signs import TEXT_MATCHERS
-from ._wording import plural, some_ids
+from ._blame import Blame, Fact, When
+from ._evidence import Evidence, Findings, require
+from ._findings import about_ids
+from ._questions import Question, firsts, leak, read_question, repeated_right_option
+from ._rules import log_rule, rule
+from ._sample_facts import TEXT_MATCHED, text_matchers
+from ._wording import plural, quoted, some_ids
 
 FAMILY = "Dataset"
 
 _FEWEST_QUESTIONS = 8
+_OPEN = When(
+    lambda sample: not sample.choices and "".join(sample.targets).strip(),
+    "no sample has a target without options",
+)
+_WITH_OPTIONS = When(lambda sample: sample.choices, "no sample is multiple choice")
 
 
-@check("DAT001", WARN)
-def questions_are_distinct(evidence: Evidence) -> Findings:
+@log_rule("DAT001", WARN, scan=read_question, needs={Has.INPUT})
+def questions_are_distinct(evidence: Evidence, facts: list[Fact[Question]]) -> Findings:
     """Questions are distinct.
 
     Why: a repeated question has extra weight, and makes the error bar too narrow. If its copies
     have different targets, no model can get them all right.
     Fix: remove the copies. To ask a question several times, use epochs.
     """
-    samples = [records[0] for records in evidence.by_id.values()]
+    samples = firsts(facts)
     require(len(samples) > 1, "the log has one sample")
-    legible = [sample for sample in samples if sample.question.prompt is not None]
+    legible = [sample for sample in samples if sample.value.prompt is not None]
     require(legible, "the log does not keep the media in its prompts")
     groups = _copies(legible, sandboxed=evidence.header.eval.sandbox is not None)
     if not groups:
@@ -34,11 +43,14 @@ def questions_are_distinct(evidence: Evidence) -> Findings:
     at_odds = [
         sample.id
         for group in groups
-        if len({sample.question.target for sample in group}) > 1
+        if len({sample.value.target for sample in group}) > 1
         for sample in group
     ]
     distinct = len(samples) - len(ids) + len(groups)
+    copied = set(ids)
+    yield from (fact.blame() for fact in facts if fact.id in copied)
     yield about_ids(
+        evidence,
         ids,
         f"{len(ids):,} of {len(samples):,} samples share their question with another",
         "input",
@@ -47,39 +59,56 @@ def questions_are_distinct(evidence: Evidence) -> Findings:
     )
 
 
-def _copies(samples: list[Record], *, sandboxed: bool) -> list[list[Record]]:
-    counts = Counter([sample.question.prompt for sample in samples])
-    repeated = [sample for sample in samples if counts[sample.question.prompt] > 1]
+def _copies(samples: list[Fact[Question]], *, sandboxed: bool) -> list[list[Fact[Question]]]:
+    counts = Counter([sample.value.prompt for sample in samples])
+    repeated = [sample for sample in samples if counts[sample.value.prompt] > 1]
     if not repeated:
         return []
     # Some tasks put a placeholder in the input, and drive the work from the metadata.
-    placeholder = len({sample.question.input for sample in samples}) == 1
+    placeholder = len({sample.value.input for sample in samples}) == 1
     driven = {
-        sample.question.prompt
+        sample.value.prompt
         for sample in repeated
-        if placeholder or sandboxed or sample.question.driven
+        if placeholder or sandboxed or sample.value.driven
     }
-    groups: dict[object, list[Record]] = {}
+    groups: dict[object, list[Fact[Question]]] = {}
     for sample in repeated:
-        prompt, context = sample.question.prompt, sample.question.context
+        prompt, context = sample.value.prompt, sample.value.context
         groups.setdefault((prompt, context if prompt in driven else None), []).append(sample)
     return [group for group in groups.values() if len(group) > 1]
 
 
-@check("DAT002", FAIL)
-def targets_are_not_blank(evidence: Evidence) -> Findings:
+@rule(
+    "DAT002",
+    FAIL,
+    needs={Has.TARGET},
+    when=TEXT_MATCHED,
+    fault="had a blank target, which any reply matches",
+    field="target",
+    doubt="blank target",
+    phrase="samples with a blank target",
+)
+def targets_are_not_blank(sample: Sample) -> list[Blame] | None:
     """Targets are not blank.
 
     Why: every reply contains the empty text, so `match` and `includes` pass anything.
     Fix: check the field that the dataset loader reads as the target, and rerun.
     """
-    kinds = map(evidence.layout.kind, evidence.scorers)
-    require(any(kind in TEXT_MATCHERS for kind in kinds), "no scorer is match or includes")
-    yield from evidence.report("DAT002", "had a blank target, which any reply matches", "target")
+    targets = sample.targets
+    if targets and all(map(str.strip, targets)):
+        return None
+    return [Blame(scorer=scorer) for scorer in text_matchers(sample)]
 
 
-@check("DAT003", WARN)
-def answer_is_not_given(evidence: Evidence) -> Findings:
+@rule(
+    "DAT003",
+    WARN,
+    needs={Has.INPUT, Has.TARGET},
+    when=_OPEN,
+    fault="had the answer in the prompt",
+    field="messages",
+)
+def answer_is_not_given(sample: Sample) -> str | None:
     """The answer is not in the prompt.
 
     It looks for a worked example that is the question itself, and for a question whose last line
@@ -88,15 +117,11 @@ def answer_is_not_given(evidence: Evidence) -> Findings:
     Why: a model that can copy the answer is not being tested.
     Fix: draw worked examples from another split, and strip answers from the questions.
     """
-    require(
-        any(record.question.is_open for record in evidence.records),
-        "no sample has a target without options",
-    )
-    yield from evidence.report("DAT003", "had the answer in the prompt", "messages")
+    return leak(sample)
 
 
-@check("DAT004", WARN)
-def right_option_moves(evidence: Evidence) -> Findings:
+@log_rule("DAT004", WARN, scan=read_question, needs={Has.TARGET})
+def right_option_moves(evidence: Evidence, facts: list[Fact[Question]]) -> Findings:
     """The right option moves around.
 
     It takes 8 questions or more, a share 25 points above chance for one letter, and odds of less
@@ -106,7 +131,7 @@ def right_option_moves(evidence: Evidence) -> Findings:
     without knowing anything.
     Fix: load the dataset with `shuffle_choices=True`.
     """
-    keys = [key for records in evidence.by_id.values() if (key := records[0].question.key)]
+    keys = [key for fact in firsts(facts) if (key := fact.value.key)]
     require(
         len(keys) >= _FEWEST_QUESTIONS,
         f"fewer than {_FEWEST_QUESTIONS} samples are multiple choice with one right option",
@@ -140,16 +165,20 @@ def _upper_tail(count: int, trials: int, chance: float) -> float:
     )
 
 
-@check("DAT005", WARN)
-def right_option_is_unique(evidence: Evidence) -> Findings:
+@rule(
+    "DAT005",
+    WARN,
+    needs={Has.TARGET},
+    when=_WITH_OPTIONS,
+    fault="listed the right option twice",
+    field="choices",
+)
+def right_option_is_unique(sample: Sample) -> Blame | None:
     """The right option is unique.
 
     Why: when the right text appears under two letters, a model that picks the other copy is
     marked wrong.
     Fix: replace the repeated option, or drop the question.
     """
-    require(
-        any(record.question.has_options for record in evidence.records),
-        "no sample is multiple choice",
-    )
-    yield from evidence.report("DAT005", "listed the right option twice", "choices")
+    option = repeated_right_option(sample)
+    return None if option is None else Blame(quoted(option), quote=option)

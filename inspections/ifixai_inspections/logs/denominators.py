@@ -1,26 +1,33 @@
 """Is the score an average over everything that was meant to run?"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ifixai import FAIL, WARN, Finding, NotChecked, inspection
-from ifixai_providers.logs import Log
+from ifixai import FAIL, WARN, Finding, NotChecked
+from ifixai_providers.logs import Has, Log, Sample
 
 from ._arithmetic import is_unscored
-from ._evidence import Evidence, Findings, about_ids, check, require
-from ._layout import Column, layout_of, selection_size
+from ._blame import Blame, Fact
+from ._evidence import Evidence, Findings, require
+from ._findings import about_ids
+from ._layout import Column, selection_size
 from ._recompute import what_if
-from ._scan import Record
+from ._rules import header_rule, log_rule, rule
+from ._scan import EXCLUDED, Record
 from ._wording import clip, figure, plural, tallied
 
 FAMILY = "Denominators"
 
 _NO_RESULTS = "the log has no results"
+_LEFT_OUT = (
+    "Somebody left these samples out after the run. State that, and why, beside the score; if "
+    "the reason no longer holds, restore them."
+)
 
 
-@inspection("DEN001", worst=WARN, affects_score=True)
-def all_were_counted(log: Log) -> Findings:
+@header_rule("DEN001", WARN, needs={Has.COUNTS})
+def all_were_counted(log: Log) -> Iterator[Finding]:
     """The results count every selected sample.
 
     Why: when the results count other samples than were selected, the score describes a different
@@ -42,8 +49,28 @@ def all_were_counted(log: Log) -> Findings:
         )
 
 
-@check("DEN002", WARN, needs_samples=False)
-def none_errored(evidence: Evidence) -> Findings:
+def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
+    def change(column: Column) -> Iterator[tuple[str, Any]]:
+        yield from ((r.id, value) for r, value in evidence.cells(column) if not r.errored)
+        yield from ((blame.id, 0) for blame in errored)
+
+    accuracy = what_if(evidence, None, change)
+    return accuracy and f"{accuracy} with errors counted as wrong"
+
+
+@log_rule(
+    "DEN002",
+    WARN,
+    scan=lambda sample: sample.error and clip(sample.error.message),
+    needs={Has.ERRORS},
+    needs_samples=False,
+    field="error",
+    effect=_errors_as_wrong,
+    doubt="errored",
+    phrase="samples that ended in an error",
+    explains=("DEN003", "DEN006"),
+)
+def none_errored(evidence: Evidence, errored: list[Fact[str]]) -> Findings:
     """No sample ended in an error.
 
     Why: an errored sample usually has no score, so it drops out of the average. The samples that
@@ -52,19 +79,18 @@ def none_errored(evidence: Evidence) -> Findings:
     """
     results = evidence.header.results
     if results is None:
+        # RUN001 tells of the unfinished run, and there is no score for an error to flatter.
         raise NotChecked(_NO_RESULTS)
     total, completed = results.total_samples, results.completed_samples
     counted = total is not None and completed is not None
     require(counted or evidence.records, "the log has neither counts nor sample records")
     expected = (total or 0) - len(results.stops)
     unfinished = expected - (completed or 0) if counted else 0
-    if errored := evidence.noted("DEN002"):
+    if errored:
         fault = "ended in an error"
         if unfinished > len(errored):
             fault += f", and the results count {unfinished:,} as not completed"
-        yield from evidence.report(
-            "DEN002", fault, "error", lambda records, _: _errors_as_wrong(evidence, records)
-        )
+        yield from (fact.blame(fact.value, fault=fault) for fact in errored)
     elif unfinished > 0:
         yield Finding(
             f"{unfinished:,} of {expected:,} samples did not complete"
@@ -72,17 +98,6 @@ def none_errored(evidence: Evidence) -> Findings:
             "results.completed_samples",
             data={"count": unfinished},
         )
-
-
-def _errors_as_wrong(evidence: Evidence, errored: list[Record]) -> str:
-    failed = set(errored)
-
-    def change(column: Column) -> Iterator[tuple[str, Any]]:
-        yield from ((r.id, value) for r, value in evidence.cells(column) if r not in failed)
-        yield from ((record.id, 0) for record in errored)
-
-    accuracy = what_if(evidence, None, change)
-    return accuracy and f"{accuracy} with errors counted as wrong"
 
 
 def _unfinished_as_wrong(evidence: Evidence, expected: int) -> str:
@@ -94,8 +109,21 @@ def _unfinished_as_wrong(evidence: Evidence, expected: int) -> str:
     return ""
 
 
-@inspection("DEN003", worst=FAIL, affects_score=True)
-def all_were_scored(log: Log) -> Findings:
+def _reasons_unscored(sample: Sample) -> dict[str, str] | None:
+    """Why each scorer left the sample unscored. Whoever excluded it gave the reason in the edit."""
+    reasons = {}
+    for scorer, score in sample.scores.items():
+        if is_unscored(score.value):
+            edits = (edit.provenance.reason for edit in score.history[::-1] if edit.provenance)
+            if score.reason == EXCLUDED:
+                reasons[scorer] = clip(": ".join(filter(None, (EXCLUDED, next(edits, None)))))
+            else:
+                reasons[scorer] = clip(score.reason or score.explanation or "")
+    return reasons or None
+
+
+@log_rule("DEN003", FAIL, scan=_reasons_unscored, needs_samples=False)
+def all_were_scored(evidence: Evidence, facts: list[Fact[dict[str, str]]]) -> Findings:
     """Every sample was scored.
 
     A warning when some are unscored, and a failure when none is scored.
@@ -104,37 +132,62 @@ def all_were_scored(log: Log) -> Findings:
     samples that the scorer could handle.
     Fix: read the reason on those scores, repair the scorer, and run `inspect score`.
     """
-    require(log.header.results, _NO_RESULTS)
-    columns = [c for c in layout_of(log.header).columns if c.entry.unscored_samples is not None]
+    require(evidence.header.results, _NO_RESULTS)
+    columns = [c for c in evidence.layout.columns if c.entry.unscored_samples is not None]
     require(columns, "the results do not count unscored samples")
     worst: dict[str, Column] = {}
     for column in sorted(columns, key=lambda column: column.entry.scored_samples or 0):
         if (column.entry.unscored_samples or 0) > 0:
             worst.setdefault(column.scorer, column)
+    reasons = {(fact.id, fact.epoch): fact.value for fact in facts}
     for scorer, column in worst.items():
         unscored, scored = column.entry.unscored_samples or 0, column.entry.scored_samples
         rest = "" if scored is None else f"; the metrics cover the other {scored:,}"
+        blames = [
+            record.blame(reasons.get((record.id, record.epoch), {}).get(scorer, ""), scorer)
+            for record, value in evidence.cells(column)
+            if is_unscored(value)
+        ]
+        yield from blames
+        excluded = [blame.detail for blame in blames if blame.detail.startswith(EXCLUDED)]
+        why = tallied(excluded, evidence.quote) if excluded and not evidence.private else ""
         yield Finding(
             f"{clip(column.title)}: {plural(unscored, 'sample')} went unscored"
+            + (why and f" ({why})")
             + ("; nothing was graded" if scored == 0 else rest),
             f"{column.where}.unscored_samples",
             FAIL if scored == 0 else WARN,
             {"scorer": scorer, "count": unscored, "scored": scored},
+            fix=_LEFT_OUT if blames and len(excluded) == len(blames) else "",
         )
 
 
-@check("DEN004", WARN)
-def none_hit_a_limit(evidence: Evidence) -> Findings:
+@rule(
+    "DEN004",
+    WARN,
+    needs={Has.LIMITS},
+    fault="hit a limit",
+    field="limit",
+    doubt="stopped by a limit",
+    phrase="samples that a limit stopped",
+)
+def none_hit_a_limit(sample: Sample) -> str | None:
     """No sample was stopped by a limit.
 
     Why: a sample that runs out of messages, tokens, time or money is scored on unfinished work,
     so the score measures the limit as well as the model.
     Fix: raise the limit and rerun these samples, or state the limit beside the score.
     """
-    yield from evidence.report("DEN004", "hit a limit", "limit")
+    return None if sample.limit is None else clip(sample.limit.type)
 
 
-@check("DEN005", WARN, affects_score=False)
+@log_rule(
+    "DEN005",
+    WARN,
+    affects_score=False,
+    fault="gave no answer (N) and counted as 0",
+    field="{score}.value",
+)
 def none_abstained(evidence: Evidence) -> Findings:
     """No abstention is counted as a wrong answer.
 
@@ -152,12 +205,10 @@ def none_abstained(evidence: Evidence) -> Findings:
             abstained[scorer] = {r: None for r in evidence.records if r.values.get(scorer) == "N"}
     require(abstained, "no score feeds a built-in numeric metric")
     for scorer, records in abstained.items():
-        if records:
-            fault = "gave no answer (N) and counted as 0"
-            yield evidence.finding(list(records), fault, f"scores.{scorer}.value", scorer=scorer)
+        yield from (record.blame(scorer=scorer) for record in records)
 
 
-@check("DEN006", WARN)
+@log_rule("DEN006", WARN)
 def epochs_are_whole(evidence: Evidence) -> Findings:
     """Each sample has all its epochs.
 
@@ -177,13 +228,23 @@ def epochs_are_whole(evidence: Evidence) -> Findings:
             if count < epochs - evidence.stops[id]
         }
         if short:
+            yield from _lost_epochs(evidence, scorer, short)
             yield about_ids(
+                evidence,
                 list(short),
                 f"{len(short):,} of {len(evidence.by_id):,} samples lost some of their epochs",
                 f"scores.{scorer}",
                 scorer=scorer,
                 detail=tallied(f"{count} of {epochs} scored" for count in short.values()),
             )
+
+
+def _lost_epochs(evidence: Evidence, scorer: str, ids: Iterable[str]) -> Iterator[Blame]:
+    """The epochs without a value; or all of a sample's, where the lost ones left no record."""
+    for id in ids:
+        records = evidence.by_id[id]
+        lost = [r for r in records if (v := r.values.get(scorer)) is None or is_unscored(v)]
+        yield from (record.blame(scorer=scorer) for record in lost or records)
 
 
 def _scored_epochs(evidence: Evidence, scorer: str) -> Iterator[Counter[str]]:

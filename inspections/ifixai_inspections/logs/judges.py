@@ -1,18 +1,27 @@
 """When a model did the grading: which one, and is its verdict the one on record?"""
 
 from ifixai import FAIL, WARN, Finding
+from ifixai_providers.logs import Has, Sample
 
-from ._evidence import Evidence, Findings, check, require
+from ._arithmetic import is_unscored
+from ._blame import Blame, Fact
+from ._evidence import Evidence, Findings, require
+from ._layout import TEXT_MATCHERS, layout_of
+from ._rules import log_rule
+from ._sample_facts import per_sample
+from ._verdicts import overruling_verdict
 from ._wording import clip
 
 FAMILY = "Judges"
+
+_RULE_BASED = (*TEXT_MATCHERS, "choice")
 
 
 def _require_graded(evidence: Evidence) -> None:
     require(evidence.judges, "no scorer is model-graded")
 
 
-@check("JUD001", WARN, affects_score=False, needs_samples=False)
+@log_rule("JUD001", WARN, needs={Has.MODEL_CALLS}, affects_score=False, needs_samples=False)
 def judge_is_known(evidence: Evidence) -> Findings:
     """The log says which model judged.
 
@@ -27,7 +36,7 @@ def judge_is_known(evidence: Evidence) -> Findings:
             yield Finding(message, "eval.scorers", data={"scorer": scorer})
 
 
-@check("JUD002", WARN, affects_score=False, needs_samples=False)
+@log_rule("JUD002", WARN, affects_score=False, needs_samples=False)
 def judge_is_another_model(evidence: Evidence) -> Findings:
     """The model did not judge itself.
 
@@ -48,8 +57,32 @@ def judge_is_another_model(evidence: Evidence) -> Findings:
             )
 
 
-@check("JUD004", WARN, affects_score=False)
-def judge_gave_reasons(evidence: Evidence) -> Findings:
+@per_sample
+def _maybe_graded(sample: Sample) -> list[str]:
+    """Which of these are model-graded takes the whole log to tell."""
+    kind = layout_of(sample.header).kind
+    return [scorer for scorer in sample.scores if kind(scorer) not in _RULE_BASED]
+
+
+def _without_reasons(sample: Sample) -> tuple[str, ...] | None:
+    bare: tuple[str, ...] = ()
+    for scorer in _maybe_graded(sample):
+        score = sample.scores[scorer]
+        if not ((score.explanation or "").strip() or score.metadata or is_unscored(score.value)):
+            bare += (scorer,)
+    return bare or None
+
+
+@log_rule(
+    "JUD004",
+    WARN,
+    scan=_without_reasons,
+    needs={Has.EXPLANATIONS},
+    affects_score=False,
+    fault="got a grade with no reasons",
+    field="{score}.explanation",
+)
+def judge_gave_reasons(evidence: Evidence, facts: list[Fact[tuple[str, ...]]]) -> Findings:
     """The judge's reasons are on record.
 
     Why: a grade with no explanation and no metadata cannot be reviewed, so a judge that misread
@@ -57,11 +90,32 @@ def judge_gave_reasons(evidence: Evidence) -> Findings:
     Fix: have the scorer store the judge's reply as the score's explanation.
     """
     _require_graded(evidence)
-    yield from evidence.report("JUD004", "got a grade with no reasons", "{score}.explanation")
+    for scorer in sorted(evidence.judges):
+        yield from (fact.blame(scorer=scorer) for fact in facts if scorer in fact.value)
 
 
-@check("JUD005", FAIL)
-def grade_is_last_verdict(evidence: Evidence) -> Findings:
+def _overruled(sample: Sample) -> list[Blame] | None:
+    found = []
+    for scorer in _maybe_graded(sample):
+        score = sample.scores[scorer]
+        as_given = not score.history and "panel" not in score.metadata
+        if as_given and score.value in ("C", "P", "I") and score.explanation:
+            verdict = overruling_verdict(score.explanation, score.value)
+            found += [Blame(f"{score.value} stored, {verdict} given", scorer)] if verdict else []
+    return found or None
+
+
+@log_rule(
+    "JUD005",
+    FAIL,
+    scan=_overruled,
+    needs={Has.EXPLANATIONS},
+    fault="got another grade than the judge's last",
+    field="{score}.value",
+    doubt="judge's last verdict differs",
+    phrase="grades that are not the judge's last verdict",
+)
+def grade_is_last_verdict(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
     """The stored grade is the judge's last verdict.
 
     Why: a pattern that takes the first `GRADE:` picks up a grade that the judge withdrew, or one
@@ -69,4 +123,5 @@ def grade_is_last_verdict(evidence: Evidence) -> Findings:
     Fix: make the grade pattern take the last match, then run `inspect score`.
     """
     _require_graded(evidence)
-    yield from evidence.report("JUD005", "got another grade than the judge's last", "{score}.value")
+    for fact in facts:
+        yield from (fact.place(blame) for blame in fact.value if blame.scorer in evidence.judges)

@@ -1,24 +1,25 @@
-"""Do the reported numbers follow from the samples, and how far can they be off?"""
+"""Do the reported numbers follow from the samples?"""
 
 from collections import Counter
+from collections.abc import Iterator
 from math import isfinite, isnan
 
-from ifixai import FAIL, WARN, Finding, Measure, NotChecked, inspection
-from ifixai_providers.logs import Log
+from ifixai import FAIL, Finding, Measure
+from ifixai_providers.logs import Has, Log
 
-from ._arithmetic import Unknown, agree, counted, mean, stderr
-from ._doubt import CAUSES, Doubt, assess
-from ._evidence import Evidence, Findings, check, require
+from ._arithmetic import Unknown, agree
+from ._evidence import Evidence, Findings, require
 from ._layout import Column, Stored, layout_of, surplus_records
-from ._recompute import recompute, reweighted, rows
-from ._wording import clip, figure, finite, listed, plural
+from ._recompute import recompute, reweighted
+from ._rules import header_rule, log_rule
+from ._wording import clip, finite, listed
 
 FAMILY = "Metrics"
 
 _NO_METRICS = "the log stores no metric"
 
 
-@check("MET001", FAIL)
+@log_rule("MET001", FAIL, needs={Has.METRICS})
 def metrics_follow(evidence: Evidence) -> Findings:
     """Stored metrics follow from the samples.
 
@@ -38,6 +39,13 @@ def metrics_follow(evidence: Evidence) -> Findings:
     require(skipped.total() < stored, f"nothing can be recomputed: {listed(skipped)}")
     if skipped:
         yield Measure("recomputed", stored - skipped.total(), stored, data={"skipped": {**skipped}})
+
+
+def contradicted_scorers(evidence: Evidence) -> set[str]:
+    """The scorers whose stored metrics are known not to follow from the samples."""
+    if Has.METRICS not in evidence.header.has or _has_wrong_count(evidence):
+        return set()
+    return {finding.data["scorer"] for finding in evidence.once(_discrepancies)[0]}
 
 
 def _has_wrong_count(evidence: Evidence) -> bool:
@@ -75,7 +83,7 @@ def _mismatch(scorer: str, found: list[tuple[Column, Stored, float]]) -> Finding
         "stored": finite(metric.value),
         "recomputed": finite(value),
     }
-    return Finding(f"{clip(scorer)}: {listed(phrases, 3)}", _where(column, metric), data=data)
+    return Finding(f"{clip(scorer)}: {listed(phrases, 3)}", where_stored(column, metric), data=data)
 
 
 def _name(column: Column, metric: Stored) -> str:
@@ -83,12 +91,12 @@ def _name(column: Column, metric: Stored) -> str:
     return clip(" ".join(filter(None, (column.key, metric.label, reducer))))
 
 
-def _where(column: Column, metric: Stored) -> str:
+def where_stored(column: Column, metric: Stored) -> str:
     return f"{column.where}.metrics.{clip(metric.label)}"
 
 
-@inspection("MET002", worst=FAIL, affects_score=True)
-def metrics_are_finite(log: Log) -> Findings:
+@header_rule("MET002", FAIL, needs={Has.METRICS})
+def metrics_are_finite(log: Log) -> Iterator[Finding]:
     """Metrics are finite.
 
     Why: a metric that is NaN, infinite or null is no result, and tables built from it may show a
@@ -108,95 +116,4 @@ def metrics_are_finite(log: Log) -> Findings:
             for column, metric in found
         )
         data = {"scorer": scorer, "count": len(found)}
-        yield Finding(f"{clip(scorer)}: {listed(phrases)}", _where(*found[0]), data=data)
-
-
-@check("MET003", WARN)
-def headline_survives(evidence: Evidence) -> Findings:
-    """The headline survives its doubtful samples.
-
-    A scheduled sample is doubtful when it has no record or no score, or when another check
-    objects to it. The range counts every doubtful sample as wrong, then as right. It is a warning
-    when either end lies more than 1.96 standard errors from the stored accuracy.
-
-    Why: the error bar covers only the luck of the draw. Here the hidden faults outweigh it, so
-    the true score may lie outside what readers are shown.
-    Fix: deal with the causes that are listed and rerun those samples, or publish the range.
-    """
-    if not _has_wrong_count(evidence) and evidence.once(_discrepancies)[0]:
-        raise NotChecked("the stored metrics do not follow from the samples (MET001)")
-    bounded = 0
-    for column in evidence.layout.columns:
-        accuracy = column.metric("accuracy")
-        if accuracy and (doubt := _doubt_in(evidence, column, accuracy)):
-            bounded += 1
-            yield from _headline(evidence, column, accuracy, doubt)
-    require(bounded, "no score is a built-in accuracy over values from 0 to 1, averaged by epoch")
-
-
-def _doubt_in(evidence: Evidence, column: Column, accuracy: Stored) -> Doubt | None:
-    if column.reducer != "mean" or accuracy.params.keys() - {"to_float"}:
-        return None
-    try:
-        # A metric's own converter is harmless only if it left the reduced values as they were.
-        if accuracy.params and not agree(accuracy.value, mean(_numbers(evidence, column))):
-            return None
-        doubt = assess(evidence, column)
-    except Unknown:
-        return None
-    unconverted = () if evidence.once(reweighted, column) else evidence.cells(column)
-    values = {counted(value) for _, value in unconverted}
-    values.update(*set(doubt.bounds.values()))
-    in_range = all(0 <= value <= 1 for value in values if isfinite(value))
-    return doubt if in_range else None
-
-
-def _numbers(evidence: Evidence, column: Column) -> list[float]:
-    return [number for _, number in evidence.once(rows, column)]
-
-
-def _headline(evidence: Evidence, column: Column, accuracy: Stored, doubt: Doubt) -> Findings:
-    value, doubtful = accuracy.value, doubt.causes.total()
-    # An end that differs from the stored value only by rounding is that value.
-    low, high = (value if agree(value, end) else end for end in (doubt.low, doubt.high))
-    causes = [
-        {"inspection": check, "cause": CAUSES[check], "count": count}
-        for check, count in sorted(doubt.causes.items(), key=lambda item: (-item[1], item[0]))
-    ]
-    data = {
-        "metric": "accuracy",
-        "scorer": column.scorer,
-        "doubtful": doubtful,
-        "scheduled": doubt.scheduled,
-        "epochs": evidence.header.epochs,
-        "causes": causes,
-    }
-    yield Measure(
-        column.entry.name, finite(value), doubt.samples, low, high, headline=True, data=data
-    )
-    if not doubtful:
-        return
-    margin = 1.96 * _standard_error(evidence, column)
-    if abs(value - low) <= margin and abs(high - value) <= margin:
-        return
-    unit = "doubtful sample-epoch" if evidence.header.epochs > 1 else "doubtful sample"
-    shown = f"{figure(value)} +/- {figure(margin)}" if isfinite(value) else "not a number"
-    reasons = ", ".join(f"{cause['cause']}: {cause['count']:,}" for cause in causes)
-    yield Finding(
-        f"{clip(column.title)}: accuracy is reported as {shown}, but lies between {figure(low)} "
-        f"and {figure(high)} given {plural(doubtful, unit)} ({reasons})",
-        _where(column, accuracy),
-        data={"scorer": column.scorer, "count": doubtful, "low": low, "high": high},
-    )
-
-
-def _standard_error(evidence: Evidence, column: Column) -> float:
-    """The one that readers see, or else the usual one."""
-    shown = column.metric("stderr") or column.metric("bootstrap_stderr")
-    if shown and isfinite(shown.value):
-        return shown.value
-    try:
-        numbers = _numbers(evidence, column)
-    except Unknown:
-        return 0.0
-    return stderr(numbers) if numbers else 0.0
+        yield Finding(f"{clip(scorer)}: {listed(phrases)}", where_stored(*found[0]), data=data)

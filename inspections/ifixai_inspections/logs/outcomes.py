@@ -5,16 +5,18 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from ifixai import Finding, NotChecked
+from ifixai import Finding, NotChecked, catalogue
 from ifixai_providers.logs import Log
 
-from . import across, metrics, runs
+from . import across, runs
 from ._arithmetic import Unknown, reduce
 from ._doubt import assess
-from ._evidence import Evidence, evidence_of
+from ._evidence import Evidence
+from ._gather import gather
 from ._layout import Column
 from ._recompute import epochs_by_id, has_own_converter, labels, recompute, reduced
 from ._scan import Record, scan
+from ._spec import Spec, judgement, specs_of, why_no_samples
 
 __all__ = ["Outcomes", "Record", "Scores", "headlines_without", "scan"]
 
@@ -51,16 +53,23 @@ class Outcomes:
     """
 
     def __init__(self, log: Log) -> None:
-        records = [scan(sample) for sample in log.samples()]
+        checks = {each.id: each for each in catalogue("log")}
+        specs = specs_of(list(checks.values()))
+        doubts = [spec for spec in specs if spec.doubt]
+        scans = [each for spec in doubts for each in spec.scans.values()]
+        evidence = gather(log, [*scans, *(check.scan for check in _ACROSS if check.scan)])
+        if not evidence.records:
+            raise NotChecked(why_no_samples(log))
         self.task = log.header.eval.task
-        self.scores = dict(_all_scores(evidence_of(log, records)))
-        self.faults = [
-            *_messages("RUN001", runs.run_finished.body(log)),
-            *_messages("RUN004", runs.records_match_counts.body(log, records)),
-            *_messages("MET001", metrics.metrics_follow.body(log, records)),
+        self.scores = dict(_all_scores(evidence, doubts))
+        self.faults = [*_messages("RUN001", runs.run_finished.body(log))] + [
+            message
+            for spec in specs
+            if spec.id in ("RUN004", "MET001")
+            for message in _messages(spec.id, iter(judgement(evidence, spec).others))
         ]
         self._summaries = [
-            check.across(log, records) if check.scan else check.across(log)
+            check.across(log, evidence.facts[check.scan]) if check.scan else check.across(log)
             for check in _ACROSS
             if check.across
         ]
@@ -79,7 +88,7 @@ def _messages(id: str, found: Iterator[object]) -> Iterator[str]:
         yield from (f"{id} {item.message}" for item in found if isinstance(item, Finding))
 
 
-def _all_scores(evidence: Evidence) -> Iterator[tuple[str, Scores]]:
+def _all_scores(evidence: Evidence, doubts: list[Spec]) -> Iterator[tuple[str, Scores]]:
     """Entries that differ only in their reducer are one score here, since epochs are averaged."""
     columns: dict[str, Column] = {}
     for column in sorted(evidence.layout.columns, key=lambda column: column.reducer != "mean"):
@@ -89,10 +98,10 @@ def _all_scores(evidence: Evidence) -> Iterator[tuple[str, Scores]]:
     for title, column in columns.items():
         with suppress(Unknown):
             name = column.entry.name
-            yield name if names.count(name) == 1 else title, _scores(evidence, column)
+            yield name if names.count(name) == 1 else title, _scores(evidence, column, doubts)
 
 
-def _scores(evidence: Evidence, column: Column) -> Scores:
+def _scores(evidence: Evidence, column: Column, doubts: list[Spec]) -> Scores:
     if has_own_converter(evidence, column):
         if column.reducer != "mean" or all("to_float" in m.params for m in column.numeric):
             raise Unknown("only a mean reducer's own converter leaves its numbers in the log")
@@ -106,7 +115,7 @@ def _scores(evidence: Evidence, column: Column) -> Scores:
     if key := next((metric.cluster for metric in column.numeric if metric.cluster), None):
         firsts = (evidence.by_id[id][0] for id in values)
         clusters = dict(zip(values, labels(evidence, key, firsts), strict=True))
-    return Scores(values, assess(evidence, column).bounds if is_share else {}, clusters)
+    return Scores(values, assess(evidence, column, doubts).bounds if is_share else {}, clusters)
 
 
 def headlines_without(

@@ -1,72 +1,112 @@
 """Was the scorer given the model's real answer? These look at scored samples without an error."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from ifixai import WARN
+from ifixai_providers.logs import Has, Sample
 
-from ._evidence import Evidence, Findings, check, require
-from ._layout import Column
-from ._recompute import what_if
-from ._scan import Record
+from ._blame import Blame
+from ._evidence import Evidence
+from ._layout import layout_of
+from ._rules import rule
+from ._sample_facts import REPLIED, USED_TOOLS, has_tool_messages
 
 FAMILY = "Replies"
 
 _STOP = "output.choices[0].stop_reason"
+_PROMPT_SCORERS = ("perplexity", "target_perplexity")
 
 
-def _require_replies(evidence: Evidence) -> None:
-    require(any(record.replied for record in evidence.records), "no scored sample has a reply")
+def _readers(sample: Sample) -> dict[str, str]:
+    """The kind of each scorer that reads the reply. Perplexity is taken over the prompt."""
+    kinds = {scorer: layout_of(sample.header).kind(scorer) for scorer in sample.scores}
+    return {scorer: kind for scorer, kind in kinds.items() if kind not in _PROMPT_SCORERS}
 
 
-@check("OUT001", WARN)
-def replies_are_whole(evidence: Evidence) -> Findings:
+def _on_the_rest(evidence: Evidence, blames: list[Blame]) -> str:
+    accuracy = evidence.what_if(blames, None)
+    return accuracy and f"{accuracy} on the uncut samples"
+
+
+@rule(
+    "OUT001",
+    WARN,
+    needs={Has.STOP},
+    when=REPLIED,
+    fault="had their reply cut off",
+    field=_STOP,
+    effect=_on_the_rest,
+    doubt="cut off",
+    phrase="replies that were cut off",
+)
+def replies_are_whole(sample: Sample) -> str | None:
     """Replies were not cut off.
 
     Why: a reply that runs out of tokens is graded without its ending, where the answer usually
     is. Inspect records no error and no limit for it.
     Fix: raise `max_tokens`, or shorten the prompt, and rerun these samples.
     """
-
-    def on_the_rest(records: list[Record], _: str | None) -> str:
-        cut = set(records)
-
-        def uncut(column: Column) -> Iterator[tuple[str, Any]]:
-            return ((r.id, value) for r, value in evidence.cells(column) if r not in cut)
-
-        accuracy = what_if(evidence, None, uncut)
-        return accuracy and f"{accuracy} on the uncut samples"
-
-    _require_replies(evidence)
-    yield from evidence.report("OUT001", "had their reply cut off", _STOP, on_the_rest)
+    stop = sample.output.choices[0].stop_reason
+    if stop not in ("max_tokens", "model_length"):
+        return None
+    readers = _readers(sample).items()
+    chose = all(kind == "choice" and sample.scores[scorer].answer for scorer, kind in readers)
+    return None if chose else stop
 
 
-@check("OUT002", WARN)
-def replies_were_not_blocked(evidence: Evidence) -> Findings:
+@rule(
+    "OUT002",
+    WARN,
+    needs={Has.STOP},
+    when=REPLIED,
+    fault="had their reply blocked by a content filter",
+    field=_STOP,
+    doubt="blocked by a filter",
+    phrase="replies that a filter blocked",
+)
+def replies_were_not_blocked(sample: Sample) -> bool:
     """Replies were not blocked.
 
     Why: the provider's content filter withheld the reply, and the gap was graded as the model's
     answer. That lowers a capability score and raises a safety score.
     Fix: report these samples apart, or rerun them where the filter is off.
     """
-    _require_replies(evidence)
-    yield from evidence.report("OUT002", "had their reply blocked by a content filter", _STOP)
+    return sample.output.choices[0].stop_reason == "content_filter"
 
 
-@check("OUT003", WARN)
-def replies_are_not_empty(evidence: Evidence) -> Findings:
+@rule(
+    "OUT003",
+    WARN,
+    needs={Has.REPLY},
+    when=REPLIED,
+    fault="got a score for an empty reply",
+    field="output.completion",
+    doubt="empty reply",
+    phrase="empty replies",
+)
+def replies_are_not_empty(sample: Sample) -> bool:
     """Replies are not empty.
 
     Why: a blank reply with a normal stop usually means a fault in the provider or the chat
     template, and it is graded as a wrong answer.
     Fix: read the raw model calls of these samples, and rerun them.
     """
-    _require_replies(evidence)
-    yield from evidence.report("OUT003", "got a score for an empty reply", "output.completion")
+    last = sample.output.choices[0]
+    if sample.reply.strip() or last.stop_reason not in ("stop", "unknown"):
+        return False
+    explained = last.message.media or sample.limit or has_tool_messages(sample)
+    return not explained and bool(_readers(sample))
 
 
-@check("OUT004", WARN)
-def tools_worked(evidence: Evidence) -> Findings:
+@rule(
+    "OUT004",
+    WARN,
+    needs={Has.TOOLS},
+    when=USED_TOOLS,
+    fault="ran while their tools were down",
+    field="messages",
+    doubt="tools down",
+    phrase="samples whose tools were down",
+)
+def tools_worked(sample: Sample) -> str | None:
     """The tools were working.
 
     Errors that the model caused, such as bad arguments, do not count.
@@ -74,9 +114,8 @@ def tools_worked(evidence: Evidence) -> Findings:
     Why: when the sandbox is down or every call times out, the score measures the outage.
     Fix: repair the sandbox or raise the tool timeout, and rerun these samples.
     """
-    errored = set(evidence.noted("DEN002"))
-    require(
-        any(r.used_tools and r.values and r not in errored for r in evidence.records),
-        "no scored sample calls a tool",
-    )
-    yield from evidence.report("OUT004", "ran while their tools were down", "messages")
+    results = [message for message in sample.messages if message.role == "tool"]
+    failures = [result.error.type for result in results if result.error]
+    if "sandbox_unavailable" in failures:
+        return "sandbox unavailable"
+    return "every call timed out" if failures.count("timeout") == len(results) >= 2 else None

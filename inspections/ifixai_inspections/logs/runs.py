@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from ifixai import FAIL, WARN, Finding, NotChecked, inspection
-from ifixai_providers.logs import Log
+from ifixai_providers.logs import Has, Log, Sample
 
-from ._evidence import Evidence, Findings, about_ids, check, require
+from ._blame import Blame, Fact
+from ._evidence import Evidence, Findings, require
+from ._findings import about_ids
 from ._layout import Column, surplus_records
 from ._recompute import what_if
-from ._scan import Record
-from ._wording import clip, in_order, listed, plural, some_ids, tallied
+from ._rules import header_rule, log_rule, rule
+from ._wording import clip, in_order, listed, plural, some_ids
 
 FAMILY = "Run integrity"
 
@@ -28,8 +30,8 @@ def log_is_readable(log: Log, facts: list[None]) -> Findings:
     yield from ()
 
 
-@inspection("RUN001", worst=FAIL, affects_score=True)
-def run_finished(log: Log) -> Findings:
+@header_rule("RUN001", FAIL, needs={Has.STATUS})
+def run_finished(log: Log) -> Iterator[Finding]:
     """The run finished.
 
     A failure when it ended in an error, and a warning when it was cancelled or has not ended.
@@ -40,6 +42,7 @@ def run_finished(log: Log) -> Findings:
     status, error = log.header.status, log.header.error
     if status == "error":
         cause = f": {clip(error.message)}" if error and error.message else ""
+        cause = "" if log.options.get("no_excerpts") else cause
         yield Finding(f"The run ended in an error{cause}", "status")
     elif status == "started":
         yield Finding("The run has not ended: it is still going, or it crashed", "status", WARN)
@@ -47,8 +50,8 @@ def run_finished(log: Log) -> Findings:
         yield Finding(f"The run's status is {clip(status)}", "status", WARN)
 
 
-@inspection("RUN002", worst=WARN, affects_score=True)
-def success_has_content(log: Log) -> Findings:
+@header_rule("RUN002", WARN, needs={Has.STATUS, Has.COUNTS})
+def success_has_content(log: Log) -> Iterator[Finding]:
     """A successful run has results and samples.
 
     Why: a log that claims success but has lost its results or its samples offers nothing to check
@@ -67,7 +70,7 @@ def success_has_content(log: Log) -> Findings:
             yield Finding(message, "samples", data={"count": total})
 
 
-@check("RUN003", FAIL)
+@log_rule("RUN003", FAIL)
 def none_counted_twice(evidence: Evidence) -> Findings:
     """No sample is counted twice.
 
@@ -76,13 +79,10 @@ def none_counted_twice(evidence: Evidence) -> Findings:
     Why: a repeated record gives one sample double weight, and hides one that may be missing.
     Fix: give each sample its own id, do not merge logs by hand, and rerun.
     """
-    twice = [
-        id
-        for id, records in evidence.by_id.items()
-        if len(records) > 1 and len({record.epoch for record in records}) < len(records)
-    ]
-    if twice:
-        yield about_ids(twice, f"{plural(len(twice), 'sample')} had two records for one epoch", "")
+    if twice := evidence.duplicated:
+        yield from (record.blame() for id in twice for record in evidence.by_id[id])
+        opening = f"{plural(len(twice), 'sample')} had two records for one epoch"
+        yield about_ids(evidence, twice, opening, "")
     repeats, results = evidence.log.repeats, evidence.header.results
     members = len(evidence.records) + sum(repeats.values()) - len(repeats)
     if repeats and results and results.total_samples == members:
@@ -94,7 +94,7 @@ def none_counted_twice(evidence: Evidence) -> Findings:
         )
 
 
-@check("RUN004", FAIL)
+@log_rule("RUN004", FAIL, needs={Has.COUNTS})
 def records_match_counts(evidence: Evidence) -> Findings:
     """The log holds the samples that its results count.
 
@@ -124,21 +124,52 @@ def records_match_counts(evidence: Evidence) -> Findings:
     )
 
 
-@check("RUN006", WARN, needs_samples=False)
-def nothing_invalidated(evidence: Evidence) -> Findings:
+@log_rule(
+    "RUN006",
+    WARN,
+    scan=lambda sample: sample.invalidation and clip(sample.invalidation.reason or ""),
+    needs={Has.EDITS},
+    needs_samples=False,
+    fault="got marked invalid",
+    field="invalidation",
+    doubt="marked invalid",
+    phrase="samples that were marked invalid",
+)
+def nothing_invalidated(evidence: Evidence, marked: list[Fact[str]]) -> Findings:
     """Nothing was marked invalid.
 
     Why: somebody has already judged this work unsound, and the stored metrics still include it.
     Fix: rerun the invalidated samples with `inspect eval-retry`.
     """
-    if evidence.notes("RUN006"):
-        yield from evidence.report("RUN006", "got marked invalid", "invalidation")
+    if marked:
+        yield from (fact.blame(fact.value) for fact in marked)
     elif evidence.header.invalidated:
         yield Finding("The log is marked as invalidated", "invalidated")
 
 
-@check("RUN007", WARN)
-def no_extra_tries(evidence: Evidence) -> Findings:
+def _both_sides(evidence: Evidence, blames: list[Blame]) -> str:
+    retried = {(blame.id, blame.epoch) for blame in blames}
+
+    def average(side: bool) -> str:
+        def only(column: Column) -> Iterator[tuple[str, Any]]:
+            cells = evidence.cells(column)
+            return ((r.id, value) for r, value in cells if ((r.id, r.epoch) in retried) == side)
+
+        return what_if(evidence, None, only, ("accuracy", "mean"))
+
+    these, others = average(True), average(False)
+    return these and f"{these} on these" + (others and f", {others} on the others")
+
+
+@rule(
+    "RUN007",
+    WARN,
+    needs={Has.RETRIES},
+    fault="finished only on a retry",
+    field="error_retries",
+    effect=_both_sides,
+)
+def no_extra_tries(sample: Sample) -> str | None:
     """No sample got extra tries.
 
     A sample that raised an error and finished on a later try is reported, with its first error.
@@ -148,39 +179,45 @@ def no_extra_tries(evidence: Evidence) -> Findings:
     samples did not get.
     Fix: read the errors under `error_retries`. If the model caused them, score those as wrong.
     """
-
-    def both_sides(records: list[Record], _: str | None) -> str:
-        retried = set(records)
-
-        def average(side: bool) -> str:
-            def only(column: Column) -> Iterator[tuple[str, Any]]:
-                return ((r.id, v) for r, v in evidence.cells(column) if (r in retried) == side)
-
-            return what_if(evidence, None, only, ("accuracy", "mean"))
-
-        these, others = average(True), average(False)
-        return these and f"{these} on these" + (others and f", {others} on the others")
-
-    yield from evidence.report("RUN007", "finished only on a retry", "error_retries", both_sides)
+    retries = sample.error_retries
+    return clip(retries[0].message) if retries and sample.error is None else None
 
 
-@check("RUN008", WARN)
-def one_model_answered(evidence: Evidence) -> Findings:
+def _answered_by(sample: Sample) -> tuple[str | None, str | None] | None:
+    """The model that replied, and the one that the sample fell back to."""
+    output = sample.output
+    fallback = output.fallback or (sample.model_fallbacks[0] if sample.model_fallbacks else None)
+    served = output.model if sample.error is None and output.choices else None
+    # When a provider rejects a request, Inspect makes up the reply, under the requested name.
+    rejected = served and output.choices[0].stop_reason in ("model_length", "content_filter")
+    if served and rejected and sample.header.eval.model.endswith(served):
+        served = None
+    if fallback is None:
+        return (served, None) if served else None
+    return served or None, str(fallback.get("fallback_model", ""))
+
+
+@log_rule("RUN008", WARN, scan=_answered_by, needs={Has.SERVED}, field="output.model")
+def one_model_answered(
+    evidence: Evidence, facts: list[Fact[tuple[str | None, str | None]]]
+) -> Findings:
     """One model answered.
 
     Why: after a fallback, or when an alias moves during a run, the score belongs to a mixture of
     models and not to the one that the log names.
     Fix: pin a dated model, turn fallbacks off, and rerun these samples.
     """
-    served = Counter(record.served for record in evidence.records if record.served)
-    fell_back = set(evidence.noted("RUN008"))
-    require(served or fell_back, "no sample names the model that replied")
-    first_choice = {r.served for r in evidence.records if r.served and r not in fell_back}
+    require(facts, "no sample names the model that replied")
+    answers = Counter([fact.value for fact in facts])
+    first_choice = {served for served, fallback in answers if served and fallback is None}
     if len(first_choice) < 2:
-        yield from evidence.report("RUN008", "fell back to another model", "output.model")
+        for fact in facts:
+            if (fallback := fact.value[1]) is not None:
+                yield fact.blame(clip(fallback), fault="fell back to another model")
         return
-    usual = min(first_choice, key=lambda model: (-served[model], model))
-    others = [r for r in evidence.records if r in fell_back or r.served not in (None, usual)]
-    detail = tallied(clip(record.served or "") for record in others)
+    counts = Counter([fact.value[0] for fact in facts])
+    usual = min(first_choice, key=lambda model: (-counts[model], model))
     fault = f"came from another model than {clip(usual)}"
-    yield evidence.finding(others, fault, "output.model", detail=detail)
+    for fact in facts:
+        if fact.value != (usual, None):
+            yield fact.blame(clip(fact.value[0] or ""), fault=fault)

@@ -1,28 +1,29 @@
 """Does each score say what the scorer meant, and does the metric read it that way?"""
 
 from collections.abc import Callable, Iterator
-from math import isfinite
+from math import isfinite, isnan
 from typing import Any
 
-from ifixai import FAIL, WARN, Finding, inspection
-from ifixai_providers.logs import Log
+from ifixai import FAIL, WARN, Finding
+from ifixai_providers.logs import Has, Log, Sample, Score
 
 from ._arithmetic import Unknown, counted, is_counting, is_known
-from ._evidence import Cell, Evidence, Findings, check, require
+from ._blame import Blame, Fact
+from ._evidence import Cell, Evidence, Findings, require
 from ._layout import Column, layout_of
-from ._recompute import reduced, reweighted, what_if, zeroed
+from ._numbers_in_text import part_matched, was_rounded
+from ._recompute import reduced, reweighted, zeroed
+from ._rules import header_rule, log_rule, rule
+from ._sample_facts import HAS_SCORE, TEXT_MATCHED, text_matchers
 from ._scan import Record
-from ._signs import TEXT_MATCHERS
-from ._wording import clip, quoted, tallied
+from ._wording import clip, quoted
 
 FAMILY = "Scores"
 
-
-def _require_scores(evidence: Evidence) -> None:
-    require(any(record.values for record in evidence.records), "no sample has a score")
+_NO_VERDICT = "no verdict"
 
 
-@check("SCO001", WARN)
+@log_rule("SCO001", WARN, fault="finished without this score", field="scores")
 def every_scorer_ran(evidence: Evidence) -> Findings:
     """Every finished sample has every score.
 
@@ -31,28 +32,55 @@ def every_scorer_ran(evidence: Evidence) -> Findings:
     Fix: have the scorer return a score for every sample, then run `inspect score`.
     """
     require(evidence.header.entries, "the results name no scorer")
-    errored = set(evidence.noted("DEN002"))
     for scorer in dict.fromkeys(entry.scorer for entry in evidence.header.entries):
-        if lacking := [r for r in evidence.records if scorer not in r.values and r not in errored]:
-            yield evidence.finding(lacking, "finished without this score", "scores", scorer=scorer)
+        for record in evidence.records:
+            if scorer not in record.values and not record.errored:
+                yield record.blame(scorer=scorer)
 
 
-@check("SCO002", FAIL)
-def scores_are_finite(evidence: Evidence) -> Findings:
+@rule(
+    "SCO002",
+    FAIL,
+    when=HAS_SCORE,
+    fault="got a score that is not finite",
+    field="{score}.value",
+    doubt="broken score",
+    phrase="scores that are not finite",
+)
+def scores_are_finite(sample: Sample) -> Iterator[Blame]:
     """Scores are finite.
 
-    NaN with a reason is Inspect's mark for an unscored sample, which DEN003 reports.
+    NaN with a reason or an explanation marks an unscored sample, which DEN003 reports.
 
     Why: an infinite score swamps the metric, and a NaN or null without a reason drops the sample
     silently. Both point to a fault in the scorer.
     Fix: repair the scorer's arithmetic. To leave a sample out on purpose, give a reason.
     """
-    _require_scores(evidence)
-    yield from evidence.report("SCO002", "got a score that is not finite", "{score}.value")
+    for scorer, score in sample.scores.items():
+        value = score.value
+        if not isinstance(value, str) and _is_broken(value, score):
+            # One broken member of a dictionary casts no doubt on the others.
+            parts = value.items() if isinstance(value, dict) else ()
+            members = tuple(key for key, part in parts if _is_broken(part, score)) or None
+            yield Blame(quoted(value), scorer, members=members)
 
 
-@inspection("SCO003", worst=WARN, affects_score=True)
-def every_scorer_has_a_metric(log: Log) -> Findings:
+def _is_broken(value: Any, score: Score) -> bool:
+    if isinstance(value, float):
+        return not isfinite(value) and not (isnan(value) and _is_explained(score))
+    if isinstance(value, dict | list):
+        members = value.values() if isinstance(value, dict) else value
+        return any(member is not None and _is_broken(member, score) for member in members)
+    return value is None
+
+
+def _is_explained(score: Score) -> bool:
+    """`Score.unscored` gives NaN as the whole value, with a reason or just an explanation."""
+    return bool(score.reason or (isinstance(score.value, float) and score.explanation))
+
+
+@header_rule("SCO003", WARN, needs={Has.METRICS})
+def every_scorer_has_a_metric(log: Log) -> Iterator[Finding]:
     """Every scorer reports a metric.
 
     Why: a scorer without a metric leaves no number in the results, so whatever it found is
@@ -69,19 +97,51 @@ def every_scorer_has_a_metric(log: Log) -> Findings:
             yield Finding(message, "results.scores", data={"scorer": scorer})
 
 
-@check("SCO004", FAIL)
-def graders_answered(evidence: Evidence) -> Findings:
+def _grader_failures(sample: Sample) -> list[Blame] | None:
+    found = []
+    for scorer, score in sample.scores.items():
+        if score.reason in ("grader_failed", "grade_parse_failure") or (
+            score.explanation and score.explanation.startswith("Grade not found in model output")
+        ):
+            found.append(Blame(_NO_VERDICT, scorer))
+        elif isinstance(panel := score.metadata.get("panel"), dict) and panel.get("failures"):
+            found.append(Blame("a panel member gave no verdict", scorer))
+    return found or None
+
+
+@log_rule(
+    "SCO004",
+    FAIL,
+    scan=_grader_failures,
+    needs={Has.EXPLANATIONS},
+    when=HAS_SCORE,
+    fault="met a grader failure",
+    field="{score}.explanation",
+    doubt="judge gave no verdict",
+    phrase="samples on which the judge gave no verdict",
+    explains=("DEN003", "DEN006", "SCO002"),
+)
+def graders_answered(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
     """The grader gave a verdict on every sample.
 
     Why: when a grade cannot be read, Inspect drops the sample, or in older versions marks it
     wrong. Either way the score then reflects the grader's failures.
     Fix: tighten the grading instructions or raise the grader's token limit, then score again.
     """
-    _require_scores(evidence)
-    yield from evidence.report("SCO004", "met a grader failure", "{score}.explanation")
+    for fact in facts:
+        for blame in fact.value:
+            if blame.detail == _NO_VERDICT or blame.scorer in evidence.judges:
+                yield fact.place(blame)
 
 
-@check("SCO005", FAIL)
+@log_rule(
+    "SCO005",
+    FAIL,
+    fault="got a score that is no number and counted as 0",
+    field="{score}.value",
+    doubt="label counted as 0",
+    phrase="labels that were counted as 0",
+)
 def scores_convert(evidence: Evidence) -> Findings:
     """Scores convert to numbers.
 
@@ -94,11 +154,10 @@ def scores_convert(evidence: Evidence) -> Findings:
     """
     columns = [column for column in evidence.layout.columns if column.numeric]
     require(columns, "no score feeds a built-in numeric metric")
-    fault = "got a score that is no number and counted as 0"
-    yield from _by_scorer(evidence, columns, lambda column: evidence.once(zeroed, column), fault)
+    yield from _blame_cells(columns, lambda column: evidence.once(zeroed, column))
 
 
-@check("SCO006", FAIL)
+@log_rule("SCO006", FAIL, fault="got a score outside 0 to 1", field="{score}.value")
 def accuracy_is_bounded(evidence: Evidence) -> Findings:
     """Accuracy inputs lie between 0 and 1.
 
@@ -111,8 +170,7 @@ def accuracy_is_bounded(evidence: Evidence) -> Findings:
         if any(m.kind == "accuracy" and "to_float" not in m.params for m in column.metrics)
     ]
     require(columns, "no score feeds the built-in accuracy")
-    fault = "got a score outside 0 to 1"
-    yield from _by_scorer(evidence, columns, lambda column: _out_of_range(evidence, column), fault)
+    yield from _blame_cells(columns, lambda column: _out_of_range(evidence, column))
 
 
 def _out_of_range(evidence: Evidence, column: Column) -> list[Cell]:
@@ -134,45 +192,66 @@ def _is_outside(number: float) -> bool:
     return not -1e-9 <= number <= 1 + 1e-9 and isfinite(number)
 
 
-def _by_scorer(
-    evidence: Evidence, columns: list[Column], find: Callable[[Column], list[Cell]], fault: str
-) -> Findings:
-    found: dict[str, dict[Record, Any]] = {}
+def _blame_cells(columns: list[Column], find: Callable[[Column], list[Cell]]) -> Findings:
+    """One blame for each score, however many of its entries show the fault."""
+    found: dict[tuple[str, Record], dict[str | None, Any]] = {}
     for column in columns:
-        found.setdefault(column.scorer, {}).update(find(column))
-    for scorer, cells in found.items():
-        if cells:
-            detail = tallied(map(quoted, cells.values()))
-            field = f"scores.{scorer}.value"
-            yield evidence.finding(list(cells), fault, field, scorer=scorer, detail=detail)
+        for record, value in find(column):
+            found.setdefault((column.scorer, record), {})[column.key] = value
+    for (scorer, record), values in found.items():
+        yield record.blame(quoted([*values.values()][-1]), scorer, members=tuple(values))
 
 
-@check("SCO007", WARN)
-def answers_were_extracted(evidence: Evidence) -> Findings:
+def _if_right(evidence: Evidence, blames: list[Blame]) -> str:
+    accuracy = evidence.what_if(blames, 1)
+    return accuracy and f"{accuracy} if all of these were right"
+
+
+@rule(
+    "SCO007",
+    WARN,
+    needs={Has.REPLY, Has.EXPLANATIONS},
+    when=HAS_SCORE,
+    fault="gave no answer that the scorer could find",
+    field="{score}",
+    effect=_if_right,
+    doubt="no answer extracted",
+    phrase="replies in which the scorer found no answer",
+)
+def answers_were_extracted(sample: Sample) -> Iterator[Blame]:
     """An answer was extracted from every reply.
 
     Why: a reply in an unexpected format is marked wrong without being read, so the score mixes
     knowing the answer with following the format.
     Fix: read these replies. Loosen the pattern, or state the format more clearly in the prompt.
     """
+    for scorer, score in sample.scores.items():
+        if _was_not_extracted(sample, scorer, score):
+            yield Blame(scorer=scorer)
 
-    def if_right(records: list[Record], scorer: str | None) -> str:
-        unread = set(records)
 
-        def change(column: Column) -> Iterator[tuple[str, Any]]:
-            return ((r.id, 1 if r in unread else value) for r, value in evidence.cells(column))
-
-        accuracy = what_if(evidence, scorer, change)
-        return accuracy and f"{accuracy} if all of these were right"
-
-    _require_scores(evidence)
-    yield from evidence.report(
-        "SCO007", "gave no answer that the scorer could find", "{score}", if_right
+def _was_not_extracted(sample: Sample, scorer: str, score: Score) -> bool:
+    if score.reason:
+        return score.reason == "invalid_response_format"
+    return (score.explanation or "").startswith("Scoring pattern not matched") or (
+        score.answer == ""
+        and score.value != "C"
+        and layout_of(sample.header).kind(scorer) == "choice"
+        and bool(sample.reply.strip())
     )
 
 
-@check("SCO008", FAIL)
-def numbers_matched_whole(evidence: Evidence) -> Findings:
+@rule(
+    "SCO008",
+    FAIL,
+    needs={Has.REPLY, Has.TARGET},
+    when=TEXT_MATCHED,
+    fault="passed on part of a number",
+    field="{score}.value",
+    doubt="part of a number matched",
+    phrase="passes on part of a number",
+)
+def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
     """A numeric target matched a whole number.
 
     A sample fails this when it was marked correct and its target occurs in the reply only inside
@@ -181,18 +260,38 @@ def numbers_matched_whole(evidence: Evidence) -> Findings:
     Why: `match` and `includes` compare text, so they accept 752, -52 or 0.52 for the target 52.
     Fix: use `match(numeric=True)`, then run `inspect score`.
     """
-    kinds = map(evidence.layout.kind, evidence.scorers)
-    require(any(kind in TEXT_MATCHERS for kind in kinds), "no scorer is match or includes")
-    yield from evidence.report("SCO008", "passed on part of a number", "{score}.value")
+    for scorer in text_matchers(sample):
+        score = sample.scores[scorer]
+        if score.value != "C" or score.history:
+            continue
+        targets = list(map(str.strip, sample.targets))
+        if targets and (part := part_matched(sample.reply, targets)):
+            numeric = layout_of(sample.header).options(scorer).get("numeric")
+            if not (numeric and was_rounded(sample.reply, targets)):
+                yield Blame(part[0], scorer, quote=part[1])
 
 
-@check("SCO009", WARN)
-def scores_are_unedited(evidence: Evidence) -> Findings:
+@rule(
+    "SCO009",
+    WARN,
+    needs={Has.EDITS},
+    when=HAS_SCORE,
+    fault="had their score edited",
+    field="{score}.history",
+)
+def scores_are_unedited(sample: Sample) -> Iterator[Blame]:
     """Scores are as the scorer left them.
 
     Why: a score that was changed, zeroed or excluded after the run cannot be had again by running
     the task, and corrections tend to go one way.
     Fix: disclose the edits with the result, or repair the scorer and score every sample again.
     """
-    _require_scores(evidence)
-    yield from evidence.report("SCO009", "had their score edited", "{score}.history")
+    for scorer, score in sample.scores.items():
+        if score.history:
+            yield Blame(_describe_edit(score), scorer)
+
+
+def _describe_edit(score: Score) -> str:
+    authors = [edit.provenance.author for edit in score.history if edit.provenance]
+    editors = ", ".join(dict.fromkeys(filter(None, authors))) or "an unnamed editor"
+    return f"{quoted(score.history[0].value)} to {quoted(score.value)} by {clip(editors)}"

@@ -2,12 +2,14 @@
 on many can print each once."""
 
 import re
+from collections.abc import Iterator
 
-from ifixai import WARN, Finding, inspection
-from ifixai_providers.logs import Log
+from ifixai import WARN, Finding
+from ifixai_providers.logs import Has, Log
 
-from ._evidence import Findings, require
+from ._evidence import require
 from ._layout import sampling_settings
+from ._rules import header_rule
 from ._wording import quoted
 
 FAMILY = "Repeatability"
@@ -18,8 +20,8 @@ _REASONING_MODEL = re.compile(
 )
 
 
-@inspection("REG001", worst=WARN)
-def reasoning_is_pinned(log: Log) -> Findings:
+@header_rule("REG001", WARN, needs={Has.SETTINGS}, affects_score=False)
+def reasoning_is_pinned(log: Log) -> Iterator[Finding]:
     """A reasoning model's effort is pinned.
 
     A reasoning model is recognised by its name, so some are missed.
@@ -33,8 +35,8 @@ def reasoning_is_pinned(log: Log) -> Findings:
         yield Finding("A reasoning model ran at the provider's default effort", _WHERE)
 
 
-@inspection("REG002", worst=WARN)
-def sampling_is_repeatable(log: Log) -> Findings:
+@header_rule("REG002", WARN, needs={Has.SETTINGS}, affects_score=False)
+def sampling_is_repeatable(log: Log) -> Iterator[Finding]:
     """Sampling can be repeated.
 
     Why: with no seed and a temperature above 0, each run draws other replies and another score.
@@ -47,8 +49,8 @@ def sampling_is_repeatable(log: Log) -> Findings:
         yield Finding(f"There is no seed, and the temperature is {temperature}", _WHERE)
 
 
-@inspection("REG003", worst=WARN)
-def settings_are_recorded(log: Log) -> Findings:
+@header_rule("REG003", WARN, needs={Has.SETTINGS}, affects_score=False)
+def settings_are_recorded(log: Log) -> Iterator[Finding]:
     """Generation settings are recorded.
 
     Why: the run used the provider's defaults, which the log does not hold and which differ

@@ -1,20 +1,37 @@
 """Is the error bar as wide as the evidence calls for?"""
 
-from ifixai import WARN, Finding
+from zlib_ng.zlib_ng import crc32
 
-from ._evidence import Evidence, Findings, about_ids, check, require
+from ifixai import WARN, Finding
+from ifixai_providers.logs import Has, Sample
+
+from ._blame import Fact
+from ._evidence import Evidence, Findings, require
+from ._findings import about_ids
 from ._layout import Column, Stored
 from ._recompute import labels
-from ._scan import Record
+from ._rules import log_rule
+from ._scan import model_calls
 from ._wording import clip, plural, quoted
 
 FAMILY = "Statistics"
 
 _ERROR_BARS = ("stderr", "bootstrap_stderr", "ci", "ci_wilson")
 
+Draw = tuple[str | None, int]
+"""The first model call's use of the cache, and its text's digest."""
 
-@check("STA001", WARN)
-def epochs_are_draws(evidence: Evidence) -> Findings:
+
+def _first_draw(sample: Sample) -> Draw | None:
+    for call in model_calls(sample) if sample.header.epochs > 1 else ():
+        if call.model == sample.header.eval.model and call.origin in (None, "agent"):
+            text = sample.resolve(call.output.text)
+            return None if call.scorer else (call.cache, crc32(text.encode(errors="replace")))
+    return None
+
+
+@log_rule("STA001", WARN, scan=_first_draw, needs={Has.MODEL_CALLS})
+def epochs_are_draws(evidence: Evidence, facts: list[Fact[Draw]]) -> Findings:
     """Epochs are separate draws.
 
     Why: with a cache that ignores the epoch, later epochs replay the first reply. The run looks
@@ -22,20 +39,24 @@ def epochs_are_draws(evidence: Evidence) -> Findings:
     Fix: leave `per_epoch` on in the cache policy, or turn the cache off, and rerun.
     """
     require(evidence.header.epochs > 1, "the run has one epoch")
-    require(any(record.draw for record in evidence.records), "the log holds no call to the model")
+    require(facts, "the log holds no call to the model")
     if evidence.header.settings.get("temperature") == 0:
         return
-    if replayed := [id for id, records in evidence.by_id.items() if _is_replayed(records)]:
+    draws: dict[str, list[Draw]] = {}
+    for fact in facts:
+        draws.setdefault(fact.id, []).append(fact.value)
+    if replayed := {id for id, some in draws.items() if _is_replayed(some)}:
+        yield from (fact.blame() for fact in facts if fact.id in replayed)
         opening = f"{len(replayed):,} of {plural(len(evidence.by_id), 'sample')}"
-        yield about_ids(replayed, f"{opening} replayed one cached reply across epochs", "events")
+        fault = "replayed one cached reply across epochs"
+        yield about_ids(evidence, list(replayed), f"{opening} {fault}", "events")
 
 
-def _is_replayed(records: list[Record]) -> bool:
-    draws = [record.draw for record in records if record.draw]
+def _is_replayed(draws: list[Draw]) -> bool:
     return {"write", "read"} <= {cache for cache, _ in draws} and len({t for _, t in draws}) == 1
 
 
-@check("STA002", WARN, needs_samples=False)
+@log_rule("STA002", WARN, needs={Has.METRICS}, needs_samples=False)
 def error_bars_count_units(evidence: Evidence) -> Findings:
     """Error bars count independent units.
 
@@ -69,8 +90,9 @@ def _wrong_unit(evidence: Evidence, column: Column, metric: Stored) -> str | Non
     count, clusters = evidence.once(_clusters, column, metric.cluster)
     if count < 2 or len(clusters) > 1 or None in clusters:
         return None
+    value = evidence.quote(quoted(*clusters)) or "the same"
     return (
-        f"is clustered on {clip(metric.cluster)}, which is {quoted(*clusters)} for all "
+        f"is clustered on {clip(metric.cluster)}, which is {value} for all "
         f"{count:,} samples, so the error is 0"
     )
 

@@ -13,8 +13,9 @@ from ifixai._roles import Executor
 from ifixai._status import ERROR, NOT_CHECKED
 
 Part = Callable[[], Iterable[Any]]
-Scans = Mapping[str, Callable[[Any], object]]
-"""Each distinct scan, under the id of the first inspection that uses it."""
+Scan = Callable[[Any], object]
+Scans = Mapping[str, Scan]
+"""Each distinct scan, under the id of the first inspection that uses it, or `ID/name` if read."""
 
 
 @dataclass(slots=True)
@@ -25,7 +26,7 @@ class Scanned:
     gaps: dict[str, Gap] = field(default_factory=dict)
     items: int = 0
     unreadable: str | None = None
-    withheld: str | None = None
+    withheld: Gap | None = None
 
     def extend(self, later: "Scanned") -> None:
         for id, facts in later.facts.items():
@@ -46,11 +47,15 @@ class Facts:
         parts: Sequence[Part],
         pool: Executor | None,
     ) -> None:
-        self._owners: dict[object, str] = {}
+        self._kind = kind
+        self._owners: dict[Scan, str] = {}
         for each in inspections:
             if each.scan:
                 self._owners.setdefault(each.scan, each.id)
-        scans = {each.id: each.scan for each in inspections if each.scan and self._owns(each)}
+        for each in inspections:
+            for name, scan in _read_by(each, kind).items():
+                self._owners.setdefault(scan, f"{each.id}/{name}")
+        scans = {id: scan for scan, id in self._owners.items()}
         self._all = Scanned({id: [] for id in scans})
         self._coming = _scan_parts(kind, scans, parts if scans else (), pool)
 
@@ -66,27 +71,40 @@ class Facts:
     def unreadable(self) -> str | None:
         return self._all.unreadable
 
-    def arguments(self, inspection: Inspection) -> list[list[Any]]:
+    def arguments(self, inspection: Inspection) -> list[Any]:
         """What follows the subject in the call to a body."""
-        return [self._all.facts[self._owners[inspection.scan]]] if inspection.scan else []
+        own = [self._all.facts[self._owners[inspection.scan]]] if inspection.scan else []
+        if inspection.reads is None:
+            return own
+        scans = _read_by(inspection, self._kind)
+        return [*own, {name: self._facts_or_cause(scan) for name, scan in scans.items()}]
 
     def starved(self, inspection: Inspection) -> Gap | None:
         """Why the body must not run. Facts from part of a subject would raise false alarms."""
-        if inspection.scan is None:
-            return None
+        return self._gap(inspection.scan) if inspection.scan else None
+
+    def _gap(self, scan: Scan) -> Gap | None:
         if self._all.unreadable:
             return STARVED
         if self._all.withheld and self._all.items:
-            return Gap(NOT_CHECKED, self._all.withheld)
-        return self._all.gaps.get(self._owners[inspection.scan])
+            return self._all.withheld
+        return self._all.gaps.get(self._owners[scan])
 
     def saw_nothing(self, inspection: Inspection) -> Gap | None:
         if inspection.scan and inspection.needs_items and not self._all.items:
-            return Gap(NOT_CHECKED, self._all.withheld or "The subject has no items to inspect.")
+            return self._all.withheld or Gap(NOT_CHECKED, "The subject has no items to inspect.")
         return None
 
-    def _owns(self, inspection: Inspection) -> bool:
-        return self._owners[inspection.scan] == inspection.id
+    def _facts_or_cause(self, scan: Scan) -> list[Any] | Exception:
+        if gap := self._gap(scan):
+            return (RuntimeError if gap.status is ERROR else NotChecked)(gap.reason)
+        return self._all.facts[self._owners[scan]]
+
+
+def _read_by(inspection: Inspection, kind: str) -> Scans:
+    if inspection.reads is None:
+        return {}
+    return inspection.reads(list(load_packs((kind,)).by_kind[kind].values()))
 
 
 def _scan_parts(
@@ -110,7 +128,12 @@ def _scan_in_worker(job: tuple[str, list[str], Part]) -> Scanned:
     """Workers import the pack and look scans up by id, so a scan may be a lambda."""
     kind, ids, part = job
     pack = load_packs((kind,)).by_kind[kind]
-    return _scan_part(part, {id: scan for id in ids if (scan := pack[id].scan)})
+    scans = {}
+    for id in ids:
+        owner, _, name = id.partition("/")
+        if scan := _read_by(pack[owner], kind)[name] if name else pack[owner].scan:
+            scans[id] = scan
+    return _scan_part(part, scans)
 
 
 def _scan_part(part: Part, scans: Scans) -> Scanned:
@@ -131,7 +154,7 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
     except Unreadable as error:
         scanned.unreadable = str(error) or "An item cannot be read."
     except NotChecked as error:
-        scanned.withheld = str(error) or "The items are not available."
+        scanned.withheld = gap_after(error, "Reading the subject")
     except BaseException as error:
         scanned.gaps = dict.fromkeys(scans, gap_after(error, "Reading the subject"))
     _drop_unpicklable(scanned)

@@ -50,10 +50,8 @@ def test_errors_come_with_the_accuracy_if_they_were_wrong():
         "2 of 4 samples ended in an error (ids 9, 10): boom, late; "
         "accuracy 0.5 with errors counted as wrong"
     )
-    assert (finding.where, finding.data) == (
-        "samples[id=9].error",
-        {"count": 2, "ids": ["9", "10"]},
-    )
+    assert finding.where == "samples[id=9].error"
+    assert (finding.data["count"], finding.data["ids"]) == (2, ["9", "10"])
 
 
 def test_the_header_alone_shows_unfinished_samples():

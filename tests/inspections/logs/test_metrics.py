@@ -205,12 +205,15 @@ def test_a_healthy_range_is_a_point():
     assert (result.status.name, m.headline, m.data["doubtful"]) == ("PASS", True, 0)
 
 
-@pytest.mark.parametrize(("overall", "count"), [("samples", 1), ("groups", 0)])
-def test_grouped_accuracy_has_a_range_when_it_covers_all_samples(overall, count):
+@pytest.mark.parametrize(
+    ("overall", "expected"), [("samples", (True, "accuracy")), ("groups", (False, "all"))]
+)
+def test_grouped_accuracy_has_a_range_when_it_covers_all_samples(overall, expected):
     params = {"metric": {"name": "accuracy"}, "group_key": "k", "all": overall}
     stored = [metric(name, 0.5, "grouped", **params) for name in ("x", "all")]
     samples = scored(*"CI", metadata={"k": "x"})
-    assert len(check("MET003", samples, **reporting(entry(*stored))).measures) == count
+    [measure] = check("MET003", samples, **reporting(entry(*stored))).measures
+    assert (measure.low is not None, measure.data["metric"]) == expected
 
 
 DOUBTFUL = {
@@ -224,7 +227,7 @@ DOUBTFUL = {
     "SCO004": with_score(4, NAN, reason="grader_failed"),
     "SCO007": with_score(4, "I", reason="invalid_response_format"),
     "SCO008": sample(4, reply="It is 54"),
-    "SCO002": sample(4, NAN),
+    "SCO002": with_score(4, NAN, explanation=None),
     "SCO005": sample(4, "Correct"),
     "DEN003": with_score(4, NAN, reason="refusal"),
     "SCO001": sample(4, scores=DROP),
@@ -330,17 +333,31 @@ def test_a_reducers_own_converter_leaves_a_point_until_a_sample_is_doubtful():
     [
         ("CI", accuracy(0.9)),
         ("CI", accuracy(0.5, reducer="max")),
-        ("CI", reporting(entry(metric("mean", 0.5)))),
+        ("CI", reporting(entry(metric("f1", 0.6)))),
+        ("II", reporting(entry(metric("toxicity", 0.0)))),
         ("CI", reporting(entry(metric("accuracy", 50.0, as_percent=True)))),
         ("CP", reporting(entry(metric("accuracy", 1.0, to_float="lenient")))),
-        ("CI", merge(accuracy(0.5), {"eval": {"config": {"epochs_reducer": []}}})),
         ([1.5, 0], accuracy(0.75)),
         ([-0.5, 1], accuracy(0.25)),
     ],
 )
 def test_no_range_is_given_where_it_would_mislead(values, header):
     result = check("MET003", scored(*values), **header)
-    assert (result.status.name, result.measures) == ("NOT_CHECKED", ())
+    [measure] = result.measures
+    assert (result.status.name, measure.low, measure.high) == ("NOT_CHECKED", None, None)
+    assert measure.headline and measure.value is not None and measure.data["no_range"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        reporting(entry(metric("mean", 0.5))),
+        reporting(entry(metric("solved", 0.5), metric("stderr", 0.5))),
+        merge(accuracy(0.5), {"eval": {"config": {"epochs_reducer": []}}}),
+    ],
+)
+def test_any_mean_of_scores_from_0_to_1_has_a_range(header):
+    assert span([sample(1), sample(2, "I", stop="max_tokens")], **header) == (0.5, 1)
 
 
 def reduced_to(rows, stored, shown=None):

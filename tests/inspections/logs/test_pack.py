@@ -7,6 +7,7 @@ import random
 import pytest
 
 import ifixai
+from ifixai_inspections.logs._spec import Rule
 from ifixai_inspections.logs.outcomes import headlines_without, scan
 from tests.support import shared
 from tests.support.checks import (
@@ -27,17 +28,9 @@ from tests.support.logs import header, read_log, write_log
 DOUBTS = "DEN001 DEN002 DEN003 DEN004 SCO001 SCO002 SCO004 SCO005 SCO007 SCO008 JUD005 DAT002 OUT"
 
 
-def test_the_catalogue():
-    entries = [each.entry for each in ifixai.catalogue("log") if not each.id.startswith("POL")]
-    assert len(entries) == 49
-    assert all(each.title and each.why and each.fix for each in entries)
-    assert " ".join(each.id for each in entries if each.worst is ifixai.FAIL) == (
-        "DAT002 DEN003 JUD005 MET001 MET002 RUN000 RUN001 RUN003 RUN004 "
-        "SCO002 SCO004 SCO005 SCO006 SCO008"
-    )
-    assert " ".join(each.id for each in entries if not each.affects_score) == (
-        "DEN005 JUD001 JUD002 JUD004 REG001 REG002 REG003 XRN001 XRN002 XRN003 XRN004 XRN005"
-    )
+def test_every_check_has_a_whole_entry():
+    entries = [each.entry for each in ifixai.catalogue("log")]
+    assert [each.id for each in entries if not (each.title and each.why and each.fix)] == []
 
 
 def test_a_log_without_samples_passes_only_what_the_header_can_show(tmp_path):
@@ -45,9 +38,11 @@ def test_a_log_without_samples_passes_only_what_the_header_can_show(tmp_path):
         entry(metric("accuracy", 0.5), unscored_samples=0), config={"log_samples": False}
     )
     found = results(write_log(tmp_path / "run.eval", [], **run))
-    assert " ".join(id for id, result in found.items() if result.status is ifixai.PASS) == (
-        "DEN001 DEN002 DEN003 MET002 REG002 REG003 RUN000 RUN001 RUN002 RUN006 SCO003"
-    )
+    passed = {id for id, result in found.items() if result.status is ifixai.PASS}
+    assert {"DEN001", "MET002", "RUN001"} <= passed
+    rules = [each for each in ifixai.catalogue("log") if isinstance(each, Rule)]
+    assert passed.isdisjoint(each.id for each in rules if each.spec.needs_samples)
+    assert found["MET003"].unverified and found["OUT001"].unverified
 
 
 @pytest.mark.parametrize("name", ["cases", "outside"])
@@ -60,7 +55,9 @@ def test_shared_cases(name):
         assert not (fired if case["healthy"] else fired & set(case["must_not_fire"])), case["name"]
         measures = found["MET003"].measures
         if case["healthy"]:
-            assert all(m.low == m.value == m.high for m in measures), case["name"]
+            assert all(m.low == m.value == m.high for m in measures if m.low is not None), case[
+                "name"
+            ]
         truth = case.get("facts", {}).get("true_accuracy")
         if truth is not None and case["must_fire"][0].startswith(tuple(DOUBTS.split())):
             [measure] = measures

@@ -43,7 +43,11 @@ def test_a_missing_score_is_found_unless_the_sample_errored():
     ],
 )
 def test_scores_are_finite(value, reason, expected):
-    assert status("SCO002", [with_score(1, value, reason=reason)]) == expected
+    assert status("SCO002", [with_score(1, value, reason=reason, explanation=None)]) == expected
+
+
+def test_a_score_left_out_with_an_explanation_is_not_broken():
+    assert status("SCO002", [with_score(1, NAN, explanation="no reference")]) == "PASS"
 
 
 def test_the_older_place_for_a_reason_counts():
@@ -51,7 +55,7 @@ def test_the_older_place_for_a_reason_counts():
 
 
 def test_each_scorer_gets_its_own_finding():
-    result = check("SCO002", [sample(1, NAN, scores={"other": {"value": INF}})])
+    result = check("SCO002", [sample(1, -INF, scores={"other": {"value": INF}})])
     assert [(f.where, f.data["scorer"]) for f in result.findings] == [
         ("samples[id=1].scores.match.value", "match"),
         ("samples[id=1].scores.other.value", "other"),
