@@ -10,8 +10,12 @@ PIP = $(BIN)/python -m pip --quiet --disable-pip-version-check
 demo: $(VENV)/.product
 	$(BIN)/ifixai run --demo --exit-zero
 
+# Tests that install another harness are left to .ci/run, which empties MARKS.
+MARKS ?= not installs
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: $(VENV)/.tools
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m "$(MARKS)" $(ARGS)
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

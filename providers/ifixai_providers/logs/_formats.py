@@ -71,7 +71,8 @@ def _named(name: str, format: Format, sources: list[Source], options: Options) -
     first = list(islice(found, 2))
     if not first:
         raise Unreadable(f"it is a result of {format.HARNESS.title}, but holds nothing to audit")
-    is_alone, digest, taken = len(first) == 1, cache(Source.sha256), set()
+    is_alone, digest = len(first) == 1, cache(Source.sha256)
+    taken: set[str] = set()
     for contents in chain(first, found):
         label = _distinct(_label(contents), taken)
         yield Log._of(name if is_alone else f"{name}#{label}", contents, sources, options, digest)
