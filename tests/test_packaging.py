@@ -41,7 +41,7 @@ def test_built_in_plugins_use_only_the_kernels_public_names():
 
 
 def test_all_names_exactly_what_the_kernel_exports():
-    modules = {"documents", "keys", "manifest", "schemas", "testing"}
+    modules = {"commands", "documents", "keys", "manifest", "schemas", "testing"}
     exported = {name for name in vars(ifixai) if not name.startswith("_")} - modules
     assert exported == set(ifixai.__all__) - {"__version__"}
 

@@ -28,13 +28,14 @@ def audit(
     run is signed into that folder with the user's key. Raises `UsageError`, or `Stop` when the run
     ends early.
     """
-    from ifixai._pipeline.plan import make_plan
-    from ifixai._pipeline.runs import Means, run_in_folder, run_in_memory
+    from ifixai._pipeline.plan import Request, make_plan
+    from ifixai._pipeline.runs import run_in_memory, start
+    from ifixai._pipeline.workers import Means
 
-    plan = make_plan(_names(targets), options or {}, select=select, ignore=ignore)
+    request = Request(targets=_names(targets), options=options or {}, select=select, ignore=ignore)
     if out is None:
-        return run_in_memory(plan)
-    run_in_folder(plan, Path(out), Means())
+        return run_in_memory(make_plan(request))
+    start(request, Path(out), Means())
     return read_run(out)
 
 

@@ -15,6 +15,7 @@ class Finding:
     `status`, `why`, `fix` and `affects_score` default to the inspection's, and are filled in on a
     finding read back from a run. `exchange` is a conversation that shows the fault, and `quote`
     the words in it to mark. An inspection across subjects names those at fault in `subjects`.
+    In a run with a baseline, `baseline` is read back as "new", "worse" or "known".
     """
 
     message: str
@@ -28,6 +29,7 @@ class Finding:
     exchange: Exchange | None = None
     quote: str = ""
     subjects: tuple[str, ...] = ()
+    baseline: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,17 @@ from typing import Any
 from ifixai import _plugins
 from ifixai._errors import UsageError
 from ifixai._run import Clause, Framework
-from ifixai.documents import load_schema, load_yaml
+from ifixai._text import suggest
 
 
 def load_mapping(typed: str) -> Framework:
-    name = _plugins.known_name("mappings", typed, "mapping")
+    """The installed mapping of this name, in whatever letter case. Raises `UsageError`."""
+    from ifixai.documents import load_schema, load_yaml
+
+    known = _plugins.names("mappings")
+    if not (name := next((each for each in known if each.casefold() == typed.casefold()), "")):
+        hint = suggest(typed, known)
+        raise UsageError(f"There is no mapping {typed!r}.{hint} Installed: {', '.join(known)}.")
     try:
         package = files(_plugins.load("mappings", name))
     except (_plugins.PluginError, TypeError, AttributeError) as error:

@@ -11,7 +11,7 @@ from typing import Any
 from ifixai import _plugins
 from ifixai._diagnostics import diagnose
 from ifixai._errors import UsageError
-from ifixai._inspection import Inspection
+from ifixai._inspection import Entry, Inspection
 from ifixai._providers import provider_or_none
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -24,6 +24,7 @@ class Packs:
 
     by_kind: dict[str, dict[str, Inspection]] = field(default_factory=dict)
     pack_of: dict[str, str] = field(default_factory=dict)
+    names_of: dict[str, list[str]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     makers: list[tuple[str, Callable[[Options], Iterable[Inspection]]]] = field(
         default_factory=list
@@ -75,7 +76,7 @@ def load_packs(kinds: tuple[str, ...]) -> Packs:
             packs.problems.append(f"The id {id} is claimed by {' and by '.join(rivals)}")
             continue
         ((each, names),) = claimants.items()
-        packs.pack_of[id] = names[0]
+        packs.pack_of[id], packs.names_of[id] = names[0], names
         for name in names:
             packs.by_kind[name.partition(".")[0]][id] = each
     return packs
@@ -86,6 +87,15 @@ def whole_catalogue(kind: str | None) -> list[Inspection]:
     if packs.problems:
         raise UsageError("; ".join(packs.problems))
     return list(packs.inspections.values())
+
+
+def installed_packs() -> tuple[dict[str, list[Entry]], list[str]]:
+    """The entries of each pack by its entry point, the kernel's under "", and any problems."""
+    packs, found = load_packs(all_kinds()), {"": list(RESERVED.values())}
+    for id, each in packs.inspections.items():
+        for name in packs.names_of[id]:
+            found.setdefault(name, []).append(each.entry)
+    return found, packs.problems
 
 
 def _require_kind(name: str) -> None:

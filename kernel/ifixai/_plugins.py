@@ -8,7 +8,6 @@ from typing import Any
 from stevedore.named import NamedExtensionManager
 
 from ifixai._diagnostics import diagnose
-from ifixai._errors import UsageError
 from ifixai._text import describe_error, suggest
 
 _GROUPS_THAT_SHAPE_NO_RESULT = {
@@ -26,18 +25,8 @@ def names(group: str) -> list[str]:
     return list(dict.fromkeys(entry.name for entry in _entries(group)))
 
 
-def known_name(group: str, typed: str, noun: str) -> str:
-    """The installed name that the user means, in whatever letter case."""
-    known = names(group)
-    for name in known:
-        if name.casefold() == typed.casefold():
-            return name
-    hint = suggest(typed, known)
-    raise UsageError(f"There is no {noun} {typed!r}.{hint} Installed: {', '.join(known)}.")
-
-
 def origin(group: str, name: str) -> str:
-    """The distribution and version that supply a name."""
+    """The distribution and version that supply a name in `ifixai.<group>`."""
     found = (_identity(entry.dist) for entry in _entries(group) if entry.name == name)
     return " and ".join(" ".join(identity) for identity in found)
 
@@ -86,6 +75,9 @@ class Group(Mapping[str, Any]):
         if name not in self._names:
             raise KeyError(name)
         return load(self._group, name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

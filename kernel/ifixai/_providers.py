@@ -32,6 +32,11 @@ def all_providers() -> list[Provider]:
     return list({id(provider): provider for provider in loaded if provider}.values())
 
 
+def demo_targets(kind: str | None = None) -> list[str]:
+    providers = sorted(all_providers(), key=lambda provider: provider.scheme)
+    return [t for each in providers if each.demo and kind in (None, each.kind) for t in each.demo()]
+
+
 def by_suffix(path: str) -> str | None:
     return _owner_of_suffix(os.path.splitext(path)[1][1:].lower())
 

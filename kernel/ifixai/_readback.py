@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,10 @@ from typing import TYPE_CHECKING, Any
 from ifixai import _stored
 from ifixai._errors import UsageError
 from ifixai._inspection import Entry
+from ifixai._pipeline.packing import ids_in
 from ifixai._record import Record
-from ifixai._run import Inspected, Result, Run, Waiver
+from ifixai._run import Inspected, Result, Run
+from ifixai._shelf import MANY, LazySequence, Shelf
 from ifixai._status import ERROR, NOT_CHECKED, PASS, Status
 from ifixai._text import describe_error
 
@@ -25,29 +28,36 @@ _ODD_BODY = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError
 
 @dataclass(slots=True)
 class _Subject:
-    described: Inspected
-    names: tuple[str]
-    planned: tuple[str, ...]
+    """`described` and `records` hold JSON, or its place on the shelf once it has been put away."""
+
+    name: str
+    kind: str
+    described: Any
+    records: Any
+    waiting: frozenset[str]
     is_target: bool
-    results: list[Result] = field(default_factory=list)
-    calls: int = 0
-    usage: Counter[str] = field(default_factory=Counter)
+    size: int = 0
+    status: Status = NOT_CHECKED
+    unverified: bool = False
+    superseded_by: str | None = None
 
 
 class RunBuilder:
     def __init__(self) -> None:
-        self._start: Record | None = None
+        self._start = Record(0, "", "", "run", {}, {})
         self._ended = ""
         self._entries: dict[str, Entry] = {}
         self._subjects: dict[str, _Subject] = {}
-        self._across: list[Result] = []
+        self._open: _Subject | None = None
+        self._shelf = Shelf()
+        self._across: list[Record] = []
         self._finished = 0
         self._skipped: dict[str, str] = {}
-        self._plans: dict[tuple[str, ...], tuple[str, ...]] = {}
-        self._used_waivers: set[int] = set()
+        self._used_waivers: set[int | None] = set()
         self._stopped: str | None = None
         self._seal: str | None = None
         self._misunderstood: str | None = None
+        self._shared = lru_cache(maxsize=64)(lambda ids: ids)
 
     def add(self, record: Record) -> None:
         """Take the next record. One that is not understood is held against the run in `build`."""
@@ -68,24 +78,27 @@ class RunBuilder:
         raise UsageError(f"The manifest is sound, but {self._misunderstood} is not understood.")
 
     def _assemble(self, read_blob: Callable[[str], bytes]) -> Run:
-        start = self._start or Record(0, "", "", "run", {}, {})
-        body, sealed = start.body, self._seal is not None
-        results = self._results(sealed)
-        status = Status.worst(result.counted_status for result in results)
-        if results and self._seal and self._seal in Status.__members__:
-            status = Status.worst([status, Status(self._seal)])
-        if status is PASS and (not sealed or any(result.unverified for result in results)):
-            status = NOT_CHECKED
-        alone = (subject for subject in self._subjects.values() if subject.is_target)
-        finished = self._finished + sum(len(s.results) >= len(s.planned) for s in alone)
+        start, sealed, subjects = self._start, self._seal is not None, list(self._subjects.values())
+        body, counted = start.body, [each for each in subjects if each.superseded_by is None]
+        among = cache(lambda kind: tuple(each.name for each in counted if each.kind == kind))
+        across = [self._result_across(record, among, read_blob) for record in self._across]
+        sizes = [*(each.size + sealed * len(each.waiting) for each in counted), len(across)]
+        results = LazySequence(
+            sizes, lambda n: self._results_of(counted[n]) if n < len(counted) else across
+        )
+        inspected = LazySequence([1] * len(subjects), lambda n: [self._inspected(subjects[n])])
+        statuses = {ERROR if sealed and each.waiting else each.status for each in counted}
+        statuses |= {result.counted_status for result in across}
+        if results and self._seal in Status.__members__:
+            statuses.add(Status(self._seal))
+        unverified = any(map(attrgetter("unverified"), [*counted, *across]))
+        status = Status.worst(statuses)
+        finished = self._finished + sum(each.is_target and not each.waiting for each in subjects)
         mappings = json.loads(read_blob(start.blobs["mappings"])) if body.get("mappings") else []
         return Run(
-            status=status,
-            subjects=[
-                replace(subject.described, calls=subject.calls, usage=dict(subject.usage))
-                for subject in self._subjects.values()
-            ],
-            results=results,
+            status=NOT_CHECKED if status is PASS and (unverified or not sealed) else status,
+            subjects=inspected if len(subjects) > MANY else list(inspected),
+            results=results if len(subjects) > MANY else list(results),
             id=body.get("id", ""),
             tool=body.get("tool", ""),
             started=start.time,
@@ -96,33 +109,81 @@ class RunBuilder:
             left_out=body.get("left_out", []),
             skipped=self._skipped,
             unused_waivers=[
-                Waiver(waiver["check"], tuple(waiver["subjects"]), waiver["reason"])
+                _stored.load_waiver(waiver)
                 for index, waiver in enumerate(body.get("waivers", []))
                 if index not in self._used_waivers
             ],
             mappings=list(map(_stored.load_framework, mappings)),
             replays=body.get("replays"),
+            baseline=body.get("baseline"),
             sealed=sealed,
+            resumable=not sealed and "targets" in start.blobs and not body.get("replays"),
+            unverified=unverified,
             pending=0 if sealed else max(0, body.get("planned", 0) - finished - len(self._skipped)),
             stopped=None if sealed else self._stopped,
             _read_blob=read_blob,
         )
 
-    def _results(self, sealed: bool) -> list[Result]:
-        results: list[Result] = []
-        for subject in self._subjects.values():
-            if subject.described.superseded_by is not None:
+    def _inspected(self, subject: _Subject) -> Inspected:
+        described = self._fetch(subject.described)
+        return Inspected(
+            subject.name, subject.kind, superseded_by=subject.superseded_by, **described
+        )
+
+    def _results_of(self, subject: _Subject) -> list[Result]:
+        names, entry, results = (subject.name,), self._entry, []
+        for body, blobs in self._fetch(subject.records):
+            if "inspection" in body:
+                results.append(self._result(body, blobs, names))
                 continue
-            absent = set(subject.planned).difference(r.inspection for r in subject.results)
-            lost = [
-                Result(self._entry(id), subject.names, ERROR, "It was planned, but has no result.")
-                for id in (absent if sealed else ())
-            ]
-            results += sorted(subject.results + lost, key=lambda result: result.inspection)
-        return results + self._across
+            measures = self._measures(body)
+            for why, ids in [(None, body.get("passed", ())), *body.get("not_checked", {}).items()]:
+                status = PASS if why is None else NOT_CHECKED
+                results += [
+                    Result(entry(id), names, status, why, (), measures(id, ())) for id in ids
+                ]
+        for id in subject.waiting if self._seal is not None else ():
+            results.append(Result(entry(id), names, ERROR, "It was planned, but has no result."))
+        return sorted(results, key=attrgetter("entry.id"))
+
+    @staticmethod
+    def _measures(packed: Mapping[str, Any]) -> Callable[..., Any]:
+        stored = packed.get("measures", {}).items()
+        return {id: tuple(map(_stored.load_measure, each)) for id, each in stored}.get
+
+    def _result_across(
+        self, record: Record, among: Callable[[str], Any], read_blob: Callable[[str], bytes]
+    ) -> Result:
+        body, blobs = record.body, dict(record.blobs)
+        if not body.get("all_subjects"):
+            return self._result(body, blobs, body["subjects"])
+        findings = json.loads(read_blob(blobs.pop(_stored.FINDINGS_BLOB)))
+        return self._result({**body, "findings": findings}, blobs, among(body["scope"]))
+
+    def _result(self, body: _stored.Json, blobs: Mapping[str, str], names: Sequence[str]) -> Result:
+        return _stored.load_result(body, self._entry(body["inspection"]), tuple(names), blobs)
 
     def _entry(self, id: str) -> Entry:
-        return self._entries.get(id) or Entry(id, id)
+        return self._entries.get(id) or Entry(intern(id), id)
+
+    def _fetch(self, held: Any) -> Any:
+        return self._shelf.get(held) if isinstance(held, int) else held
+
+    def _take(self, subject: _Subject) -> _Subject:
+        """Have it in memory. A subject's records come together, so the last one is put away."""
+        if (last := self._open) and last is not subject and len(self._subjects) > MANY:
+            last.described, last.records = map(self._shelf.put, (last.described, last.records))
+        subject.described, subject.records = map(self._fetch, (subject.described, subject.records))
+        self._open = subject
+        return subject
+
+    def _keep(self, name: str, record: Record, ids: Sequence[str], status: Status) -> None:
+        subject = self._take(self._subjects[name])
+        subject.records.append((record.body, record.blobs))
+        subject.size += len(ids)
+        subject.waiting = self._shared(subject.waiting.difference(ids))
+        subject.status = Status.worst([subject.status, status])
+        subject.unverified |= bool(record.body.get("unverified"))
 
     def _read_run(self, record: Record) -> None:
         self._start = record
@@ -131,54 +192,46 @@ class RunBuilder:
 
     def _read_subject(self, record: Record) -> None:
         body = record.body
-        name, planned = intern(body["name"]), tuple(map(intern, body.get("inspections", ())))
-        details, files = dict(body.get("details", {})), dict(body.get("files", {}))
-        described = Inspected(name, intern(body["kind"]), body.get("sha256"), details, files=files)
-        self._subjects[name] = _Subject(
-            described, (name,), self._plans.setdefault(planned, planned), "target" not in body
-        )
+        name, planned = intern(body["name"]), frozenset(map(intern, body.get("inspections", ())))
+        described = {key: dict(body.get(key, {})) for key in ("details", "files")}
+        described |= {"sha256": body.get("sha256")}  # type: ignore[dict-item]
+        subject = _Subject(name, intern(body["kind"]), described, [], planned, "target" not in body)
+        self._subjects[name] = self._take(subject)
 
     def _read_finished(self, record: Record) -> None:
         self._finished += 1
 
     def _read_details(self, record: Record) -> None:
-        subject = self._subjects[record.body["subject"]]
-        details = {**subject.described.details, **record.body["details"]}
-        subject.described = replace(subject.described, details=details)
+        described = self._take(self._subjects[record.body["subject"]]).described
+        described["details"] = {**described["details"], **record.body["details"]}
 
     def _read_skipped(self, record: Record) -> None:
         self._skipped[intern(record.body["name"])] = intern(record.body["reason"])
 
     def _read_superseded(self, record: Record) -> None:
-        subject = self._subjects[record.body["subject"]]
-        subject.described = replace(subject.described, superseded_by=intern(record.body["by"]))
+        self._subjects[record.body["subject"]].superseded_by = intern(record.body["by"])
 
     def _read_call(self, record: Record) -> None:
-        subject = self._subjects[record.body["subject"]]
-        subject.calls += 1
-        subject.usage.update(record.body.get("usage", {}))
+        described = self._take(self._subjects[record.body["subject"]]).described
+        usage = Counter(described.get("usage", {}))
+        usage.update(record.body.get("usage", {}))
+        described |= {"calls": described.get("calls", 0) + 1, "usage": dict(usage)}
 
     def _read_result(self, record: Record) -> None:
         body = record.body
-        entry, status = self._entry(intern(body["inspection"])), Status(body["status"])
-        names = tuple(map(intern, body["subjects"]))
-        alone = len(names) == 1 and not body.get("across")
-        owner = self._subjects.get(names[0]) if alone else None
-        waiver: dict[str, Any] = body.get("waiver", {})
-        result = Result(
-            entry,
-            owner.names if owner else names,
-            status,
-            body.get("reason") and intern(body["reason"]),
-            tuple(_stored.load_finding(each, entry, status) for each in body.get("findings", ())),
-            tuple(map(_stored.load_measure, body.get("measures", ()))),
-            waiver.get("reason"),
-            tuple(record.blobs.items()),
-            bool(body.get("unverified")),
-        )
-        (owner.results if owner else self._across).append(result)
-        if waiver:
-            self._used_waivers.add(waiver["index"])
+        names = list(map(intern, body["subjects"]))
+        result = self._result(body, record.blobs, names)
+        if len(names) == 1 and not body.get("across") and names[0] in self._subjects:
+            self._keep(names[0], record, [result.inspection], result.counted_status)
+        else:
+            self._across.append(record)
+        self._used_waivers.add(body.get("waiver", {}).get("index"))
+
+    def _read_results(self, record: Record) -> None:
+        body = record.body
+        self._measures(body)  # Now, so that a fault is reported with its line.
+        ids = list(map(intern, ids_in(body)))
+        self._keep(body["subject"], record, ids, PASS if body.get("passed") else NOT_CHECKED)
 
     def _read_stop(self, record: Record) -> None:
         self._stopped = intern(record.body["reason"])

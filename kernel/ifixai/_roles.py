@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from ifixai._claims import Claims
+from ifixai._errors import UsageError
 from ifixai._exchange import Exchange, Verdict
 
 if TYPE_CHECKING:
@@ -64,6 +65,20 @@ class Option:
     @property
     def name(self) -> str:
         return self.flag.removeprefix("--").replace("-", "_")
+
+    def read(self, value: Any) -> Any:
+        """The option's JSON, from a flag's text or a settings file's value."""
+        if self.metavar is None:
+            if not isinstance(value, bool):
+                raise UsageError(f"{self.name} is true or false.")
+            return value
+        if isinstance(value, list) and not self.repeat:
+            raise UsageError(f"{self.name} takes one value, not a list.")
+        try:
+            parsed = [self.parse(str(t)) for t in (value if isinstance(value, list) else [value])]
+        except (ValueError, UsageError) as error:
+            raise UsageError(f"{self.flag}: {error}") from None
+        return parsed if self.repeat else parsed[0]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,9 @@ class Result:
 
     `reason` explains NOT_CHECKED and ERROR. `waiver` is the reason for which the user set a WARN
     or FAIL aside: `status` stays what was found, and the run counts `counted_status`.
-    An `unverified` result lacks evidence that should be there, so the run cannot pass.
+    An `unverified` result lacks evidence that should be there, so the run cannot pass. An
+    `unreadable` one says that its subject is. In a run with a baseline, a WARN or FAIL has the
+    `baseline` "new", "worse" or "known"; a known one has a `waiver` too.
     """
 
     entry: Entry
@@ -29,6 +31,8 @@ class Result:
     waiver: str | None = None
     attachments: tuple[tuple[str, str], ...] = ()
     unverified: bool = False
+    unreadable: bool = False
+    baseline: str | None = None
 
     @property
     def inspection(self) -> str:
@@ -58,11 +62,15 @@ class Inspected:
 
 @dataclass(frozen=True, slots=True)
 class Waiver:
-    """Sets one inspection aside for the subjects that match a pattern."""
+    """Sets one inspection aside for the subjects that match a pattern.
+
+    `details` narrows it: patterns for members of a finding's `data` or its subject's `details`.
+    """
 
     check: str
     subjects: tuple[str, ...]
     reason: str
+    details: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +112,10 @@ class Run:
     is never PASS, `pending` counts the subjects still to finish, and `stopped` may say why.
     `left_out` holds the ids that were not selected, and `skipped` the files that are no subject,
     each with the reason. `key` is the signer's public key as `ed25519:<hex>`; it and `head` are
-    empty, and `folder` is None, for a run made in memory.
+    empty, and `folder` is None, for a run made in memory. `baseline` is the head of the run that
+    findings were compared with. `unverified` says that some result is, and `resumable` that
+    `ifixai resume` can finish the run. With over 1,000 subjects, `subjects` and `results` are read
+    from a temporary file on each pass.
     """
 
     status: Status
@@ -122,7 +133,10 @@ class Run:
     unused_waivers: Sequence[Waiver] = ()
     mappings: Sequence[Framework] = ()
     replays: str | None = None
+    baseline: str | None = None
     sealed: bool = True
+    resumable: bool = False
+    unverified: bool = False
     pending: int = 0
     stopped: str | None = None
     folder: Path | None = None

@@ -12,11 +12,12 @@ from ifixai._exchange import Exchange
 from ifixai._findings import Finding, Measure
 from ifixai._inspection import Entry
 from ifixai._record import portable
-from ifixai._run import Clause, Framework
+from ifixai._run import Clause, Framework, Result, Waiver
 from ifixai._status import Status
 
 Json = Mapping[str, Any]
 
+FINDINGS_BLOB = "ifixai.findings"
 _ENTRY_MEMBERS = tuple(member.name for member in fields(Entry) if member.name != "id")
 
 
@@ -57,7 +58,30 @@ def load_finding(stored: Json, entry: Entry, status: Status) -> Finding:
         exchange=Exchange.from_json(stored["exchange"]) if "exchange" in stored else None,
         quote=_text(stored.get("quote", "")),
         subjects=tuple(map(_text, stored.get("subjects", ()))),
+        baseline=stored.get("baseline"),
     )
+
+
+def load_result(stored: Json, entry: Entry, names: tuple[str, ...], blobs: Json) -> Result:
+    status = Status(stored["status"])
+    return Result(
+        entry,
+        names,
+        status,
+        stored.get("reason") and _text(stored["reason"]),
+        tuple(load_finding(each, entry, status) for each in stored.get("findings", ())),
+        tuple(map(load_measure, stored.get("measures", ()))),
+        stored.get("waiver", {}).get("reason"),
+        tuple(blobs.items()),
+        bool(stored.get("unverified")),
+        bool(stored.get("unreadable")),
+        stored.get("baseline"),
+    )
+
+
+def load_waiver(stored: Json) -> Waiver:
+    details = {key: tuple(patterns) for key, patterns in stored.get("details", {}).items()}
+    return Waiver(stored["check"], tuple(stored["subjects"]), stored["reason"], details)
 
 
 def store_measure(measure: Measure) -> Json:

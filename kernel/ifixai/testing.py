@@ -20,7 +20,7 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.context import Session
 from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.outcome import Outcome
-from ifixai._providers import all_providers
+from ifixai._providers import demo_targets
 from ifixai._record import portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Context, Options
@@ -119,9 +119,7 @@ def run_reporter(name: str, run: Run) -> bytes:
 
 def demo_run(kind: str | None = None) -> Run:
     """The run of `ifixai run --demo`, made in memory; with a `kind`, of those subjects alone."""
-    providers = [each for each in all_providers() if kind in (None, each.kind)]
-    targets = [target for each in providers if each.demo for target in each.demo()]
-    if not targets:
+    if not (targets := demo_targets(kind)):
         raise AssertionError(f"No provider has a demo of the kind {kind!r}.")
     return audit(targets, options=_seeded({"demo": True}))
 

@@ -15,10 +15,11 @@ import msgspec
 
 import ifixai_providers.logs
 from ifixai import _plugins, catalogue
-from ifixai._cli.console import VERIFY_EXIT, Exit
 from ifixai._cli.parser import whole_parser
 from ifixai._reserved import RESERVED
+from ifixai.commands import Exit
 from ifixai.documents import load_schema
+from ifixai_commands._enclosed import VERIFY_EXIT
 from ifixai_providers.logs import Header, Message, Output, Reduction, Sample, Score, open_log
 from tests.support import ROOT, cli
 
@@ -26,6 +27,7 @@ SNAPSHOT = Path(__file__).with_name("surface.txt")
 
 PUBLIC_MODULES = (
     "ifixai",
+    "ifixai.commands",
     "ifixai.documents",
     "ifixai.keys",
     "ifixai.manifest",

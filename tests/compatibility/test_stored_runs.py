@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ifixai import _plugins, keys, read_run
-from ifixai._config import load_config
+from ifixai_commands._config import load_config
 from tests.support.toy import command
 
 FORMATS = sorted(Path(__file__).with_name("stored").glob("format-*"))

@@ -97,7 +97,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("\nreports: [htlm]", "2: There is no reporter 'htlm'. Did you mean html?"),
         ("options:\n  flavor: x", "2: unknown key 'flavor'. Did you mean flavour?"),
         ("options:\n  budget: lots", "2: --budget"),
-        ("fail_on: never", "1: fail_on: Input should be 'warn' or 'fail'"),
+        ("fail_on: never", "1: fail_on: Input should be 'warn', 'fail' or 'score'"),
         ("ignore: a\nignore: b", "2: the key 'ignore' is given twice"),
         ("waivers:\n\t- check: x", "not tabs"),
         ("a: 1\nb:\xa0x\nc: 2", "no-break space"),

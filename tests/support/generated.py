@@ -3,8 +3,8 @@
 import json
 
 from ifixai import catalogue
-from ifixai._config import Config
 from ifixai._reserved import RESERVED
+from ifixai_commands._config import Config
 from tests.support import ROOT
 
 _INTRODUCTION = """\
@@ -49,7 +49,7 @@ def config_schema():
 
 GENERATED = {
     "docs/catalogue.md": catalogue_page,
-    "kernel/ifixai/schemas/config.schema.json": config_schema,
+    "plugins/ifixai_commands/config.schema.json": config_schema,
 }
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ import shtab
 from ifixai._cli.console import Exit
 from ifixai._cli.parser import whole_parser
 
+GROUP = "set up"
+
 _PATHS = {"TARGET", "FILE", "DIR", "RUN", "K.pub", "A", "B"}
 
 

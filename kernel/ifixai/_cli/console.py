@@ -16,9 +16,6 @@ class Exit(IntEnum):
     USAGE = 4
 
 
-VERIFY_EXIT = {"valid": 0, "invalid": 1, "unsealed": 3}
-
-
 def say(message: object) -> None:
     """On stderr, since stdout carries the report and nothing else."""
     try:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ifixai import _diagnostics, _plugins
 from ifixai._cli.console import Exit, say, silence
-from ifixai._cli.parser import parse_command, whole_parser
+from ifixai._cli.parser import overview, parse_command
 from ifixai._errors import Stop, Unreachable, Unreadable, UsageError
 from ifixai._text import describe_error, suggest
 from ifixai._version import __version__
@@ -51,7 +51,7 @@ def _dispatch(words: Sequence[str]) -> int:
         print(f"ifixai {__version__}")
         return Exit.OK
     if name in ("-h", "--help", "help"):
-        whole_parser().print_help()
+        print(overview())
         return Exit.OK if words else Exit.USAGE
     if name not in (known := _plugins.names("commands")):
         hint = f" Did you mean `ifixai run {name}`?" if os.path.exists(name) else ""

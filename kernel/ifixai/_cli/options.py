@@ -1,7 +1,7 @@
 """The flags that providers declare."""
 
 import argparse
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ifixai._errors import UsageError
@@ -11,7 +11,12 @@ from ifixai._roles import Option
 _DESTINATION = "option:"
 
 
-def declared() -> dict[str, tuple[Option, list[str]]]:
+def declared_options() -> Mapping[str, Option]:
+    """The options of all providers, by name."""
+    return {name: option for name, (option, _) in _declared().items()}
+
+
+def _declared() -> dict[str, tuple[Option, list[str]]]:
     """Each option by name, with the kinds of subject that take it."""
     found: dict[str, tuple[Option, list[str]]] = {}
     for provider in all_providers():
@@ -23,10 +28,13 @@ def declared() -> dict[str, tuple[Option, list[str]]]:
     return found
 
 
-def add_provider_flags(parser: argparse.ArgumentParser, *, only_tuning: bool = False) -> None:
+def add_provider_flags(
+    parser: argparse.ArgumentParser, *, kind: str | None = None, only_tuning: bool = False
+) -> None:
+    """Add the flags of all providers, or of those that open one kind of subject."""
     groups: dict[str, Any] = {}
-    for name, (option, kinds) in declared().items():
-        if only_tuning and not option.tuning:
+    for name, (option, kinds) in _declared().items():
+        if (only_tuning and not option.tuning) or kind not in (None, *kinds):
             continue
         title = "for " + ", ".join(f"{kind}s" for kind in sorted(kinds))
         if title not in groups:
@@ -43,29 +51,10 @@ def add_provider_flags(parser: argparse.ArgumentParser, *, only_tuning: bool = F
         )
 
 
-def typed_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {
-        name.removeprefix(_DESTINATION): value
-        for name, value in vars(arguments).items()
-        if name.startswith(_DESTINATION)
+def provider_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The providers' flags that the user gave, parsed, by name."""
+    typed = {
+        k.removeprefix(_DESTINATION): v for k, v in vars(arguments).items() if _DESTINATION in k
     }
-
-
-def parse_options(typed: Mapping[str, Any]) -> dict[str, Any]:
-    known = declared() if typed else {}
-    return {name: parse_option(known[name][0], value) for name, value in typed.items()}
-
-
-def parse_option(option: Option, value: Any) -> Any:
-    if option.metavar is None:
-        if not isinstance(value, bool):
-            raise UsageError(f"{option.name} is true or false.")
-        return value
-    if isinstance(value, list) and not option.repeat:
-        raise UsageError(f"{option.name} takes one value, not a list.")
-    texts: Iterable[Any] = value if isinstance(value, list) else [value]
-    try:
-        parsed = [option.parse(str(text)) for text in texts]
-    except (ValueError, UsageError) as error:
-        raise UsageError(f"{option.flag}: {error}") from None
-    return parsed if option.repeat else parsed[0]
+    known = declared_options() if typed else {}
+    return {name: known[name].read(value) for name, value in typed.items()}

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from inspect import cleandoc
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,15 +13,19 @@ from ifixai._errors import UsageError
 from ifixai._text import suggest
 from ifixai._version import __version__
 
-_ABOUT = "Can this AI result be trusted, and can you prove it to someone else?"
+_ABOUT = """\
+usage: ifixai [-h] [--version] COMMAND ...
+
+Can this AI result be trusted, and can you prove it to someone else?"""
+_HEADINGS = ("audit results", "compare models", "signed runs", "set up")
 _EPILOG = """\
 examples:
   ifixai run --demo                 try it on packaged subjects
-  ifixai run logs/                  audit every Inspect log in a folder
+  ifixai run logs/                  audit every eval result in a folder
   ifixai verify RUN --key team.pub  check a run that someone sent you
 
 exit codes: 0 PASS, 1 WARN, 2 FAIL, 3 ERROR, nothing checked or stopped early, 4 bad usage"""
-_EVERYDAY_FIRST = ("run", "compare", "report", "verify", "resume", "replay", "list", "explain")
+_EVERYDAY_FIRST = ("run", "samples", "review", "compare", "rank", "verify", "report", "resume")
 
 
 class Parser(argparse.ArgumentParser):
@@ -57,24 +61,36 @@ def parse_command(name: str, words: Sequence[str]) -> argparse.Namespace:
 
 
 def whole_parser() -> Parser:
-    """Every command with every flag, for help and completion."""
-    parser = Parser(prog="ifixai", description=_ABOUT, epilog=_EPILOG)
+    """Every command with every flag, for completion."""
+    parser = Parser(prog="ifixai")
     parser.add_argument("--version", action="version", version=f"ifixai {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command, summary in _commands():
+        subparser = commands.add_parser(name, help=summary.replace("%", "%%"), **_texts(command))
+        if command:
+            _configure(subparser, command)
+            getattr(command, "configure_lazily", lambda parser: None)(subparser)
+    return parser
+
+
+def overview() -> str:
+    """The commands under the headings that they declare, in the order of their jobs."""
+    groups: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
+    for name, command, summary in _commands():
+        heading = str(getattr(command, "GROUP", "other commands"))
+        groups.setdefault(heading, []).append(f"    {name:11} {summary}")
+    listed = ("\n".join([f"{heading}:", *rows]) for heading, rows in groups.items() if rows)
+    return "\n\n".join([_ABOUT, *listed, _EPILOG])
+
+
+def _commands() -> Iterator[tuple[str, Any, str]]:
     installed = _plugins.names("commands")
     for name in dict.fromkeys([*(n for n in _EVERYDAY_FIRST if n in installed), *installed]):
         try:
             command = _plugins.load("commands", name)
+            yield name, command, _texts(command)["description"].partition("\n")[0]
         except _plugins.PluginError as error:
-            commands.add_parser(name, help=f"broken: {error}".replace("%", "%%"))
-            continue
-        texts = _texts(command)
-        summary = texts["description"].partition("\n")[0].replace("%", "%%")
-        subparser = commands.add_parser(name, help=summary, **texts)
-        _configure(subparser, command)
-        if add_more := getattr(command, "configure_lazily", None):
-            add_more(subparser)
-    return parser
+            yield name, None, f"broken: {error}"
 
 
 def _path(text: str) -> Path:

@@ -14,6 +14,7 @@ from ifixai._inspection import Entry, Inspection
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
+from ifixai._pipeline.packing import pack
 from ifixai._pipeline.scan import Facts
 from ifixai._pipeline.targets import Target
 from ifixai._providers import provider_or_none
@@ -30,7 +31,7 @@ Written = tuple[str, Mapping[str, Any], Mapping[str, bytes]]
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """All that a worker needs. `progress` is what an interrupted run has recorded."""
+    """All that a worker needs. `progress` is the journal's, for an interrupted run."""
 
     target: Target
     kind: str
@@ -38,7 +39,8 @@ class Job:
     across: Sequence[str]
     options: Options
     folder: str
-    progress: Mapping[str, frozenset[str] | None]
+    progress: Mapping[str, tuple[set[str], set[str]]]
+    packed: bool
 
 
 @dataclass(slots=True)
@@ -49,11 +51,12 @@ class Services:
     pool: Executor | None = None
 
 
-def examine_in_worker(job: Job) -> list[Written]:
+def examine_in_worker(jobs: Sequence[Job]) -> list[Written]:
     records: list[Written] = []
-    token = _storage.working_folder.set(Path(job.folder))
+    token = _storage.working_folder.set(Path(jobs[0].folder))
     try:
-        examine(job, lambda *record: records.append(record), Services())
+        for job in jobs:
+            examine(job, lambda *record: records.append(record), Services())
     finally:
         _storage.working_folder.reset(token)
     return records
@@ -88,9 +91,10 @@ class _Examination:
     def __init__(self, job: Job, name: str, sink: Sink, services: Services) -> None:
         self._job, self._name, self._sink, self._services = job, name, sink, services
         self._announced = name in job.progress
-        done = job.progress.get(name, ())
-        self._inspected = done is None
-        self._done = set(job.ids if done is None else done)
+        waiting, others = job.progress.get(name, (job.ids, ()))
+        self._done = {*job.ids, *others}.difference(waiting)
+        self._inspected = self._announced and not waiting and bool(job.ids)
+        self._packed: dict[str, Any] = {}
 
     @contextmanager
     def reporting_faults(self) -> Iterator[None]:
@@ -104,8 +108,14 @@ class _Examination:
                 self._leave_rest(Gap(NOT_CHECKED, "The subject cannot be read."))
         except (Unreachable, _plugins.PluginError) as error:
             self._give_up(str(error))
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"The subject was {self._name}.")
+            raise
         except BaseException as error:
             self._give_up(gap_after(error, f"The provider {self._job.target.provider}").reason)
+        if self._packed:
+            packed, self._packed = self._packed, {}
+            self._sink("results", {"subject": self._name, **packed}, {})
 
     def inspect(self, subject: Any) -> None:
         if not self._inspected:
@@ -216,5 +226,9 @@ class _Examination:
 
     def _write(self, outcome: Outcome, **marks: bool) -> None:
         if outcome.entry.id not in self._done:
-            outcome.write(self._sink, **marks)
+            outcome.write(self._pack if self._job.packed else self._sink, **marks)
             self._done.add(outcome.entry.id)
+
+    def _pack(self, type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
+        if blobs or not pack(self._packed, body):
+            self._sink(type, body, blobs)

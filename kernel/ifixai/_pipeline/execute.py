@@ -4,10 +4,12 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, tee
 from typing import Any
 
+from ifixai import _stored
 from ifixai._diagnostics import diagnose
+from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
@@ -20,7 +22,10 @@ from ifixai._pipeline.workers import Workers
 from ifixai._providers import provider_or_none
 from ifixai._reserved import PLUGINS
 from ifixai._roles import Executor, Provider
-from ifixai._status import ERROR, NOT_CHECKED
+from ifixai._shelf import MANY, loaded
+from ifixai._status import ERROR, FAIL, NOT_CHECKED, WARN
+
+_MOST_UNPACKED = 10
 
 
 @dataclass(slots=True)
@@ -33,26 +38,36 @@ class Execution:
     read_blob: Callable[[str], bytes]
     calls: CallBook = field(default_factory=CallBook)
     workers: Workers = field(default_factory=Workers)
+    _folder: str = field(default_factory=os.getcwd)
 
     def run(self) -> None:
         for problem in self.plan.problems:
             self._report_plugin(problem)
         todo = (t for t in self.plan.targets if not self.journal.is_finished(t.name))
+        can_split = self.workers.split_from < float("inf")
+        services = Services(self.calls, self.workers.executor if can_split else None)
         # Stretches of targets keep the plan's order, so no order depends on the workers.
         for is_sent, targets in groupby(todo, self._is_sent_whole):
-            jobs = list(map(self._job, targets))
             if is_sent and self.workers.executor:
-                self._send(jobs, self.workers.executor)
+                batches = self.workers.batches(list(targets), len(self.plan.targets))
+                self._send(batches, self.workers.executor)
             else:
-                self._examine_here(jobs)
+                for target in targets:
+                    examine(self._job(target), self.record, services)
         self._mark_superseded()
         for kind, ids in self.plan.across.items():
+            states = self.journal.subjects.items()
+            names = tuple(name for name, s in states if s.kind == kind and not s.superseded)
             for id in ids:
-                self._inspect_across(kind, id)
+                self._inspect_across(kind, id, names)
 
     def record(self, type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
-        if type == "result" and (waiver := waiver_for(body, self.plan.waivers)):
-            body = {**body, "waiver": waiver}
+        if type == "result" and body["status"] in (WARN, FAIL):
+            body = self._set_aside(body)
+        if type == "result" and len(body["subjects"]) > MANY:
+            # A line has a limit, which the names of very many subjects would pass.
+            blobs = {**blobs, _stored.FINDINGS_BLOB: json.dumps(body["findings"]).encode()}
+            body = {**body, "subjects": [], "all_subjects": True, "findings": []}
         elif type == "subject":
             diagnose("info", "inspecting", subject=body["name"], kind=body["kind"])
         self.append(type, body, blobs)
@@ -61,6 +76,16 @@ class Execution:
         """Write a result that belongs to no single subject, unless it is on record."""
         if (outcome.entry.id, scope) not in self.journal.general:
             outcome.write(self.record, across=True, scope=scope)
+
+    def _set_aside(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
+        plan, details = self.plan, self.journal.details
+        if not (plan.waivers or plan.baseline):
+            return body
+        entry = plan.catalogue.get(id := body["inspection"]) or Entry(id)
+        result = _stored.load_result(body, entry, tuple(body["subjects"]), {})
+        if waiver := waiver_for(result, plan.waivers, details):
+            return {**body, "waiver": waiver}
+        return plan.baseline._mark(body, result, details) if plan.baseline else body
 
     def _is_sent_whole(self, target: Target) -> bool:
         return self.workers.takes_whole(target) and not self.journal.progress(target.name)
@@ -74,56 +99,59 @@ class Execution:
             self.plan.each.get(kind, ()),
             self.plan.across.get(kind, ()) if has_peers else (),
             self.plan.options,
-            os.getcwd(),
+            self._folder,
             self.journal.progress(target.name),
+            packed=len(self.plan.targets) > _MOST_UNPACKED,
         )
 
-    def _examine_here(self, jobs: Iterable[Job]) -> None:
-        can_split = self.workers.split_from < float("inf")
-        services = Services(self.calls, self.workers.executor if can_split else None)
-        for job in jobs:
-            examine(job, self.record, services)
-
-    def _send(self, jobs: list[Job], executor: Executor) -> None:
-        for job, records in zip(jobs, executor.map(examine_in_worker, jobs), strict=True):
-            if isinstance(records, Exception):
-                examine(job, self.record, Services(), lost=gap_after(records, "A worker").reason)
-            else:
+    def _send(self, batches: Iterable[list[Target]], executor: Executor) -> None:
+        ours, theirs = tee(list(map(self._job, batch)) for batch in batches)
+        answers = executor.map(examine_in_worker, theirs)
+        for jobs in ours:
+            try:
+                records = next(answers)
+            except KeyboardInterrupt as interrupt:
+                interrupt.add_note(f"A worker had not finished {jobs[0].target.name}.")
+                raise
+            if not isinstance(records, Exception):
                 for record in records:
                     self.record(*record)
+                continue
+            reason = gap_after(records, "A worker").reason
+            if len(jobs) > 1:  # Alone, only the guilty one fails again.
+                self._send(([job.target] for job in jobs), executor)
+            else:
+                examine(jobs[0], self.record, Services(), lost=reason)
 
     def _mark_superseded(self) -> None:
         """Only among files found in folders: a file that the user names is always judged."""
-        states = self.journal.subjects
-        found: dict[int, tuple[Provider, dict[str, Any]]] = {}
+        found: dict[int, tuple[Provider, dict[str, str]]] = {}
         for target in self.plan.targets:
             provider = provider_or_none(target.provider)
             if provider and provider.supersede and target.in_folder:
                 for name in self.journal.progress(target.name):
-                    _, details = found.setdefault(id(provider), (provider, {}))
-                    details[name] = json.loads(states[name].details)
-        for provider, details in found.values():
+                    found.setdefault(id(provider), (provider, {}))[1][name] = name
+        for provider, names in found.values():
+            details = loaded(names, self.journal.details)
             try:
                 replaced = dict(provider.supersede(details)) if provider.supersede else {}
             except BaseException as error:
                 self._report_plugin(gap_after(error, f"The {provider.kind} provider").reason)
                 continue
-            for name in details:
-                if replaced.get(name, name) != name and not states[name].superseded:
+            for name in names:
+                if replaced.get(name, name) != name and not self.journal.subjects[name].superseded:
                     self.record("superseded", {"subject": name, "by": str(replaced[name])}, {})
 
-    def _inspect_across(self, kind: str, id: str) -> None:
-        states = self.journal.subjects
-        names = [name for name, s in states.items() if s.kind == kind and not s.superseded]
-        packs = load_packs((kind,)).given(self.plan.options)
+    def _inspect_across(self, kind: str, id: str, names: tuple[str, ...]) -> None:
+        packs, errors = load_packs((kind,)).given(self.plan.options), self.journal.summary_errors
         inspection = packs.by_kind[kind].get(id)
         summaries = self.journal.summaries(id, names, self.read_blob)
-        failed = next((name for name in names if id in states[name].summary_errors), None)
+        failed = next((name for name in names if id in errors.get(name, ())), None)
         outcome = Outcome(self.plan.catalogue[id], names, f"The pack {packs.pack_of.get(id)}")
         if inspection is None:
             outcome.gap = Gap(ERROR, f"No installed pack holds {id}.")
         elif failed:
-            outcome.gap = Gap(ERROR, f"{failed}: {states[failed].summary_errors[id]}")
+            outcome.gap = Gap(ERROR, f"{failed}: {errors[failed][id]}")
         elif len(summaries) < 2:
             outcome.gap = Gap(NOT_CHECKED, f"It takes two {kind}s that can be compared.")
         else:

@@ -2,27 +2,27 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
+from ifixai._pipeline.packing import ids_in
 from ifixai._record import Record
-from ifixai._status import PASS, Status
+from ifixai._shelf import Shelf, loaded
+from ifixai._status import NOT_CHECKED, PASS, Status
 
 
 @dataclass(slots=True)
 class SubjectState:
-    """Only what the rest of the run needs, since there may be very many."""
+    """`details` and `summary` are places on the shelf. `waiting` holds the ids with no result."""
 
     kind: str
-    details: str
-    planned: int
-    done: list[str] | None = field(default_factory=list)
-    status: Status = Status.NOT_CHECKED
-    summaries: dict[str, str] = field(default_factory=dict)
-    summary_blobs: Mapping[str, str] = field(default_factory=dict)
-    summary_errors: Mapping[str, str] = field(default_factory=dict)
+    details: int
+    waiting: set[str] | None
+    status: Status = NOT_CHECKED
+    summary: int = 0
+    summarised: frozenset[str] = frozenset()
     superseded: bool = False
     unverified: bool = False
 
@@ -31,89 +31,97 @@ class Journal:
     def __init__(self) -> None:
         self.start: Record | None = None
         self.subjects: dict[str, SubjectState] = {}
-        self.finished: set[str] = set()
-        self.members: dict[str, list[str]] = {}
         self.general: dict[tuple[str, str], Status] = {}
+        self.summary_errors: dict[str, Mapping[str, str]] = {}
         self.has_evidence = False
+        self._finished: set[str] = set()
+        self._members: dict[str, list[str]] = {}
+        self._extra: dict[str, set[str]] = {}
         self._unverified = False
-        self._planned: set[str] = set()
+        self._shelf = Shelf()
+        self._shared = lru_cache(maxsize=1024)(lambda ids: ids)
 
     def note(self, record: Record) -> None:
         body = record.body
         match record.type:
             case "result":
                 self._note_result(body)
+            case "results":
+                self._advance(body["subject"], ids_in(body), PASS if "passed" in body else None)
             case "run":
                 self.start = record
-                self._planned = {id for ids in body.get("inspections", {}).values() for id in ids}
             case "subject":
-                name, details = body["name"], json.dumps(body.get("details", {}))
-                planned = len(body["inspections"])
-                self.subjects[name] = SubjectState(intern(body["kind"]), details, planned)
+                name, details = body["name"], self._shelf.put(body.get("details", {}))
+                waiting = set(body["inspections"])
+                self.subjects[name] = SubjectState(intern(body["kind"]), details, waiting)
                 if "target" in body:
-                    self.members.setdefault(body["target"], []).append(name)
+                    self._members.setdefault(body["target"], []).append(name)
             case "summary":
-                state = self.subjects[body["subject"]]
-                state.summaries = {
-                    intern(id): intern(json.dumps(value)) for id, value in body["values"].items()
-                }
-                state.summary_blobs, state.summary_errors = record.blobs, body["errors"]
+                self._note_summary(body, record.blobs)
             case "skipped" | "finished":
-                self.finished.add(body["name"])
+                self._finished.add(body["name"])
             case "superseded":
                 self.subjects[body["subject"]].superseded = True
             case "call":
                 self.has_evidence = True
 
-    def is_finished(self, name: str) -> bool:
-        """Whether a target is. Only its own record says that a claim has no further subject."""
-        state = None if name in self.members else self.subjects.get(name)
-        return name in self.finished or (state is not None and state.done is None)
+    def is_finished(self, target: str) -> bool:
+        """Only its own record says that a claim has no further subject."""
+        state = None if target in self._members else self.subjects.get(target)
+        return target in self._finished or (state is not None and state.waiting is None)
 
-    def progress(self, target: str) -> dict[str, frozenset[str] | None]:
-        """For each announced subject of a target, the ids that have a result; None is all."""
-        names = self.members.get(target, [target] * (target in self.subjects))
-        done = ((name, self.subjects[name].done) for name in names)
-        return {name: None if ids is None else frozenset(ids) for name, ids in done}
+    def progress(self, target: str) -> dict[str, tuple[set[str], set[str]]]:
+        """For each announced subject of a target: the ids still to run, and others on record."""
+        names = self._members.get(target, [target] * (target in self.subjects))
+        return {n: (self.subjects[n].waiting or set(), self._extra.get(n, set())) for n in names}
+
+    def details(self, name: str) -> Any:
+        return self._shelf.get(self.subjects[name].details) if name in self.subjects else {}
 
     def summaries(
-        self, id: str, names: list[str], read_blob: Callable[[str], bytes]
-    ) -> dict[str, Any]:
+        self, id: str, names: tuple[str, ...], read_blob: Callable[[str], bytes]
+    ) -> Mapping[str, Any]:
         """What the subjects left for an inspection across them. Equal ones are decoded once."""
-        decode, fetch = cache(json.loads), cache(lambda digest: json.loads(read_blob(digest)))
-        found = {}
-        for name in names:
-            state = self.subjects[name]
-            if id in state.summaries:
-                found[name] = decode(state.summaries[id])
-            elif id in state.summary_blobs:
-                found[name] = fetch(state.summary_blobs[id])
-        return found
+        decode = lru_cache(maxsize=1024)(json.loads)
+        fetch = lru_cache(maxsize=64)(lambda digest: json.loads(read_blob(digest)))
+
+        def load(state: SubjectState) -> Any:
+            texts, blobs = self._shelf.get(state.summary)
+            return decode(texts[id]) if id in texts else fetch(blobs[id])
+
+        states = ((name, self.subjects[name]) for name in names)
+        return loaded({name: state for name, state in states if id in state.summarised}, load)
 
     def status(self) -> Status:
         counted = [state for state in self.subjects.values() if not state.superseded]
-        status = Status.worst([*(state.status for state in counted), *self.general.values()])
+        status = Status.worst({*(state.status for state in counted), *self.general.values()})
         unverified = self._unverified or any(state.unverified for state in counted)
-        return Status.NOT_CHECKED if status is PASS and unverified else status
+        return NOT_CHECKED if status is PASS and unverified else status
+
+    def _note_summary(self, body: Mapping[str, Any], blobs: Mapping[str, str]) -> None:
+        state = self.subjects[body["subject"]]
+        texts = {id: json.dumps(value) for id, value in body["values"].items()}
+        state.summary = self._shelf.put([texts, blobs])
+        state.summarised = self._shared(frozenset([*texts, *blobs]))
+        if body["errors"]:
+            self.summary_errors[body["subject"]] = body["errors"]
 
     def _note_result(self, body: Mapping[str, Any]) -> None:
-        self.has_evidence = True
         id, status = body["inspection"], PASS if "waiver" in body else Status(body["status"])
         if body.get("across"):
-            self.general[id, body["scope"]] = status
+            self.has_evidence, self.general[id, body["scope"]] = True, status
             self._unverified |= "unverified" in body
             return
-        state = self.subjects[body["subjects"][0]]
-        state.unverified |= "unverified" in body
-        if status.rank > state.status.rank:
-            state.status = status
-        if state.done is not None:
-            state.done.append(id)
-            if (
-                len(state.done) >= state.planned
-                and self._count_planned(state.done) >= state.planned
-            ):
-                state.done = None
+        name = body["subjects"][0]
+        self.subjects[name].unverified |= "unverified" in body
+        if id not in (self.subjects[name].waiting or ()):
+            self._extra.setdefault(name, set()).add(id)
+        self._advance(name, [id], status)
 
-    def _count_planned(self, ids: list[str]) -> int:
-        return len(self._planned.intersection(ids))
+    def _advance(self, name: str, ids: list[str], status: Status | None) -> None:
+        self.has_evidence, state = True, self.subjects[name]
+        if status and status.rank > state.status.rank:
+            state.status = status
+        if state.waiting is not None:
+            state.waiting.difference_update(ids)
+            state.waiting = state.waiting or None

@@ -21,7 +21,10 @@ from ifixai._text import without_secrets
 
 
 @contextmanager
-def new_ledger(plan: Plan, folder: Path, key_file: Path | None) -> Iterator["Ledger"]:
+def new_ledger(
+    first: Callable[[], tuple[Any, Any]], folder: Path, key_file: Path | None
+) -> Iterator["Ledger"]:
+    """`first` gives the body and the blobs of the first record."""
     key, file = keys.signing_key(key_file), folder / manifest.FILE_NAME
     taken = UsageError(
         f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
@@ -34,7 +37,7 @@ def new_ledger(plan: Plan, folder: Path, key_file: Path | None) -> Iterator["Led
         if ledger.writer.records:  # Another process has made a whole run since we looked.
             raise taken
         try:
-            ledger.start(plan)
+            ledger.start(*first())
             yield ledger
         except (UsageError, Stop) as error:
             begun = ledger.journal.start if isinstance(error, Stop) else ledger.journal.has_evidence
@@ -68,9 +71,9 @@ class Ledger:
         self.read_blob = partial(manifest.read_blob, folder)
         self._counts: Counter[str] = Counter()
 
-    def start(self, plan: Plan) -> None:
+    def start(self, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
         with self._stopping_on_disk_faults():
-            self.writer.start(*plan.to_record())
+            self.writer.start(body, blobs)
 
     def resume(self) -> None:
         with self._stopping_on_disk_faults():
@@ -96,9 +99,13 @@ class Ledger:
                 self.writer.append("stop", {"reason": without_secrets(str(stop))})
                 self.writer.sync()
             raise
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             # It may have struck inside an append, so one more record could break the chain.
-            raise Stop("It was interrupted.") from None
+            notes = list(dict.fromkeys(getattr(interrupt, "__notes__", [])))[:2]
+            raise Stop(" ".join(["It was interrupted.", *notes])) from None
+        self.seal()
+
+    def seal(self) -> None:
         with self._stopping_on_disk_faults():
             self.writer.seal(self.journal.status().value)
 

@@ -37,6 +37,8 @@ def gap_after(error: BaseException, culprit: str) -> Gap:
     while isinstance(error, BaseExceptionGroup):
         ending = error.subgroup((Stop, UsageError, KeyboardInterrupt))
         error = (ending or error).exceptions[0]
+    if isinstance(error, KeyboardInterrupt) and not hasattr(error, "__notes__"):
+        error.add_note(f"{culprit} was running.")
     if isinstance(error, Stop | UsageError | KeyboardInterrupt):
         raise error
     if isinstance(error, NotChecked):
@@ -75,7 +77,7 @@ class Outcome:
         self.gap: Gap | None = None
         self.undecided = 0
         self.unreadable: str | None = None
-        self._subjects = subjects
+        self.subjects = subjects
         self._culprit = culprit
         self._statuses: list[Status] = []
         self._findings: list[_stored.Json] = []
@@ -104,7 +106,8 @@ class Outcome:
         if isinstance(error, Unreadable) and self._reads_subject:
             self.gap, self.unreadable = STARVED, str(error) or STARVED.reason
         else:
-            self.gap = gap_after(error, self._culprit)
+            is_interrupt = isinstance(error, KeyboardInterrupt)
+            self.gap = gap_after(error, self.entry.id if is_interrupt else self._culprit)
 
     def take(self, item: object) -> None:
         if isinstance(item, Finding):
@@ -123,7 +126,7 @@ class Outcome:
         status, reason = self._conclude()
         body: dict[str, Any] = {
             "inspection": self.entry.id,
-            "subjects": self._subjects,
+            "subjects": self.subjects,
             "status": status.value,
             "findings": self._findings,
             "measures": self._measures,

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +12,10 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
+from ifixai._pipeline.baseline import Baseline
 from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.targets import Target, providers_of
+from ifixai._providers import demo_targets
 from ifixai._record import Record, portable
 from ifixai._reserved import RESERVED
 from ifixai._roles import Options
@@ -21,12 +23,37 @@ from ifixai._run import Framework, Waiver
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
-    """`each` and `across` hold, for each kind of subject, the ids to run on one and over all.
+class Request:
+    """What to inspect and how. `select` and `ignore` hold ids or prefixes.
 
-    `reporting` holds the flags that
-    decide the reports and the exit code, for `resume` to repeat.
+    `options` are the providers', already parsed; with `demo` among them, the providers' packaged
+    subjects are the targets. `reporting` is JSON that `reporting_on_record` gives back.
     """
+
+    targets: Sequence[str]
+    options: Options = field(default_factory=dict)
+    select: Iterable[str] = ()
+    ignore: Iterable[str] = ()
+    waivers: Sequence[Waiver] = ()
+    mappings: Sequence[Framework] = ()
+    baseline: Baseline | None = None
+    reporting: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What a request would do: by kind, its targets and the number of inspections; by inspection,
+    the outside calls to expect and the most; and the problems with plugins."""
+
+    targets: Mapping[str, Sequence[str]]
+    inspections: Mapping[str, int]
+    calls: Mapping[Entry, tuple[int, int]]
+    problems: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`each` and `across` hold, for each kind of subject, the ids to run on one and over all."""
 
     typed: Sequence[str]
     targets: Sequence[Target]
@@ -39,6 +66,7 @@ class Plan:
     left_out: Sequence[str] = ()
     waivers: Sequence[Waiver] = ()
     mappings: Sequence[Framework] = field(default=())
+    baseline: Baseline | None = None
     replays: str | None = None
     reporting: Mapping[str, Any] = field(default_factory=dict)
 
@@ -60,7 +88,7 @@ class Plan:
 
     def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The body and the blobs of the run record."""
-        body = {
+        body: dict[str, Any] = {
             "targets": self.typed,
             "planned": len(self.targets),
             "options": self.options,
@@ -74,25 +102,34 @@ class Plan:
             "reporting": self.reporting,
             "catalogue": {id: _stored.store_entry(entry) for id, entry in self.catalogue.items()},
         }
-        blobs = {"targets": json.dumps(list(map(Target.to_json, self.targets))).encode()}
+        blobs = {"targets": b"[%b]" % b",".join(target.to_json() for target in self.targets)}
+        if self.baseline:
+            body["baseline"] = self.baseline.head
+            blobs["baseline"] = json.dumps(astuple(self.baseline)).encode()
         if self.mappings:
             blobs["mappings"] = json.dumps(list(map(asdict, self.mappings))).encode()
         return body, blobs
 
 
-def make_plan(
-    typed: Sequence[str],
-    options: Options,
-    *,
-    select: Iterable[str] = (),
-    ignore: Iterable[str] = (),
-    waivers: Sequence[Waiver] = (),
-    mappings: Sequence[Framework] = (),
-) -> Plan:
+def preview(request: Request) -> Preview:
+    from ifixai._pipeline.estimate import expected_calls
+
+    plan = make_plan(request)
+    return Preview(
+        {kind: [target.name for target in targets] for kind, targets in plan.by_kind.items()},
+        {kind: len(plan.each[kind]) + len(plan.across[kind]) for kind in plan.by_kind},
+        {plan.catalogue[id]: calls for id, calls in expected_calls(plan).items()},
+        plan.problems,
+    )
+
+
+def make_plan(request: Request) -> Plan:
+    options, waivers = request.options, request.waivers
+    typed = request.targets or (demo_targets() if options.get("demo") else [])
     targets = expand_all(typed, options)
     packs = load_packs(tuple(sorted({target.kind for target in targets}))).given(options)
     chosen, left_out = selection.choose(
-        packs, options, selection.prefixes(select), selection.prefixes(ignore)
+        packs, options, selection.prefixes(request.select), selection.prefixes(request.ignore)
     )
     selection.require_known([waiver.check for waiver in waivers], packs, exact=True)
     providers = providers_of(targets)
@@ -119,14 +156,16 @@ def make_plan(
         problems=packs.problems,
         left_out=left_out,
         waivers=waivers,
-        mappings=mappings,
+        mappings=request.mappings,
+        baseline=request.baseline,
+        reporting=request.reporting,
     )
 
 
 def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> Plan:
     if record is None or "targets" not in record.blobs:
         raise UsageError("This folder holds no plan from `ifixai run`. Start the run again.")
-    body = record.body
+    body, earlier = record.body, record.blobs.get("baseline")
     try:
         mappings = json.loads(read_blob(record.blobs["mappings"])) if body["mappings"] else []
         return Plan(
@@ -139,10 +178,9 @@ def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> 
             plugins=body["plugins"],
             problems=load_packs(tuple(body["inspections"])).problems,
             left_out=body["left_out"],
-            waivers=[
-                Waiver(w["check"], tuple(w["subjects"]), w["reason"]) for w in body["waivers"]
-            ],
+            waivers=list(map(_stored.load_waiver, body["waivers"])),
             mappings=list(map(_stored.load_framework, mappings)),
+            baseline=Baseline(*json.loads(read_blob(earlier))) if earlier else None,
             replays=body["replays"],
         )
     except (AttributeError, LookupError, TypeError, ValueError):

@@ -13,6 +13,7 @@ from threading import Thread, active_count
 from typing import Any, TypeVar
 
 from ifixai import _diagnostics
+from ifixai._pipeline import watchdog
 
 T = TypeVar("T")
 
@@ -20,8 +21,8 @@ _JOBS_AHEAD_PER_WORKER = 8
 
 
 class LocalPool:
-    def __init__(self, workers: int) -> None:
-        self._workers = workers
+    def __init__(self, workers: int, time_limit: float) -> None:
+        self._workers, self._time_limit = workers, time_limit
         self._processes: ProcessPoolExecutor | None = None
 
     def fork_now(self) -> None:
@@ -86,8 +87,8 @@ class LocalPool:
             return failed
 
     def _start(self, method: str) -> ProcessPoolExecutor:
-        diagnostics = (_diagnostics.settings.level, _diagnostics.settings.as_json)
-        return ProcessPoolExecutor(self._workers, get_context(method), _start_worker, diagnostics)
+        settings = (_diagnostics.settings.level, _diagnostics.settings.as_json, self._time_limit)
+        return ProcessPoolExecutor(self._workers, get_context(method), _start_worker, settings)
 
 
 def _outcome(future: Future[T]) -> T | Exception:
@@ -97,7 +98,9 @@ def _outcome(future: Future[T]) -> T | Exception:
         return error
 
 
-def _start_worker(level: _diagnostics.Level, as_json: bool) -> None:
+def _start_worker(level: _diagnostics.Level, as_json: bool, time_limit: float) -> None:
+    if time_limit:
+        watchdog.arm(time_limit)
     _diagnostics.configure(level, as_json)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and in silence.
     sys.stdout = sys.stderr  # A plugin's print must not land in a report.

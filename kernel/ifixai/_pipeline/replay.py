@@ -13,8 +13,10 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
 from ifixai._pipeline.ledger import new_ledger
 from ifixai._pipeline.outcome import Outcome
+from ifixai._pipeline.packing import unpack
 from ifixai._pipeline.plan import plan_on_record
-from ifixai._pipeline.workers import Workers
+from ifixai._pipeline.watchdog import time_limit
+from ifixai._pipeline.workers import Means, Workers
 from ifixai._record import Record, portable
 from ifixai._reserved import REPLAY
 
@@ -35,13 +37,17 @@ class _Results:
             self.start = record
         elif record.type == "subject":
             self.digests[body["name"]] = body.get("sha256"), body.get("files")
+        elif record.type == "results":
+            for result in unpack(body):
+                self.note(replace(record, type="result", body=result))
         elif record.type == "result" and body["inspection"] != REPLAY.id:
             content = json.dumps([portable(body), record.blobs], sort_keys=True).encode()
             place = body.get("scope") or ", ".join(body["subjects"])
             self.found[body["inspection"], place] = body["status"], sha256(content).digest()
 
 
-def replay(source: Path, folder: Path, key_file: Path | None) -> None:
+def replay(source: Path, folder: Path, means: Means) -> None:
+    """Judge the run in `source` again, into `folder`. It is done in this process."""
     recorded, replayed = _Results(), _Results()
     read_blob = partial(manifest.read_blob, source)
     calls = CallBook(read_blob, replaying=True)
@@ -63,7 +69,7 @@ def replay(source: Path, folder: Path, key_file: Path | None) -> None:
         plugins=_plugins.census(),
         replays=outcome.head,
     )
-    with new_ledger(plan, folder, key_file) as ledger:
+    with new_ledger(plan.to_record, folder, means.key) as ledger, time_limit(means.time_limit):
         ledger.listeners.append(replayed.note)
         # Workers cannot answer from the record, so with them a replay could send a request.
         ledger.finish(plan, calls, Workers(), partial(_compare, recorded, replayed))

@@ -11,9 +11,8 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.ledger import open_ledger
 from ifixai._pipeline.plan import Plan, plan_on_record
-from ifixai._pipeline.runs import Means
 from ifixai._pipeline.targets import Target, providers_of
-from ifixai._pipeline.workers import start_workers
+from ifixai._pipeline.workers import Means, start_workers
 from ifixai._providers import provider_or_none
 from ifixai._record import Record
 from ifixai._roles import Options
@@ -45,7 +44,7 @@ def resume(folder: Path, tuning: Options, means: Means) -> None:
         _require_same_subjects(plan, recorded)
         plan = replace(plan, options={**_carried_over(plan), **tuning})
         calls.read_blob = ledger.read_blob
-        with start_workers(plan, means.jobs, means.scheduler, key_in_memory=True) as workers:
+        with start_workers(plan, means, key_in_memory=True) as workers:
             ledger.resume()
             ledger.finish(plan, calls, workers)
 

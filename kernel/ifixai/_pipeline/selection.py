@@ -17,6 +17,13 @@ def prefixes(typed: Iterable[str]) -> tuple[str, ...]:
     return words
 
 
+def known_ids(typed: Iterable[str], *, exact: bool = False) -> tuple[str, ...]:
+    """The ids or prefixes in what a user typed. One that matches nothing is a `UsageError`."""
+    words = tuple(word.upper() for word in typed) if exact else prefixes(typed)
+    require_known(words, Packs(), exact=exact)
+    return words
+
+
 def choose(
     packs: Packs, options: Options, select: Sequence[str], ignore: Sequence[str]
 ) -> tuple[set[str], list[str]]:

@@ -1,5 +1,6 @@
 """A target: one thing to open, which gives one subject or several."""
 
+import json
 import os
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
@@ -42,12 +43,12 @@ class Target(NamedTuple):
             return []
         return [file.name for file in self.claim.files] if self.claim else [self.name]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> bytes:
         stored = {key: value for key, value in self._asdict().items() if value not in (None, ())}
         if self.claim:
             files = [(f.name, f.size, f.version, f.named, f.is_folder) for f in self.claim.files]
             stored["claim"] = {"files": files, "note": self.claim.note}
-        return stored
+        return json.dumps(stored).encode()
 
     @staticmethod
     def from_json(stored: Mapping[str, Any]) -> "Target":

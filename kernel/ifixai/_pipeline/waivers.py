@@ -1,23 +1,31 @@
 """Matching results to the user's waivers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ifixai._run import Waiver
-from ifixai._status import FAIL, WARN
+from ifixai._findings import Finding
+from ifixai._run import Result, Waiver
 
 
-def waiver_for(result: Mapping[str, Any], waivers: Sequence[Waiver]) -> dict[str, Any] | None:
+def waiver_for(
+    result: Result, waivers: Sequence[Waiver], details: Callable[[str], Mapping[str, Any]]
+) -> dict[str, Any] | None:
     """The first waiver that covers every subject at fault, as it is stored in the result."""
+
+    def covers(waiver: Waiver, finding: Finding, name: str) -> bool:
+        facts = {**details(name), **finding.data} if waiver.details else {}
+        return _matches(name, waiver.subjects) and all(
+            facts.get(key) is not None and _matches(str(facts[key]), patterns)
+            for key, patterns in waiver.details.items()
+        )
+
     # An unreadable subject was not inspected, so waiving that would make a PASS of nothing.
-    if result["status"] not in (WARN, FAIL) or result.get("unreadable"):
-        return None
-    for index, waiver in enumerate(waivers):
-        if waiver.check == result["inspection"] and all(
-            _matches(name, waiver.subjects)
-            for finding in result["findings"]
-            for name in finding.get("subjects", result["subjects"])
+    for index, waiver in enumerate(() if result.unreadable else waivers):
+        if waiver.check == result.inspection and all(
+            covers(waiver, finding, name)
+            for finding in result.findings
+            for name in finding.subjects or result.subjects
         ):
             return {"index": index, "reason": waiver.reason}
     return None

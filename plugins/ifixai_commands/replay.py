@@ -12,9 +12,11 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ifixai._cli.conclude import add_out_flag, add_shared_flags, conclude, out_folder
-from ifixai._cli.reports import load_mappings, parse_reports
-from ifixai._pipeline.replay import replay
+from ifixai.commands import Means, replay
+from ifixai_commands._conclude import add_out_flag, add_shared_flags, conclude, out_folder
+from ifixai_commands._reports import load_mappings, parse_reports
+
+GROUP = "signed runs"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,5 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     folder = out_folder(arguments)
-    work = partial(replay, arguments.run, folder, arguments.key)
+    work = partial(
+        replay, arguments.run, folder, Means(arguments.key, time_limit=arguments.time_limit)
+    )
     return conclude(work, folder, reports, arguments, mappings)

@@ -12,7 +12,9 @@ import argparse
 from pathlib import Path
 
 from ifixai import keys
-from ifixai._cli.console import Exit, say
+from ifixai.commands import Exit, say
+
+GROUP = "set up"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

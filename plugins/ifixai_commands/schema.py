@@ -8,17 +8,19 @@ Examples:
 import argparse
 import json
 
-from ifixai import _plugins
-from ifixai._cli.console import Exit
+from ifixai import plugins
+from ifixai.commands import Exit
+
+GROUP = "set up"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", type=str.lower, choices=_plugins.names("schemas"))
+    parser.add_argument("name", type=str.lower, choices=list(plugins("schemas")))
 
 
 def main(arguments: argparse.Namespace) -> int:
     from ifixai.documents import load_schema
 
-    package = _plugins.load("schemas", arguments.name)
+    package = plugins("schemas")[arguments.name]
     print(json.dumps(load_schema(package.__name__, arguments.name), indent=2))
     return Exit.OK

@@ -10,10 +10,10 @@ import argparse
 import json
 from typing import Any
 
-from ifixai import _plugins
-from ifixai._cli.console import Exit, say
-from ifixai._packs import all_kinds, load_packs
-from ifixai._text import printable
+from ifixai import plugins, printable
+from ifixai.commands import Exit, PluginError, installed_packs, origin, say
+
+GROUP = "set up"
 
 _GROUPS = ("inspections", "providers", "judges", "reporters", "mappings")
 
@@ -41,34 +41,34 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _inspections(problems: list[str]) -> list[Row]:
-    packs = load_packs(all_kinds())
-    problems += packs.problems
-    rows = [
-        {
-            "id": id,
-            "title": each.entry.title,
-            "family": each.entry.family,
-            "worst": each.entry.worst.value,
-            "kinds": [kind for kind, pack in packs.by_kind.items() if id in pack],
-            "pack": packs.pack_of[id],
-            **_origin("inspections", packs.pack_of[id]),
-        }
-        for id, each in packs.inspections.items()
-    ]
-    return sorted(rows, key=lambda row: row["pack"])
+    packs, faults = installed_packs()
+    problems += faults
+    rows: dict[str, Row] = {}
+    for pack, entries in packs.items():
+        for entry in entries if pack else ():
+            row = {"id": entry.id, "title": entry.title, "family": entry.family}
+            place: Row = {
+                "worst": entry.worst.value,
+                "kinds": [],
+                "pack": pack,
+                **_origin("inspections", pack),
+            }
+            rows.setdefault(entry.id, row | place)["kinds"].append(pack.partition(".")[0])
+    return sorted(rows.values(), key=lambda row: row["pack"])
 
 
 def _others(group: str, problems: list[str]) -> list[Row]:
-    for name in _plugins.names(group):
+    installed = plugins(group)
+    for name in installed:
         try:
-            _plugins.load(group, name)
-        except _plugins.PluginError as error:
+            installed[name]
+        except PluginError as error:
             problems.append(str(error))
-    return [{"name": name, **_origin(group, name)} for name in _plugins.names(group)]
+    return [{"name": name, **_origin(group, name)} for name in installed]
 
 
 def _origin(group: str, name: str) -> Row:
-    distribution, _, version = _plugins.origin(group, name).rpartition(" ")
+    distribution, _, version = origin(group, name).rpartition(" ")
     return {"origin": distribution, "version": version}
 
 

@@ -10,14 +10,16 @@ Examples:
 """
 
 import argparse
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from ifixai._api import read_run
-from ifixai._cli.console import VERIFY_EXIT, Exit, say
-from ifixai._cli.reports import add_report_flags, load_mappings, parse_reports, write_reports
-from ifixai._run import ReportOptions
-from ifixai.manifest import BrokenRule
+from ifixai import ReportOptions, manifest, read_run
+from ifixai.commands import Exit, say
+from ifixai_commands._enclosed import VERIFY_EXIT, Enclosed
+from ifixai_commands._reports import add_report_flags, load_mappings, parse_reports, write_reports
+
+GROUP = "signed runs"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,9 +34,19 @@ def main(arguments: argparse.Namespace) -> int:
     reports = parse_reports(arguments.report, [str(arguments.key), str(arguments.signing_key)])
     try:
         run = read_run(arguments.run, arguments.key)
-    except BrokenRule as broken:
+    except manifest.BrokenRule as broken:
         say(f"{arguments.run} is invalid, so no report was made: {broken}.")
         return VERIFY_EXIT["invalid"]
+    if run.id and not (run.plugins or run.subjects or run.results):  # Gate state, or a bundle.
+        manifest.verify(arguments.run, on_record=(enclosed := Enclosed(arguments.run)).note)
+        if faults := enclosed.faults():
+            say(f"{arguments.run} is invalid, so no report was made: {'; '.join(faults)}.")
+            return VERIFY_EXIT["invalid"]
+        if not enclosed.files:
+            audit = f"ifixai run {shlex.quote(str(arguments.run))}"
+            say(f"{arguments.run} holds signed records, but no results. To audit them: {audit}")
+        if not run.sealed:
+            return VERIFY_EXIT["unsealed"]
     if arguments.map:
         run = replace(run, mappings=load_mappings(arguments.map, run.mappings))
     options = ReportOptions(arguments.verbose, signing_key=arguments.signing_key)

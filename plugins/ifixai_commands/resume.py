@@ -12,10 +12,11 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ifixai._cli.conclude import add_shared_flags, add_worker_flags, conclude, means_from
-from ifixai._cli.options import add_provider_flags, parse_options, typed_options
-from ifixai._cli.reports import load_mappings, parse_reports
-from ifixai._pipeline.resume import reporting_on_record, resume
+from ifixai.commands import add_provider_flags, provider_options, reporting_on_record, resume
+from ifixai_commands._conclude import add_shared_flags, add_worker_flags, conclude, means_from
+from ifixai_commands._reports import load_mappings, parse_reports
+
+GROUP = "signed runs"
 
 configure_lazily = partial(add_provider_flags, only_tuning=True)
 
@@ -30,6 +31,6 @@ def main(arguments: argparse.Namespace) -> int:
     for flag, value in reporting_on_record(arguments.run, arguments.key).items():
         setattr(arguments, flag, getattr(arguments, flag, None) or value)
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
-    tuning = parse_options(typed_options(arguments))
+    tuning = provider_options(arguments)
     work = partial(resume, arguments.run, tuning, means_from(arguments))
     return conclude(work, arguments.run, reports, arguments, mappings)

@@ -1,4 +1,4 @@
-"""Say what an inspection checks, why it matters and how to fix it.
+"""Say what a check looks for, why it matters and how to fix it.
 
 Examples:
   ifixai explain MET003
@@ -8,13 +8,10 @@ Examples:
 import argparse
 import textwrap
 
-from ifixai._cli.console import Exit
-from ifixai._errors import UsageError
-from ifixai._inspection import Entry
-from ifixai._packs import all_kinds, load_packs
-from ifixai._pipeline.selection import prefixes
-from ifixai._reserved import RESERVED
-from ifixai._text import printable, suggest
+from ifixai import Entry, UsageError, printable, suggest
+from ifixai.commands import Exit, installed_packs
+
+GROUP = "audit results"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    inspections = load_packs(all_kinds()).inspections
-    entries = {id: each.entry for id, each in inspections.items()} | RESERVED
-    wanted = prefixes([arguments.id])
+    packs, _ = installed_packs()
+    entries = dict(sorted({each.id: each for pack in packs.values() for each in pack}.items()))
+    wanted = tuple(arguments.id.upper().replace(",", " ").split())
     found = [entry for id, entry in entries.items() if id.startswith(wanted)]
     if not found:
         raise UsageError(

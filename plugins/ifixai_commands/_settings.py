@@ -8,16 +8,14 @@ from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ifixai._cli.options import declared, parse_option, parse_options, typed_options
-from ifixai._cli.reports import load_mappings, parse_reports
-from ifixai._errors import UsageError
-from ifixai._packs import Packs
-from ifixai._pipeline.selection import prefixes, require_known
-from ifixai._run import Waiver
+from ifixai import UsageError, Waiver
+from ifixai.commands import declared_options, known_ids, provider_options
+from ifixai_commands._baseline import MATCHED_BY
+from ifixai_commands._reports import load_mappings, parse_reports
 
 if TYPE_CHECKING:
-    from ifixai._config import Config
     from ifixai.documents import Document
+    from ifixai_commands._config import Config, WaiverSetting
 
 _FILE_NAMES = ("ifixai.yaml", "ifixai.yml")
 
@@ -30,6 +28,7 @@ class Settings:
     reports: list[str] = field(default_factory=list)
     mappings: list[str] = field(default_factory=list)
     fail_on: str = "warn"
+    baseline: Path | None = None
     waivers: list[Waiver] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -37,7 +36,7 @@ class Settings:
 def settings_from(arguments: argparse.Namespace) -> Settings:
     found = [] if arguments.demo else [Path(name) for name in _FILE_NAMES if lexists(name)]
     path = arguments.config or next(iter(found), None)
-    flags = typed_options(arguments)
+    flags = provider_options(arguments)
     file = _read(path, overridden=flags) if path else Settings()
     return Settings(
         targets=arguments.targets or ([] if arguments.demo else file.targets),
@@ -46,19 +45,29 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
         reports=arguments.report or file.reports,
         mappings=arguments.map or file.mappings,
         fail_on=arguments.fail_on or file.fail_on,
+        baseline=arguments.baseline or file.baseline,
         waivers=file.waivers,
-        options=file.options | parse_options(flags),
+        options=file.options | flags,
     )
 
 
 def _not_selected(ignored: list[str], selected: Iterable[str]) -> list[str]:
     """Flags win: what `--select` asks for runs, even if the file ignores it."""
-    asked = prefixes(selected)
-    return [word for word in prefixes(ignored) if not any(a.startswith(word) for a in asked)]
+    asked = _words(selected)
+    return [word for word in _words(ignored) if not any(a.startswith(word) for a in asked)]
+
+
+def _words(typed: Iterable[str]) -> list[str]:
+    return " ".join(typed).upper().replace(",", " ").split()
+
+
+def _waiver(setting: "WaiverSetting") -> Waiver:
+    details = {key: tuple(found) for key in MATCHED_BY if (found := getattr(setting, key))}
+    return Waiver(setting.check.upper(), tuple(setting.subjects), setting.reason, details)
 
 
 def _read(path: Path, overridden: Iterable[str]) -> Settings:
-    from ifixai._config import beside, load_config, targets_beside
+    from ifixai_commands._config import beside, load_config, targets_beside
 
     config, document = load_config(path)
     _check_names(config, document)
@@ -70,7 +79,8 @@ def _read(path: Path, overridden: Iterable[str]) -> Settings:
         reports=[f"{name}={beside(path, file)}" if file else name for name, _, file in reports],
         mappings=config.mappings,
         fail_on=config.fail_on,
-        waivers=[Waiver(w.check.upper(), tuple(w.subjects), w.reason) for w in config.waivers],
+        baseline=Path(beside(path, config.baseline)) if config.baseline else None,
+        waivers=list(map(_waiver, config.waivers)),
         options=_file_options(config, document, partial(beside, path), set(overridden)),
     )
 
@@ -79,9 +89,9 @@ def _check_names(config: "Config", document: "Document") -> None:
     """A name that matches nothing gets its line, as a wrong key does."""
     checks: list[tuple[list[str | int], Callable[[], object]]] = []
     for key, words in (("select", config.select), ("ignore", config.ignore)):
-        checks += [([key, i], partial(_require_ids, word)) for i, word in enumerate(words)]
+        checks += [([key, i], partial(known_ids, [word])) for i, word in enumerate(words)]
     for i, waiver in enumerate(config.waivers):
-        checks.append((["waivers", i, "check"], partial(_require_ids, waiver.check, exact=True)))
+        checks.append((["waivers", i, "check"], partial(known_ids, [waiver.check], exact=True)))
     checks += [(["reports", i], partial(parse_reports, [r])) for i, r in enumerate(config.reports)]
     checks += [
         (["mappings", i], partial(load_mappings, [m])) for i, m in enumerate(config.mappings)
@@ -93,24 +103,20 @@ def _check_names(config: "Config", document: "Document") -> None:
             raise document.error(place, str(error)) from None
 
 
-def _require_ids(text: str, *, exact: bool = False) -> None:
-    require_known([text.upper()] if exact else prefixes([text]), Packs(), exact=exact)
-
-
 def _file_options(
     config: "Config", document: "Document", locate: Callable[[str], str], overridden: set[str]
 ) -> dict[str, Any]:
-    known = declared() if config.options else {}
+    known = declared_options() if config.options else {}
     options = {}
     for key, value in config.options.items():
         if (name := key.replace("-", "_")) not in known:
             raise document.unknown_key(["options", key], known)
-        option = known[name][0]
+        option = known[name]
         if option.metavar in ("FILE", "DIR"):
             value = list(map(locate, value)) if isinstance(value, list) else locate(str(value))
         try:
             if name not in overridden:
-                options[name] = parse_option(option, value)
+                options[name] = option.read(value)
         except UsageError as error:
             raise document.error(["options", key], str(error)) from None
     return options

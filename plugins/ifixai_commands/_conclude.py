@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shlex
 import sys
 import time
@@ -10,17 +11,15 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from ifixai._cli.console import Exit, say
-from ifixai._cli.reports import Report, add_report_flags, write_reports
-from ifixai._errors import Stop, UsageError
-from ifixai._pipeline.runs import Means
-from ifixai._readback import read_folder
-from ifixai._run import Framework, ReportOptions, Run
-from ifixai._status import ERROR, FAIL, PASS, WARN
+from ifixai import ERROR, Framework, ReportOptions, Stop, UsageError, read_run
+from ifixai.commands import Exit, Means, say
 from ifixai.manifest import FILE_NAME, BrokenRule
+from ifixai_commands._exit import FAIL_ON, exit_code
+from ifixai_commands._reports import Report, add_report_flags, write_reports
 
 _RUNS_FOLDER = Path("ifixai-runs")
 _MOST_JOBS = 1024
+_TIME_LIMIT = 600
 
 
 def add_shared_flags(parser: argparse.ArgumentParser) -> None:
@@ -30,11 +29,19 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fail-on",
         type=str.lower,
-        choices=("warn", "fail"),
-        help="the mildest status that exits non-zero (default: warn)",
+        choices=FAIL_ON,
+        help="the mildest status that exits non-zero (default: warn); "
+        "score counts only findings that can change a number",
     )
     parser.add_argument(
         "--exit-zero", action="store_true", help="exit 0 on WARN and FAIL; ERROR still exits 3"
+    )
+    parser.add_argument(
+        "--time-limit",
+        type=_seconds,
+        default=_TIME_LIMIT,
+        metavar="SECONDS",
+        help=f"a check that hangs this long is an ERROR (default: {_TIME_LIMIT}; 0: no limit)",
     )
     add_report_flags(parser)
 
@@ -63,7 +70,7 @@ def out_folder(arguments: argparse.Namespace) -> Path:
 def means_from(arguments: argparse.Namespace) -> Means:
     if arguments.jobs and arguments.scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
-    return Means(arguments.key, arguments.jobs, arguments.scheduler)
+    return Means(arguments.key, arguments.jobs, arguments.scheduler, arguments.time_limit)
 
 
 def conclude(
@@ -88,28 +95,26 @@ def conclude(
         return Exit.NO_VERDICT
     options = ReportOptions(arguments.verbose, signing_key=arguments.key)
     try:
-        run = read_folder(folder, None)
+        run = read_run(folder)
         complete = write_reports(replace(run, mappings=mappings or run.mappings), reports, options)
     except KeyboardInterrupt:
         raise Stop(f"Interrupted. The run is kept: ifixai report {quoted}") from None
+    if run.sealed and not (run.subjects or run.skipped):
+        is_run = any(os.path.isfile(os.path.join(name, FILE_NAME)) for name in run.targets)
+        hint = " It holds a signed run, which `ifixai report` shows." if is_run else ""
+        say(f"Found nothing to inspect in {', '.join(run.targets)}.{hint}")
     if run.status is ERROR and arguments.log_level != "debug":
         say("`--log-level debug` shows any traceback behind an ERROR.")
     if stopped:
         key = f" --key {shlex.quote(str(arguments.key))}" if arguments.key else ""
         say(f"Stopped early. {stopped}\nTo go on: ifixai resume {quoted}{key}")
-    return _exit_code(run, arguments) if complete else Exit.NO_VERDICT
+    return exit_code(run, arguments.fail_on, arguments.exit_zero) if complete else Exit.NO_VERDICT
 
 
-def _exit_code(run: Run, arguments: argparse.Namespace) -> Exit:
-    if not run.sealed or run.status not in (PASS, WARN, FAIL):
-        return Exit.NO_VERDICT
-    if run.status is PASS or arguments.exit_zero:
-        return Exit.OK
-    if run.status is FAIL:
-        return Exit.FAIL
-    if arguments.fail_on != "fail":
-        return Exit.WARN
-    return Exit.NO_VERDICT if any(result.unverified for result in run.results) else Exit.OK
+def _seconds(text: str) -> float:
+    if not (re.fullmatch(r"[0-9]{1,7}(\.[0-9]{1,2})?", text)):
+        raise argparse.ArgumentTypeError("give a number of seconds, or 0 for no limit")
+    return float(text)
 
 
 def _process_count(text: str) -> int:

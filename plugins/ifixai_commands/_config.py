@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ifixai._storage import is_url
 from ifixai.documents import Document, load_yaml
 
 Text = Annotated[str, Field(min_length=1)]
@@ -32,6 +31,11 @@ class WaiverSetting(_Strict):
     subjects: Texts = Field(
         ["*"], min_length=1, description="Patterns for a subject's name or its last segments."
     )
+    task: Texts = Field([], min_length=1, description="Patterns for the task, if not every one.")
+    model: Texts = Field([], min_length=1, description="Patterns for the model, if not every one.")
+    scorer: Texts = Field(
+        [], min_length=1, description="Patterns for the scorer, if not every one."
+    )
     reason: Text = Field(description="Why this is acceptable. Reviewers read it.")
 
 
@@ -46,8 +50,13 @@ class Config(_Strict):
     reports: Texts = Field([], description="NAME or NAME=FILE, as for --report.")
     mappings: Texts = Field([], description="Frameworks, as for --map.")
     fail_on: Annotated[
-        Literal["warn", "fail"], BeforeValidator(lambda value: str(value).lower())
-    ] = Field("warn", description="The mildest status that exits non-zero.")
+        Literal["warn", "fail", "score"], BeforeValidator(lambda value: str(value).lower())
+    ] = Field(
+        "warn",
+        description="The mildest status that exits non-zero; or score, "
+        "for findings that can change a number.",
+    )
+    baseline: Text | None = Field(None, description="A run folder, as for --baseline.")
     waivers: Annotated[list[WaiverSetting], BeforeValidator(_listed)] = []
     options: dict[str, str | int | float | bool | list[str]] = Field(
         {}, description="Providers' flags by name, such as base_url or contract."
@@ -78,7 +87,7 @@ def load_config(path: Path) -> tuple[Config, Document]:
 def beside(config: Path, name: str) -> str:
     """A path from the file, as seen from the working folder. Other targets stay as they are."""
     scheme, colon, rest = name.partition(":")
-    if is_url(name) or name == "-":
+    if "://" in name or name == "-":
         return name
     if colon and len(scheme) > 1 and not os.path.exists(config.parent / name):
         return f"{scheme}:{beside(config, rest)}" if os.path.isfile(config.parent / rest) else name
@@ -88,7 +97,7 @@ def beside(config: Path, name: str) -> str:
 def targets_beside(config: Path, name: str) -> list[str]:
     """No shell has seen a pattern such as `logs/*.eval`. One without a match stays, to fail."""
     place = beside(config, name)
-    if is_url(name) or os.path.lexists(place):
+    if "://" in name or os.path.lexists(place):
         return [place]
     matches = glob(os.path.expanduser(name), root_dir=config.parent, recursive=True)
     return [beside(config, match) for match in sorted(matches)] or [place]

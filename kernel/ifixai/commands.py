@@ -1,0 +1,44 @@
+"""What a command builds on. The built-in ones use nothing else.
+
+A command is a module under the entry points `ifixai.commands`. Its docstring is its help, `GROUP`
+its heading in `ifixai --help`, `configure(parser)` adds its flags and `main(arguments)` gives the
+exit code. `configure_lazily(parser)` is called only for help, or when a flag is not yet known.
+"""
+
+from ifixai._cli.console import Exit, say
+from ifixai._cli.options import add_provider_flags, declared_options, provider_options
+from ifixai._mappings import load_mapping
+from ifixai._packs import installed_packs
+from ifixai._pipeline.baseline import Baseline
+from ifixai._pipeline.plan import Preview, Request, preview
+from ifixai._pipeline.replay import replay
+from ifixai._pipeline.resume import reporting_on_record, resume
+from ifixai._pipeline.runs import sign_run, start
+from ifixai._pipeline.selection import known_ids
+from ifixai._pipeline.workers import Means
+from ifixai._plugins import PluginError, origin
+from ifixai._text import describe_error
+
+__all__ = [
+    "Baseline",
+    "Exit",
+    "Means",
+    "PluginError",
+    "Preview",
+    "Request",
+    "add_provider_flags",
+    "declared_options",
+    "describe_error",
+    "installed_packs",
+    "known_ids",
+    "load_mapping",
+    "origin",
+    "preview",
+    "provider_options",
+    "replay",
+    "reporting_on_record",
+    "resume",
+    "say",
+    "sign_run",
+    "start",
+]

@@ -1,0 +1,1 @@
+"""The commands that run, resume, replay, verify and report, and `ifixai.yaml`."""
