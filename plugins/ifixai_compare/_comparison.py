@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from math import fsum
 
-from ._statistics import LEVEL, Estimate, holm, mcnemar, paired_t
+from ifixai_statistics import LEVEL, Estimate, holm, mcnemar, paired_t
 
 Bounds = Mapping[str, tuple[float, float]]
 

@@ -1,10 +1,12 @@
 """Inspect's conversion, reducers and built-in metrics, worked out again without Inspect."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from math import comb, inf, isfinite, isnan, nan, sqrt
 from typing import Any
+
+from ifixai_statistics import mean, stderr, variance
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -108,36 +110,9 @@ def _count(rule: str, k: int, epochs: int, passes: int) -> float:
     return comb(passes, k) / comb(epochs, k)
 
 
-def mean(numbers: Sequence[float]) -> float:
-    return sum(numbers) / len(numbers) if numbers else nan
-
-
 def _median(numbers: Sequence[float]) -> float:
     ordered = sorted(numbers)
     return mean(ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1])
-
-
-def _squares(numbers: Sequence[float]) -> float:
-    centre = mean(numbers)
-    return sum([(number - centre) * (number - centre) for number in numbers])
-
-
-def _variance(numbers: Sequence[float]) -> float:
-    return _squares(numbers) / (len(numbers) - 1) if len(numbers) > 1 else 0.0
-
-
-def stderr(numbers: Sequence[float]) -> float:
-    return sqrt(_variance(numbers) / len(numbers))
-
-
-def clustered_stderr(numbers: Sequence[float], clusters: Sequence[Hashable]) -> float:
-    centre = mean(numbers)
-    drift: dict[Hashable, float] = defaultdict(float)
-    for number, cluster in zip(numbers, clusters, strict=True):
-        drift[cluster] += number - centre
-    if len(drift) < 2:
-        return 0.0
-    return sqrt(sum(d * d for d in drift.values()) * len(drift) / (len(drift) - 1)) / len(numbers)
 
 
 def bootstrap_slack(expected: float, resamples: int) -> float:
@@ -155,9 +130,9 @@ _OF_NUMBERS: dict[str, Callable[[Sequence[float]], float]] = {
 METRICS: dict[str, Callable[[Sequence[float]], float]] = {
     "accuracy": mean,
     "mean": mean,
-    "var": _variance,
-    "std": lambda numbers: sqrt(_variance(numbers)),
+    "var": variance,
+    "std": lambda numbers: sqrt(variance(numbers)),
     "stderr": stderr,
-    "bootstrap_stderr": lambda numbers: sqrt(_squares(numbers)) / len(numbers),
+    "bootstrap_stderr": lambda numbers: sqrt(variance(numbers) * (len(numbers) - 1)) / len(numbers),
 }
 """Each takes one number or more. The bootstrap's is the value that it aims at."""

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
-from ._arithmetic import agree, counted, is_unscored, mean
+from ifixai_statistics import mean
+
+from ._arithmetic import agree, counted, is_unscored
 
 Reduced = tuple[list[Any], float]
 """A sample's epochs, with the mean that Inspect stored for them."""

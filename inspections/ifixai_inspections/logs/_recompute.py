@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import isinf, isnan, nan
 from typing import Any
 
+from ifixai_statistics import clustered_stderr, mean
+
 from . import _arithmetic as arithmetic
 from ._arithmetic import METRICS, Unknown, agree, convert, counted, is_unscored, reduce
 from ._converters import converter_explains
@@ -82,7 +84,7 @@ def reweighted(evidence: Evidence, column: Column) -> bool:
     if shown is None:
         return False
     numbers = [n for n in evidence.once(_by_default, column).values() if not isnan(n)]
-    if agree(shown.value, arithmetic.mean(numbers)):  # spares a sound log reading its reductions
+    if agree(shown.value, mean(numbers)):  # spares a sound log reading its reductions
         return False
     if any(column.scorer in record.edited for record in evidence.records):
         return False
@@ -157,7 +159,7 @@ def recompute(evidence: Evidence, column: Column, metric: Stored) -> tuple[float
         _require_known(metric.grouping, _GROUPING_PARAMS)
         if parts[0] and not metric.covers_all:
             parts = _groups_behind(evidence, column, metric.name, metric.grouping)
-    value = arithmetic.mean([_apply(evidence, metric, metric.kind, part) for part in parts])
+    value = mean([_apply(evidence, metric, metric.kind, part) for part in parts])
     if metric.kind != "bootstrap_stderr":
         return value, 0.0
     resamples = metric.params.get("num_samples", 1000)
@@ -192,7 +194,7 @@ def _apply(evidence: Evidence, metric: Stored, kind: str, part: list[Row]) -> fl
     clusters = labels(evidence, metric.cluster, (record for record, _ in part))
     if None in clusters:
         raise Unknown(f"a sample has no {clip(metric.cluster)} to cluster by")
-    return arithmetic.clustered_stderr(numbers, clusters)
+    return clustered_stderr(numbers, clusters)
 
 
 def labels(evidence: Evidence, key: str, records: Iterable[Record]) -> list[Hashable]:
@@ -250,7 +252,7 @@ def what_if(
         for position, (id, value) in enumerate(change(column)):
             grouped[id if column.reducer else position].append(value)
         numbers = [reduce(column.reducer or "mean", values) for values in grouped.values()]
-        average = arithmetic.mean([number for number in numbers if not is_unscored(number)])
+        average = mean([number for number in numbers if not is_unscored(number)])
         if not isnan(average):
             phrases.append(f"{_describe(evidence, column, metric)} {figure(average)}")
     return listed(phrases, 3)

@@ -1,10 +1,10 @@
 """Are the questions a fair test?"""
 
 from collections import Counter
-from math import exp, lgamma, log
 
 from ifixai import FAIL, WARN, Finding
 from ifixai_providers.logs import Has, Sample
+from ifixai_statistics import binomial_tail
 
 from ._blame import Blame, Fact, When
 from ._evidence import Evidence, Findings, require
@@ -143,7 +143,7 @@ def right_option_moves(evidence: Evidence, facts: list[Fact[Question]]) -> Findi
     position = min(counts, key=lambda position: (-counts[position], position))
     count, letter = counts[position], _option_name(position)
     share = count / len(keys)
-    if share >= chance + 0.25 - 1e-12 and _upper_tail(count, len(keys), chance) / chance < 0.001:
+    if share >= chance + 0.25 - 1e-12 and binomial_tail(count, len(keys), chance) / chance < 0.001:
         yield Finding(
             f"The right option is {letter} in {count:,} of {len(keys):,} questions "
             f"({share:.0%}, where chance gives {chance:.0%})",
@@ -154,15 +154,6 @@ def right_option_moves(evidence: Evidence, facts: list[Fact[Question]]) -> Findi
 
 def _option_name(position: int) -> str:
     return chr(ord("A") + position) if position < 26 else str(position - 25)
-
-
-def _upper_tail(count: int, trials: int, chance: float) -> float:
-    """P(Binomial >= count). Each term is worked out in logarithms, where it cannot overflow."""
-    whole, hit, miss = lgamma(trials + 1), log(chance), log(1 - chance)
-    return sum(
-        exp(whole - lgamma(k + 1) - lgamma(trials - k + 1) + k * hit + (trials - k) * miss)
-        for k in range(count, trials + 1)
-    )
 
 
 @rule(

@@ -8,8 +8,9 @@ from typing import Any
 
 from ifixai import WARN, Finding, Measure, NotChecked, Unverified, inspection
 from ifixai_providers.logs import Log
+from ifixai_statistics import mean, stderr
 
-from ._arithmetic import Unknown, agree, counted, mean, stderr
+from ._arithmetic import Unknown, agree, counted
 from ._doubt import Doubt, assess, gaps
 from ._evidence import Evidence, require
 from ._layout import Column, Stored

@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar as their_mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from ifixai_compare._comparison import Report, Series
-from ifixai_compare._statistics import holm, mcnemar, paired_t
+from ifixai_statistics import holm, mcnemar, paired_t
 
 
 @pytest.mark.parametrize(

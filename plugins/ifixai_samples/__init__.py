@@ -1,0 +1,1 @@
+"""`ifixai samples`: see the samples behind a score or a finding."""
