@@ -24,6 +24,11 @@ class Remark(NamedTuple):
     def text(self) -> str:
         return self.before + self.marked + self.after
 
+    @property
+    def bracketed(self) -> str:
+        """For plain text, which has no other way to mark the evidence."""
+        return f"{self.before}>>{self.marked}<<{self.after}" if self.marked else self.text
+
 
 def remarks(exchange: Exchange, quote: str = "") -> list[Remark]:
     """Every turn and tool call. The quote is marked where the model last used it."""

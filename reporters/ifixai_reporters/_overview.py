@@ -1,6 +1,5 @@
 """What a person is told about a run, whatever the format."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,11 +7,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run, Waiver
-from ifixai_reporters._checks import WAIVED, gather, tally
+from ifixai_reporters import _commands
+from ifixai_reporters._checks import KNOWN, WAIVED, Topic, gather, sections, tally
 from ifixai_reporters._clauses import Coverage, coverage
+from ifixai_reporters._faults import Section, collect
+from ifixai_reporters._headline import Headline
 from ifixai_reporters._scorecard import Scorecard, scorecards
-from ifixai_reporters._scores import standings
-from ifixai_reporters._words import count
+from ifixai_reporters._scores import Standing, standings
+from ifixai_reporters._words import clip, count
 
 _PASS_LIMITS = "PASS means only that the checks which ran found nothing."
 _LIMITS = {
@@ -21,10 +23,12 @@ _LIMITS = {
     "contract": "IX contracts are experimental. Their checks read the contract: they do not prove "
     "that an agent obeys it, or that the agent is safe.",
     "transcript": "A transcript shows only the calls that were recorded in it.",
-    "endpoint": "Live inspections are a screen, not proof of safety: a rare fault can pass, the "
+    "endpoint": "Live checks are a screen, not proof of safety: a rare fault can pass, the "
     "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
 }
+_NOUNS = {"gate": "gate state", "": "subject"}
 _FEW_LOGS, _FEW_SUBJECTS = 3, 6
+_LONGEST_REASON = 200
 
 
 class Note(NamedTuple):
@@ -34,13 +38,42 @@ class Note(NamedTuple):
     items: Sequence[str]
 
 
+class Sentence(NamedTuple):
+    """A part of the verdict, and the subjects that it speaks of, if it speaks of some."""
+
+    text: str
+    subjects: Sequence[str] = ()
+
+
 class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.standings = standings(run)
-        self.checks = gather(run.results, [standing.subject.name for standing in self.standings])
+        found = collect(run.results, {subject.name: subject.kind for subject in run.subjects})
+        self.standings = standings(run, found)
+        self.checks = gather(run.results, found, [each.subject.name for each in self.standings])
         self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
         self.kinds = Counter(s.kind for s in run.subjects if s.superseded_by is None)
+
+    @cached_property
+    def sections(self) -> dict[Section, list[Topic]]:
+        return sections(self.checks)
+
+    @property
+    def first_to_fix(self) -> list[Topic]:
+        """Advice is never among them."""
+        pressing = (topics for name, topics in self.sections.items() if name is not Section.ADVICE)
+        found = (topic for topics in pressing for topic in topics)
+        return sorted(found, key=lambda topic: -topic.faults[0].severity)[:3]
+
+    @cached_property
+    def next_steps(self) -> list[_commands.Step]:
+        return list(_commands.next_steps(self.run, self.standings))
+
+    @cached_property
+    def widest(self) -> tuple[Standing, Headline] | None:
+        """The score that could move furthest; of equals, the one with most samples behind it."""
+        scores = [(s, each) for s in self.standings for each in s.headlines if each.spread]
+        return max(scores, key=lambda pair: (pair[1].spread, pair[1].doubtful or 0), default=None)
 
     @cached_property
     def scorecards(self) -> list[Scorecard]:
@@ -57,7 +90,7 @@ class Overview:
 
     @property
     def noun(self) -> str:
-        return next(iter(self.kinds)) if len(self.kinds) == 1 else "subject"
+        return _noun(next(iter(self.kinds)) if len(self.kinds) == 1 else "")
 
     @property
     def verdict(self) -> str:
@@ -66,6 +99,26 @@ class Overview:
     @property
     def meaning(self) -> str:
         """The verdict in plain words."""
+        return " ".join(sentence.text for sentence in self.sentences)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """That nothing could be verified matters more than anything that was found."""
+        unverified = self._unverified()
+        first = len(unverified.subjects) == len(self.standings) or self.run.status is NOT_CHECKED
+        said = [Sentence(self._outcome()), *self._bearing_on_scores(), Sentence(self._changes())]
+        return [s for s in ([unverified, *said] if first else [*said, unverified]) if s.text]
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What a subject asks every report to say of it, such as that a gate only observed."""
+        about: dict[str, list[str]] = {}
+        for subject in (standing.subject for standing in self.standings):
+            if notice := subject.details.get("notice"):
+                about.setdefault(str(notice), []).append(subject.name)
+        return [self._of(notice, names) for notice, names in about.items()]
+
+    def _outcome(self) -> str:
         found = [check for check in self.checks if check.faults]
         errors = sum(check.status is ERROR for check in found)
         failed = sum(check.status is FAIL for check in found)
@@ -78,13 +131,13 @@ class Overview:
             return self._nothing_found()
         (n, outcome), *others = said
         summary = ", ".join([f"{count(n, 'check')} {outcome}", *(f"{n} {o}" for n, o in others)])
-        return f"{summary}.{self._bearing_on_scores()}"
+        return f"{summary}."
 
-    @property
-    def scope(self) -> str:
+    def scope(self, on_not_checked: str = "") -> str:
         """What was looked at, and how every result ended. NOT_CHECKED is counted even at 0."""
-        subjects = ", ".join(count(n, kind or "subject") for kind, n in self.kinds.items())
+        subjects = ", ".join(count(n, _noun(kind)) for kind, n in self.kinds.items())
         counts = [tally(self.counts), "" if self.counts[NOT_CHECKED] else f"0 {NOT_CHECKED}"]
+        counts[0] = counts[0].replace(NOT_CHECKED, NOT_CHECKED + on_not_checked)
         results = count(self.counts.total(), "result")
         ended = f"{results}: {', '.join(filter(None, counts))}"
         return "; ".join(filter(None, (subjects or "No subjects", ended, self._left_out)))
@@ -134,9 +187,10 @@ class Overview:
         return name.removeprefix(self.root)
 
     def label(self, name: str) -> str:
-        """Inspect names a log after its task, so only the model tells an eval set's logs apart."""
+        """Logs are often named after their task, so that only the model tells them apart."""
         model = self._models.get(name)
-        return f"{self.short(name)} ({model})" if model else self.short(name)
+        short = self.short(name)
+        return f"{short} ({model})" if model and model not in short else short
 
     def among(self, subjects: Sequence[str], most: int = 1) -> str:
         """Whom a finding is about; nothing when the run has one subject."""
@@ -153,7 +207,10 @@ class Overview:
         )
 
     def command(self, verb: str) -> str:
-        return f"ifixai {verb} {shlex.quote(str(self.run.folder))}"
+        return _commands.on_run(self.run, verb)
+
+    def _of(self, text: str, subjects: Sequence[str]) -> str:
+        return f"{text} (in {among})" if (among := self.among(subjects)) else text
 
     @cached_property
     def _models(self) -> dict[str, str]:
@@ -165,39 +222,60 @@ class Overview:
     @property
     def _left_out(self) -> str:
         left_out = self.run.left_out
-        return f"{count(len(left_out), 'inspection')} left out" if left_out else ""
+        return f"{count(len(left_out), 'check')} left out" if left_out else ""
 
     def _nothing_found(self) -> str:
         if not self.run.sealed:
             return "The run did not finish."
         if self.run.status is NOT_CHECKED:
-            return "Nothing was checked, so nothing is known."
+            ran = self.counts.total() > self.counts[NOT_CHECKED]
+            return "So the run cannot pass." if ran else "Nothing was checked, so nothing is known."
         if self.counts[WAIVED]:
             return f"No fault was found, apart from {count(self.counts[WAIVED], 'waived result')}."
+        if self.counts[KNOWN]:
+            return "Nothing is new or worse."
         return "No fault was found by the checks that ran."
 
-    def _bearing_on_scores(self) -> str:
-        affected = {
-            name
-            for check in self.checks
-            for fault in check.faults
-            if fault.finding.affects_score
-            for name in fault.subjects
-        }
-        unread = {standing.subject.name for standing in self.standings if standing.unread}
-        said = f" {count(len(unread), 'log')} could not be read." if unread else ""
-        if affected := affected - unread:
+    def _unverified(self) -> Sentence:
+        reasons = {s.subject.name: s.unverified for s in self.standings if s.unverified}
+        if not reasons:
+            return Sentence("")
+        distinct = set(reasons.values())
+        why = (
+            f" ({clip(distinct.pop(), _LONGEST_REASON).rstrip('.')})" if len(distinct) == 1 else ""
+        )
+        what = count(len(reasons), self.noun) if len(self.standings) > 1 else f"The {self.noun}"
+        return Sentence(f"{what} could not be verified{why}.", list(reasons))
+
+    def _bearing_on_scores(self) -> Iterator[Sentence]:
+        unread = [s.subject.name for s in self.standings if s.unread]
+        affected = [s.subject.name for s in self.standings if s.skewing and not s.unread]
+        if unread:
+            yield Sentence(f"{count(len(unread), 'log')} could not be read.", unread)
+        if affected:
             where = f" in {count(len(affected), 'log')}" if self.kinds.total() > 1 else ""
-            return f"{said} A reported number may be wrong{where}."
-        if set(self.kinds) == {"log"} and self.run.sealed and self.run.status.rank < FAIL.rank:
-            waived = " that counts" if self.counts[WAIVED] else ""
-            return f" No finding{waived} changes a reported number."
-        return said
+            yield Sentence(f"A reported number may be wrong{where}.", affected)
+        elif set(self.kinds) == {"log"} and self.run.sealed and self._only_advice():
+            waived = " that counts" if self.counts[WAIVED] or self.counts[KNOWN] else ""
+            yield Sentence(f"No finding{waived} changes a reported number.")
+
+    def _changes(self) -> str:
+        if not getattr(self.run, "baseline", None):
+            return ""
+        found: Counter[str] = Counter()
+        for fault in (f for check in self.checks for f in (*check.faults, *check.waived)):
+            found[fault.novelty] += len(fault.subjects) if len(fault.result.subjects) == 1 else 1
+        changes = ", ".join(f"{found[how]:,} {how}" for how in ("new", "worse", "known"))
+        return f"Findings beside the baseline: {changes}."
+
+    def _only_advice(self) -> bool:
+        unverified = any(standing.unverified for standing in self.standings)
+        return set(self.sections) == {Section.ADVICE} and not unverified
 
     def _notes(self) -> Iterator[Note]:
         run, short = self.run, self.short
         remarks = [
-            f"{check.entry.id} {text}" + (f" (in {among})" if (among := self.among(names)) else "")
+            self._of(f"{check.entry.id} {text}", names)
             for check in self.checks
             for text, names in check.notes.items()
         ]
@@ -226,3 +304,7 @@ class Overview:
         )
         name = next(missed, None)
         return f"{told} ({waiver.check} still counts for {self.short(name)}.)" if name else told
+
+
+def _noun(kind: str) -> str:
+    return _NOUNS.get(kind, kind)

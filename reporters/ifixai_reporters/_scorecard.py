@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ifixai import NOT_CHECKED, Inspected, Measure, Result, Run
-from ifixai_reporters._checks import MISSES, VIOLATIONS, is_rate, label
+from ifixai_reporters._checks import label
+from ifixai_reporters._measures import MISSES, VIOLATIONS, is_rate
 from ifixai_reporters._words import count, percent, some
 
 LEGEND = (
@@ -60,7 +61,7 @@ class Rate(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One inspection of one endpoint."""
+    """One check of one endpoint."""
 
     result: Result
     violations: Rate | None
@@ -111,7 +112,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scorecard:
-    """`idle` holds, by reason, the ids of the inspections that never started."""
+    """`idle` holds, by reason, the ids of the checks that never started."""
 
     subject: Inspected
     families: dict[str, list[Line]] = field(default_factory=dict)

@@ -1,81 +1,34 @@
-"""Each subject's standing: its status, and its headline scores with their ranges."""
+"""Each subject's standing: its status, its scores, and what was found in it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
-from ifixai import FAIL, NOT_CHECKED, PASS, Inspected, Measure, Result, Run, Status
-from ifixai_reporters._checks import faults
-from ifixai_reporters._words import count, decimals, some
-
-
-class Headline(NamedTuple):
-    """A reported score. Without `bounds`, it is only what the subject says of itself."""
-
-    name: str
-    metric: str
-    value: float | None
-    bounds: tuple[float, float] | None = None
-    doubtful: int | None = None
-    causes: tuple[str, ...] = ()
-    fewest_decimals: int = 2
-
-    @property
-    def spread(self) -> float:
-        return self.bounds[1] - self.bounds[0] if self.bounds else 0
-
-    @property
-    def drawable(self) -> bool:
-        """Whether it has a range that fits a scale from 0 to 1."""
-        return self.bounds is not None and all(0 <= x <= 1 for x in (self.value or 0, *self.bounds))
-
-    @property
-    def score(self) -> str:
-        if self.value is None:
-            return "-"
-        return decimals(self.value, *self.bounds or (), fewest=self.fewest_decimals)[0]
-
-    @property
-    def ends(self) -> list[str]:
-        """The bounds, to the same precision as the score."""
-        return decimals(self.value or 0, *self.bounds or (), fewest=self.fewest_decimals)[1:]
-
-    @property
-    def range(self) -> str:
-        if self.doubtful == 0:
-            return "none doubtful"
-        return " to ".join(self.ends) or "no range"
-
-    @property
-    def caveat(self) -> str:
-        if self.bounds is None:
-            return "no range was computed"
-        if self.doubtful == 0:
-            return "no doubtful samples"
-        between = "between {} and {}".format(*self.ends)
-        if self.doubtful is None:
-            return between
-        verb = "is" if self.doubtful == 1 else "are"
-        return f"{between} once {count(self.doubtful, 'doubtful sample')} {verb} counted"
-
-    @property
-    def claim(self) -> str:
-        metric = self.metric or self.name
-        return f"{metric} has no value" if self.value is None else f"{metric} {self.score}"
+from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Run, Status
+from ifixai_reporters._faults import Fault, Section
+from ifixai_reporters._headline import Headline
+from ifixai_reporters._measures import AGREEMENT, CORRECTED, Table, describe, is_featured, table_in
+from ifixai_reporters._words import count, some
 
 
 @dataclass(slots=True)
 class Standing:
-    """`flagged` holds the status of each inspection that found something here, and `skewing`
-    the ids among them that can change a number. What was `waived` is in neither.
+    """`flagged` holds the status of each check that found something here, `pressing` the ids among
+    them that are neither advice nor symptoms, and `skewing` the faults that can change a number.
+    What was `waived` is in none of them, and is `excused` if it can change a number.
+    `unverified` is the reason why the subject cannot pass.
     """
 
     subject: Inspected
     status: Status = NOT_CHECKED
     headlines: list[Headline] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
     flagged: dict[str, Status] = field(default_factory=dict)
-    skewing: set[str] = field(default_factory=set)
-    waived: set[str] = field(default_factory=set)
+    pressing: set[str] = field(default_factory=set)
+    skewing: list[Fault] = field(default_factory=list)
+    waived: dict[str, str] = field(default_factory=dict)
+    excused: list[Fault] = field(default_factory=list)
+    unverified: str = ""
 
     @property
     def headline(self) -> Headline | None:
@@ -84,12 +37,25 @@ class Standing:
 
     @property
     def ids(self) -> list[str]:
-        return sorted(self.flagged, key=lambda id: (-self.flagged[id].rank, id not in self.skewing))
+        skewing = {fault.entry.id for fault in self.skewing}
+        return sorted(
+            self.flagged,
+            key=lambda id: (-self.flagged[id].rank, id not in skewing, id not in self.pressing, id),
+        )
 
     def findings(self, most: int) -> str:
         """The ids in a few words, so that a PASS that rests on a waiver shows it."""
-        waived = f"waived: {some(sorted(self.waived), most)}" if self.waived else ""
-        return "; ".join(filter(None, (some(self.ids, most), waived)))
+        pressing = [id for id in self.ids if id in self.pressing]
+        said = [some(pressing, most) or ("advice only" if self.flagged else "")]
+        for how in sorted(set(self.waived.values())):
+            ids = sorted(id for id in self.waived if self.waived[id] == how)
+            said.append(f"{how}: {some(ids, most)}")
+        return "; ".join(filter(None, said))
+
+    def title(self, headline: Headline) -> str:
+        """A score's claim, with its scorer where there are several."""
+        named = len(self.headlines) > 1 and headline.metric not in ("", headline.name)
+        return f"{headline.name}: {headline.claim}" if named else headline.claim
 
     @property
     def unread(self) -> bool:
@@ -97,39 +63,124 @@ class Standing:
         return subject.kind == "log" and self.status is FAIL and not subject.details
 
     @property
+    def experiment(self) -> str:
+        """The task and the model of a log."""
+        details = self.subject.details if self.subject.kind == "log" else {}
+        named = (details.get("task"), details.get("model"))
+        return " on ".join(str(name) for name in named if name and name != details.get("format"))
+
+    @property
+    def extent(self) -> str:
+        """How many samples a log has, and which harness wrote it."""
+        samples, format = (self.subject.details.get(key) for key in ("samples", "format"))
+        size = count(samples, "sample") if isinstance(samples, int) else ""
+        return " ".join(filter(None, (size, f"({format})" if format else "")))
+
+    @property
     def about(self) -> str:
-        details = self.subject.details
-        said = [" on ".join(str(details[key]) for key in ("task", "model") if details.get(key))]
-        if isinstance(samples := details.get("samples"), int):
-            said.append(count(samples, "sample"))
-        return ", ".join(filter(None, said)) if self.subject.kind == "log" else ""
+        if self.subject.kind != "log":
+            return str(self.subject.details.get("about") or "")
+        return ", ".join(filter(None, (self.experiment, self.extent)))
+
+    @property
+    def remarks(self) -> list[str]:
+        """How the subject was read, where that took a decision."""
+        notes = self.subject.details.get("notes")
+        return list(map(str, notes)) if isinstance(notes, list | tuple) else []
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for table in map(table_in, self.measures) if table and table.rows]
+
+    @property
+    def figures(self) -> list[str]:
+        """The measures that are shown beside the scores, and are no part of their ranges."""
+        return [
+            ("as a model read it: " if measure.data.get("opinion") else "") + describe(measure)
+            for measure in self.measures
+            if is_featured(measure)
+        ]
 
 
-def standings(run: Run) -> list[Standing]:
+def standings(run: Run, found: list[Fault]) -> list[Standing]:
     """The subjects that count, worst first."""
     table = {s.name: Standing(s) for s in run.subjects if s.superseded_by is None}
     for result in run.results:
         if len(result.subjects) == 1 and (standing := table.get(result.subjects[0])):
-            if result.status is PASS and standing.status is NOT_CHECKED:
-                standing.status = PASS
-            if result.measures:
-                standing.headlines += [_bounded(m) for m in result.measures if m.headline]
-        if result.status is not PASS and result.status is not NOT_CHECKED:
-            _blame(result, table)
+            _credit(standing, result)
+    for fault in found:
+        for standing in filter(None, map(table.get, fault.subjects)):
+            _blame(standing, fault)
     for standing in table.values():
-        standing.headlines += _unbounded(standing)
-        if standing.status is PASS and not run.sealed:
-            standing.status = NOT_CHECKED  # The results still missing may be the bad ones.
+        scores = [Headline.of(measure) for measure in standing.measures if measure.headline]
+        scores += _as_stated(standing.subject, scores)
+        standing.headlines = [_qualified(each, standing, each is scores[0]) for each in scores]
+        # The results that are missing may be the bad ones.
+        if standing.status is PASS and (standing.unverified or not run.sealed):
+            standing.status = NOT_CHECKED
     ranked = sorted(table.values(), key=_worst_first)
     _align_decimals(ranked)
     return ranked
 
 
-def describe(measure: Measure) -> str:
-    """Any measure, in a few words."""
-    headline = Headline(measure.name, "", measure.value, _bounds(measure))
-    between = f", {headline.caveat}" if headline.bounds else ""
-    return f"{headline.claim}{between} (n = {measure.n:,})"
+def digests_of(subject: Inspected) -> Mapping[str, str]:
+    """The SHA-256 of each file that the subject was read from."""
+    return subject.files or ({subject.name: subject.sha256} if subject.sha256 else {})
+
+
+def _credit(standing: Standing, result: Result) -> None:
+    if result.status is PASS and standing.status is NOT_CHECKED:
+        standing.status = PASS
+    if result.measures:
+        standing.measures += result.measures
+    if result.unverified and not standing.unverified:
+        standing.unverified = result.reason or "no reason was given"
+
+
+def _blame(standing: Standing, fault: Fault) -> None:
+    id = fault.entry.id
+    if fault.waiver is not None:
+        standing.status = Status.worst((standing.status, fault.result.counted_status))
+        standing.waived[id] = "known" if fault.is_known else "waived"
+        standing.excused += [fault] if fault.skews else []
+        return
+    standing.status = Status.worst((standing.status, fault.status))
+    standing.flagged[id] = Status.worst((standing.flagged.get(id, fault.status), fault.status))
+    if not fault.cause and fault.section is not Section.ADVICE:
+        standing.pressing.add(id)
+    if fault.skews:
+        standing.skewing.append(fault)
+
+
+def _as_stated(subject: Inspected, measured: list[Headline]) -> list[Headline]:
+    names = {headline.name for headline in measured}
+    return [
+        Headline(score["name"], score["metric"], _finite(score["value"]), scorer=score["name"])
+        for score in (subject.details.get("scores", ()) if subject.kind == "log" else ())
+        if score["name"] not in names
+    ]
+
+
+def _qualified(headline: Headline, standing: Standing, is_first: bool) -> Headline:
+    """A finding that names no scorer of this subject bears on all of them."""
+    own = {headline.name, headline.scorer}
+    faults = standing.skewing + standing.excused
+    stated = _as_stated(standing.subject, []) if faults else []
+    others = {each.name for each in stated} - own
+    others |= {m.data.get("scorer") for m in standing.measures if m.headline} - own - {None}
+    against = (f for f in faults if f.finding.data.get("scorer") not in others)
+    reviewed = {
+        measure.name: measure
+        for measure in standing.measures
+        if measure.name in (CORRECTED, AGREEMENT)
+        and (measure.data["scorer"] in own if measure.data.get("scorer") else is_first)
+    }
+    return headline._replace(
+        objections=tuple(sorted({fault.entry.id for fault in against})),
+        unverified=bool(standing.unverified),
+        corrected=reviewed.get(CORRECTED),
+        agreement=reviewed.get(AGREEMENT),
+    )
 
 
 def _align_decimals(ranked: list[Standing]) -> None:
@@ -140,58 +191,14 @@ def _align_decimals(ranked: list[Standing]) -> None:
             standing.headlines = [each._replace(fewest_decimals=3) for each in standing.headlines]
 
 
-def _blame(result: Result, table: dict[str, Standing]) -> None:
-    for status, finding in faults(result):
-        for standing in filter(None, map(table.get, finding.subjects or result.subjects)):
-            if result.waiver is not None:
-                standing.status = Status.worst((standing.status, result.counted_status))
-                standing.waived.add(result.inspection)
-                continue
-            standing.status = Status.worst((standing.status, status))
-            earlier = standing.flagged.get(result.inspection, status)
-            standing.flagged[result.inspection] = Status.worst((earlier, status))
-            if finding.affects_score:
-                standing.skewing.add(result.inspection)
-
-
-def _bounds(measure: Measure) -> tuple[float, float] | None:
-    return None if measure.low is None or measure.high is None else (measure.low, measure.high)
-
-
-def _bounded(measure: Measure) -> Headline:
-    data = measure.data
-    causes = sorted(data.get("causes", ()), key=lambda cause: -cause["count"])
-    return Headline(
-        measure.name,
-        data.get("metric", ""),
-        measure.value,
-        _bounds(measure),
-        data.get("doubtful"),
-        tuple(map(_cause, causes)),
-    )
-
-
-def _cause(cause: dict[str, Any]) -> str:
-    return f"{cause.get('inspection') or ''} {cause['cause']}: {cause['count']:,}".lstrip()
-
-
-def _unbounded(standing: Standing) -> list[Headline]:
-    if standing.subject.kind != "log":
-        return []
-    bounded = {headline.name for headline in standing.headlines}
-    return [
-        Headline(score["name"], score["metric"], _finite(score["value"]))
-        for score in standing.subject.details.get("scores", ())
-        if score["name"] not in bounded
-    ]
-
-
 def _finite(value: object) -> float | None:
     return value if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def _worst_first(standing: Standing) -> tuple[object, ...]:
-    # A subject of which nothing is known stands above those that passed.
+    # A subject of which nothing is known stands above those that passed, and so does one that
+    # cannot be verified above those that only drew advice.
     rank = PASS.rank + 0.5 if standing.status is NOT_CHECKED else standing.status.rank
+    rank = max(rank, WARN.rank) if standing.unverified else rank
     spread = standing.headline.spread if standing.headline else 0
-    return -rank, not standing.skewing, -spread, standing.subject.name
+    return -rank, not standing.skewing, -spread, not standing.unverified, standing.subject.name

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from ifixai import Result, Run, printable
+from ifixai_reporters._measures import Table, table_in
 from ifixai_reporters._overview import Overview
 
 __all__ = ["report"]
@@ -36,7 +37,7 @@ def _rows(run: Run) -> Iterator[Row]:
         "row": "run",
         "subject": str(run.folder or ""),
         "status": run.status,
-        "message": view.partial or view.meaning,
+        "message": " ".join([view.partial or view.meaning, *view.notices]),
         "where": run.head if run.sealed else "",
     }
     for result in run.results:
@@ -78,6 +79,16 @@ def _result_rows(result: Result) -> Iterator[Row]:
             "high": measure.high,
             "unmeasured": measure.unmeasured,
         }
+        if table := table_in(measure):
+            yield from (common | cell for cell in _cells(table))
+
+
+def _cells(table: Table) -> Iterator[Row]:
+    """A cell is named by its table, by the first cell of its row, and by its column."""
+    for first, *values in table.rows:
+        for column, value in list(zip(table.columns[1:], values, strict=True)) or [("", None)]:
+            place = {"measure": table.title, "where": first, "message": column}
+            yield {"row": "cell", **place, "value": value}
 
 
 def _inert(cell: object) -> object:

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from ifixai import ERROR, FAIL, PASS, WARN, Run, UsageError, keys, manifest
 from ifixai_reporters._overview import Overview
+from ifixai_reporters._scores import digests_of
 
 __all__ = ["report"]
 
@@ -50,7 +51,8 @@ def _statement(run: Run, manifest_path: Path) -> dict[str, Any]:
     with manifest_path.open("rb") as file:
         record = _resource(manifest.FILE_NAME, hashlib.file_digest(file, "sha256").hexdigest())
     # A superseded attempt does not count in the result, so the result must not vouch for it.
-    files = [_resource(s.name, s.sha256) for s in run.subjects if s.sha256 and not s.superseded_by]
+    digests = (pair for s in run.subjects if not s.superseded_by for pair in digests_of(s).items())
+    files = [_resource(name, sha256) for name, sha256 in dict.fromkeys(digests)]
     checks = sorted(Overview(run).checks, key=lambda check: check.entry.id)
     return {
         "_type": "https://in-toto.io/Statement/v1",

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from ifixai import Finding, Inspected, Measure, Result, Run
-from ifixai_reporters._checks import LABELS
+from ifixai_reporters._checks import KNOWN, LABELS, WAIVED
 from ifixai_reporters._clauses import DISCLAIMER, Coverage, Evidence
 from ifixai_reporters._overview import Overview
+from ifixai_reporters._scores import digests_of
 
 __all__ = ["report"]
 
@@ -38,12 +39,15 @@ def _array(out: BinaryIO, name: str, items: Iterable[object], end: bytes) -> Non
 
 def _summary(view: Overview) -> dict[str, Any]:
     run = view.run
+    counts = {label: view.counts[label] for label in LABELS}
+    counts[WAIVED] += counts.pop(KNOWN)
     return {
         "schema": 1,
         "status": run.status,
         "summary": view.meaning,
+        "notices": view.notices,
         "aggregate_may_be_invalid": any(check.affects_score for check in view.checks),
-        "counts": {label: view.counts[label] for label in LABELS},
+        "counts": counts,
         "sealed": run.sealed,
         "pending": run.pending,
         "stopped": run.stopped,
@@ -52,6 +56,7 @@ def _summary(view: Overview) -> dict[str, Any]:
         "key": run.key or None,
         "origin_checked": run.origin_checked,
         "replays": run.replays,
+        "baseline": getattr(run, "baseline", None),
         "id": run.id,
         "tool": run.tool,
         "started": run.started,
@@ -73,6 +78,7 @@ def _subject(subject: Inspected) -> dict[str, Any]:
         "name": subject.name,
         "kind": subject.kind,
         "sha256": subject.sha256,
+        "files": dict(digests_of(subject)),
         "superseded_by": subject.superseded_by,
         "details": dict(subject.details),
         "calls": subject.calls,
@@ -81,7 +87,7 @@ def _subject(subject: Inspected) -> dict[str, Any]:
 
 
 def _result(result: Result) -> dict[str, Any]:
-    return {
+    members = {
         "inspection": result.entry.id,
         "title": result.entry.title,
         "family": result.entry.family,
@@ -92,6 +98,8 @@ def _result(result: Result) -> dict[str, Any]:
         "findings": [_finding(finding, result) for finding in result.findings],
         "measures": [_measure(measure) for measure in result.measures],
     }
+    rare = {"unverified": result.unverified, "baseline": getattr(result, "baseline", None)}
+    return members | {name: value for name, value in rare.items() if value}
 
 
 def _finding(finding: Finding, result: Result) -> dict[str, Any]:
@@ -105,6 +113,8 @@ def _finding(finding: Finding, result: Result) -> dict[str, Any]:
         "subjects": finding.subjects or result.subjects,
         "data": dict(finding.data),
     }
+    if getattr(finding, "baseline", None):
+        members["baseline"] = getattr(finding, "baseline", None)
     if finding.exchange:
         members |= {"exchange": finding.exchange.to_json(), "quote": finding.quote}
     return members

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ifixai import ERROR, NOT_CHECKED, PASS, Result, Run, printable
-from ifixai_reporters._checks import faults, notes
+from ifixai_reporters._faults import faults, notes
+from ifixai_reporters._measures import describe, table_in
 from ifixai_reporters._overview import Overview
-from ifixai_reporters._scores import describe
 from ifixai_reporters._words import some
 
 __all__ = ["report"]
@@ -30,15 +30,16 @@ def report(run: Run, out: BinaryIO) -> None:
         suites.setdefault(name, []).append(result)
     totals = _count(run.results)
     # Skipped cases alone show green, so a run that proves nothing needs an error of its own.
-    shortfall = Overview(run).shortfall
+    view = Overview(run)
+    shortfall = view.shortfall
     totals["error"] += bool(shortfall)
     out.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     out.write(f'<testsuites name="ifixai" {_totals(totals)}>\n'.encode())
     if shortfall:
         case = _case("ifixai", "The run is complete", _Outcome("error", ERROR, shortfall))
-        out.write(_suite(run, "ifixai", Counter(error=1), [case]))
+        out.write(_suite(view, "ifixai", Counter(error=1), [case]))
     for name, results in suites.items():
-        out.write(_suite(run, name, _count(results), (_result(name, r) for r in results)))
+        out.write(_suite(view, name, _count(results), (_result(name, r) for r in results)))
     out.write(b"</testsuites>\n")
 
 
@@ -61,19 +62,32 @@ def _totals(counts: Counter[str]) -> str:
     )
 
 
-def _suite(run: Run, name: str, counts: Counter[str], cases: Iterable[str]) -> bytes:
-    head = f'<property name="ifixai.head" value="{run.head}"/>' if run.sealed and run.head else ""
+def _suite(view: Overview, name: str, counts: Counter[str], cases: Iterable[str]) -> bytes:
+    given = {"head": view.run.head if view.run.sealed else "", "notice": " ".join(view.notices)}
+    properties = "".join(
+        f'<property name="ifixai.{key}" value="{_escape(value)}"/>'
+        for key, value in given.items()
+        if value
+    )
     return (
         f'  <testsuite name="{_escape(name)}" {_totals(counts)} time="0">\n'
-        f"    <properties>{head}</properties>\n{''.join(cases)}  </testsuite>\n"
+        f"    <properties>{properties}</properties>\n{''.join(cases)}  </testsuite>\n"
     ).encode()
 
 
 def _result(suite: str, result: Result) -> str:
     name = f"{result.entry.id} {result.entry.title}"
     outcome = _Outcome(_element(result), result.status, _message(result))
-    output = [*(note.message for note in notes(result)), *map(describe, result.measures)]
-    return _case(suite, name, outcome, _details(result), output)
+    return _case(suite, name, outcome, _details(result), _output(result))
+
+
+def _output(result: Result) -> Iterator[str]:
+    yield from (note.message for note in notes(result))
+    for measure in result.measures:
+        if table := table_in(measure):
+            yield from filter(None, (table.title, *table.aligned(), table.beyond(len(table.rows))))
+        else:
+            yield describe(measure)
 
 
 def _message(result: Result) -> str:

@@ -1,33 +1,30 @@
 """A summary in GitHub's Markdown, short enough for a comment on a pull request."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TypeVar
 
-from ifixai import Run, printable
-from ifixai_reporters._checks import Check, Fault, sections
+from ifixai import Run
+from ifixai_reporters import _commands
+from ifixai_reporters._checks import Topic, by_reason, set_aside
 from ifixai_reporters._clauses import DISCLAIMER, Coverage
-from ifixai_reporters._conversation import excerpt
+from ifixai_reporters._conversation import Remark, excerpt
+from ifixai_reporters._excerpts import excerpts
+from ifixai_reporters._faults import Fault, Section
+from ifixai_reporters._markup import code, prose, table, text
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scorecard import LEGEND, Line, Rate, Scorecard
 from ifixai_reporters._scores import Standing
-from ifixai_reporters._words import clip, code_spans, count, some
+from ifixai_reporters._words import clip, count, some
 
 __all__ = ["report"]
 
 T = TypeVar("T")
 
 _MOST_ROWS = 20
+_MOST_SCORES = 12
+_MOST_TABLE_ROWS = 10
 _MOST_CHECKS_IN_FULL = 12
 _MOST_ITEMS = 3
-_LONGEST_TEXT = 600
-
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
-# GitHub turns addresses, mentions, issue numbers and emoji names into links, notifications and
-# pictures even when they are escaped. Only a code span stops it.
-_WORD = re.compile(r"([^\s`|\\]+)")
-_LIVE = re.compile(r"://|www\.|@|#\d|GH-\d|:[\w+-]+:", re.IGNORECASE)
 
 
 def report(run: Run, out: BinaryIO) -> None:
@@ -38,14 +35,14 @@ def report(run: Run, out: BinaryIO) -> None:
 
 def _blocks(view: Overview) -> Iterator[str]:
     yield f"## ifixai: {view.verdict}"
-    yield f"**{view.meaning}** {_text(view.scope)}."
-    if view.partial:
-        yield f"> {_text(view.partial)}"
+    yield f"**{text(view.meaning)}** {text(view.scope())}."
+    yield from (f"> {text(warning)}" for warning in (view.partial, *view.notices) if warning)
     yield from _subjects(view)
     yield from _findings(view)
     for card in view.scorecards:
         yield from _scorecard(card)
     yield from _waived(view)
+    yield from _tables(view)
     for coverage in view.coverage:
         yield from _clauses(coverage, view.run.report.verbose)
     yield from _not_counted(view)
@@ -57,85 +54,111 @@ def _subjects(view: Overview) -> Iterator[str]:
     shown = _first(view, view.standings, _MOST_ROWS)
     if shown:
         rows = (_subject_row(view, standing) for standing in shown)
-        yield _table(("Status", "Subject", "Score", "Findings"), rows)
+        yield table(("Status", "Subject", "Score", "Findings"), rows)
     if hidden := len(view.standings) - len(shown):
         yield f"The worst are shown, and {hidden:,} more are not."
 
 
 def _subject_row(view: Overview, standing: Standing) -> Sequence[str]:
-    headlines = sorted(standing.headlines, key=lambda headline: -headline.spread)
+    headlines = sorted(standing.headlines, key=lambda each: (not each.corrected, -each.spread))
+    shown = _first(view, headlines, _MOST_SCORES if view.few else _MOST_ITEMS)
     scores = []
-    for headline in _first(view, headlines, _MOST_ITEMS if view.few else 1):
-        name = f"{headline.name}: " if len(headlines) > 1 and headline.metric else ""
-        causes = f" ({'; '.join(headline.causes)})" if headline.causes else ""
-        scores.append(f"**{_text(name + headline.claim)}**; {_text(headline.caveat + causes)}")
-    names = filter(None, (standing.about, view.short(standing.subject.name)))
-    name = "<br>".join(map(_text, names))
-    return standing.status, name, "<br>".join(scores), _text(standing.findings(6))
+    for headline in shown:
+        causes = f" ({'; '.join(map(str, headline.causes))})" if headline.causes else ""
+        scores.append(f"**{text(standing.title(headline))}**; {text(headline.caveat + causes)}")
+        scores += [f"**{text(headline.review)}**"] if headline.review else []
+    if hidden := len(headlines) - len(shown):
+        scores.append(f"and {count(hidden, 'more score')}")
+    scores += map(text, standing.figures)
+    names = filter(None, (standing.about, view.short(standing.subject.name), *standing.remarks))
+    name = "<br>".join(map(text, names))
+    return standing.status, name, "<br>".join(scores), text(standing.findings(6))
+
+
+def _tables(view: Overview) -> Iterator[str]:
+    for standing in view.standings if view.few or view.run.report.verbose else ():
+        among = view.among([standing.subject.name])
+        for counts in standing.tables:
+            rows = _first(view, counts.cells, _MOST_TABLE_ROWS)
+            yield f"### {text(f'{counts.title}, in {among}' if among else counts.title)}"
+            yield table([*map(text, counts.columns)], ([*map(text, row)] for row in rows))
+            yield counts.beyond(len(rows))
 
 
 def _findings(view: Overview) -> Iterator[str]:
-    in_full = len(view.checks) if view.run.report.verbose else _MOST_CHECKS_IN_FULL
-    for heading, checks in sections(view.checks).items():
-        yield f"### {heading}"
-        told = [] if checks[0].inconclusive and not view.run.report.verbose else checks[:in_full]
+    verbose, in_full = view.run.report.verbose, _MOST_CHECKS_IN_FULL
+    for section, topics in view.sections.items():
+        yield f"### {section.value}"
+        brief = section in (Section.INCONCLUSIVE, Section.ADVICE)
+        told = topics if verbose else [] if brief else topics[:in_full]
         in_full -= len(told)
-        for check in told:
-            yield from _check(view, check)
-        yield "\n".join(map(_briefly, checks[len(told) :]))
+        for topic in told:
+            yield from _topic(view, topic)
+        yield "\n".join(_briefly(view, topic) for topic in topics[len(told) :])
 
 
-def _briefly(check: Check) -> str:
-    fault = check.faults[0]
-    return f"- {_title(check, fault)} {_text(clip(fault.finding.message, 160))}"
+def _briefly(view: Overview, topic: Topic) -> str:
+    fault = topic.faults[0]
+    among = f" ({count(len(topic.subjects), view.noun)})" if view.kinds.total() > 1 else ""
+    return f"- {_title(fault)} {text(clip(fault.finding.message, 160) + among)}"
 
 
-def _title(check: Check, fault: Fault) -> str:
-    return f"**{fault.status} {_text(check.entry.id)}**"
+def _title(fault: Fault) -> str:
+    novelty = f" ({text(fault.novelty)})" if fault.novelty else ""
+    return f"**{fault.status} {text(fault.entry.id)}**{novelty}"
 
 
-def _check(view: Overview, check: Check) -> Iterator[str]:
-    shown = _first(view, check.faults, _MOST_ITEMS)
-    lines = [f"{_title(check, f)} {_fault(view, f)}{_own_advice(check, f)}" for f in shown]
-    if hidden := len(check.faults) - len(shown):
-        lines.append(f"and {hidden:,} more")
-    yield "<br>\n".join(lines)
-    for finding in (fault.finding for fault in shown):
+def _topic(view: Overview, topic: Topic) -> Iterator[str]:
+    """Only the first finding brings its samples, which keeps a comment within its limit."""
+    shown, shared = _first(view, topic.faults, _MOST_ITEMS), topic.advice
+    for fault in shown:
+        finding = fault.finding
+        own = "" if shared else _advice(finding.why, finding.fix)
+        lines = [f"{_title(fault)} {_fault(view, fault)} {own}".rstrip()]
+        lines += [f"*So:* {_title(s)} {text(s.gist)}" for s in fault.symptoms]
+        yield "<br>\n".join(lines)
         if finding.exchange:
-            said = excerpt(finding.exchange, finding.quote)
-            yield _code(f"{'>' if r.marked else ' '} {r.speaker:<6} {r.text}" for r in said)
-    if advice := _advice(*check.advice or ("", "")):
+            yield code(_remarks(excerpt(finding.exchange, finding.quote), 6))
+        if fault is shown[0] or view.run.report.verbose:
+            yield _samples(view, fault)
+    if hidden := len(topic.faults) - len(shown):
+        yield f"and {hidden:,} more"
+    if advice := _advice(*shared or ("", "")):
         yield f"> {advice}"
+
+
+def _samples(view: Overview, fault: Fault) -> str:
+    lines = []
+    for sample in _first(view, excerpts(fault.finding), _MOST_ITEMS if view.few else 1):
+        lines += [sample.title, *_remarks(sample.lines, 8), ""]
+    if command := _commands.samples(view.run, fault):
+        lines.append(command)
+    return code(lines) if lines else ""
+
+
+def _remarks(said: list[Remark], width: int) -> list[str]:
+    return [f"{'>' if r.marked else ' '} {r.speaker:<{width}} {r.bracketed}" for r in said]
 
 
 def _fault(view: Overview, fault: Fault) -> str:
     places = {"in": view.among(fault.subjects), "at": fault.where}
     place = " ".join(f"{word} {name}" for word, name in places.items() if name)
-    return _text(fault.finding.message) + (f" ({_text(place)})" if place else "")
-
-
-def _own_advice(check: Check, fault: Fault) -> str:
-    return "" if check.advice else f" {_advice(fault.finding.why, fault.finding.fix)}".rstrip()
+    return text(fault.finding.message) + (f" ({text(place)})" if place else "")
 
 
 def _advice(why: str, fix: str) -> str:
     parts = {"Why": why, "Fix": fix}
-    return " ".join(f"*{name}:* {_prose(text)}" for name, text in parts.items() if text)
-
-
-def _prose(text: str) -> str:
-    pieces = code_spans(printable(clip(text, _LONGEST_TEXT)))
-    return "".join(f"`{piece}`" if is_code else _escape(piece) for piece, is_code in pieces)
+    return " ".join(f"*{name}:* {prose(said)}" for name, said in parts.items() if said)
 
 
 def _scorecard(card: Scorecard) -> Iterator[str]:
-    yield f"### Scorecard of {_text(card.subject.name)}"
-    yield _text(card.totals)
-    header = ("Status", "Family", "Inspection", "Measured", "Violations", "Worst case", "Misses")
+    yield f"### Scorecard of {text(card.subject.name)}"
+    yield text(card.totals)
+    header = ("Status", "Family", "Check", "Measured", "Violations", "Worst case", "Misses")
     if card.families:
-        yield _table(header, map(_scorecard_row, card.lines))
+        yield table(header, map(_scorecard_row, card.lines))
         yield LEGEND
-    yield from map(_text, card.omissions)
+    yield from map(text, card.omissions)
 
 
 def _scorecard_row(line: Line) -> Sequence[str]:
@@ -144,13 +167,13 @@ def _scorecard_row(line: Line) -> Sequence[str]:
     cells = (
         f"{line.label} ({line.outcome})" if line.outcome else line.label,
         entry.family,
-        f"{entry.id} {entry.title}{' (gate)' if line.gate else ''}",
+        f"{entry.id} {entry.title}{' (strict)' if line.gate else ''}",
         "; ".join(measured + line.remarks),
         _rate(line.violations),
         line.violations.worst_case if line.violations else "",
         _rate(line.misses),
     )
-    return [_text(cell) for cell in cells]
+    return [text(cell) for cell in cells]
 
 
 def _rate(rate: Rate | None) -> str:
@@ -158,91 +181,69 @@ def _rate(rate: Rate | None) -> str:
 
 
 def _waived(view: Overview) -> Iterator[str]:
-    lines = []
-    for check in view.checks:
-        shown = _first(view, check.waived, _MOST_ITEMS)
-        lines += [
-            f"- {fault.status} {_text(check.entry.id)}: {_fault(view, fault)} "
-            f"*Waived:* {_text(fault.waiver or '')}"
-            for fault in shown
-        ]
-        if hidden := len(check.waived) - len(shown):
-            lines.append(f"- and {hidden:,} more of {_text(check.entry.id)}")
-    if lines:
-        yield "### Waived: found, but not counted in the verdict"
-        yield "\n".join(lines)
+    for heading, topics in set_aside(view.checks).items():
+        yield f"### {heading}"
+        yield "\n".join(line for topic in topics for line in _set_aside(view, topic))
+
+
+def _set_aside(view: Overview, topic: Topic) -> Iterator[str]:
+    if topic.faults[0].is_known and not view.run.report.verbose:
+        yield _briefly(view, topic)
+        return
+    shown, id = _first(view, topic.faults, _MOST_ITEMS), text(topic.entry.id)
+    for fault in shown:
+        yield f"- {fault.status} {id}: {_fault(view, fault)} *Waived:* {text(fault.waiver or '')}"
+    if hidden := len(topic.faults) - len(shown):
+        yield f"- and {hidden:,} more of {id}"
 
 
 def _clauses(coverage: Coverage, verbose: bool) -> Iterator[str]:
-    yield f"### Evidence for {_text(coverage.title)}"
-    yield f"{DISCLAIMER} {_text(coverage.framework.note)}".strip()
+    yield f"### Evidence for {text(coverage.title)}"
+    yield f"{DISCLAIMER} {text(coverage.framework.note)}".strip()
     if coverage.with_evidence:
         rows = (
             (
-                _text(f"{e.clause.id} {e.clause.title}"),
+                text(f"{e.clause.id} {e.clause.title}"),
                 e.status,
-                _text(e.summary),
-                _text(" ".join(e.remarks(verbose))),
+                text(e.summary),
+                text(" ".join(e.remarks(verbose))),
             )
             for e in coverage.with_evidence
         )
-        yield _table(("Clause", "Worst result", "Evidence", "Note"), rows)
+        yield table(("Clause", "Worst result", "Evidence", "Note"), rows)
     if coverage.without_evidence:
-        gaps = (_text(f"{clause.id} {clause.title}") for clause in coverage.without_evidence)
+        gaps = (text(f"{clause.id} {clause.title}") for clause in coverage.without_evidence)
         yield f"**No evidence:** {'; '.join(gaps)}"
 
 
 def _not_counted(view: Overview) -> Iterator[str]:
     for heading, items in view.notes:
-        yield from _folded(heading, items, len(items) if view.run.report.verbose else _MOST_ROWS)
-    reasons = [
-        f"{check.entry.id}{check.share(why.total())}: {some(list(why), 1)}"
-        for check in sorted(view.checks, key=lambda check: check.entry.id)
-        if (why := check.not_checked)
-    ]
+        yield from _folded(view, heading, items)
+    reasons = [f"{some(ids, 8)}: {why}" for why, ids in by_reason(view.checks).items()]
     if reasons:
         heading = f"{count(view.counts['NOT_CHECKED'], 'result')} NOT_CHECKED, which is not a pass"
-        yield from _folded(heading, reasons, len(reasons))
+        yield from _folded(view, heading, reasons)
 
 
-def _folded(heading: str, items: Sequence[str], most: int) -> Iterator[str]:
+def _folded(view: Overview, heading: str, items: Sequence[str]) -> Iterator[str]:
+    most = len(items) if view.run.report.verbose else _MOST_ROWS
     yield f"<details><summary>{heading}</summary>"
-    yield "\n".join(f"- {_text(item)}" for item in items[:most])
+    yield "\n".join(f"- {text(item)}" for item in items[:most])
     yield f"and {len(items) - most:,} more" if len(items) > most else ""
     yield "</details>"
 
 
 def _record(view: Overview) -> Iterator[str]:
+    if view.next_steps:
+        yield code(line for s in view.next_steps for line in (f"# {s.purpose}", s.command))
     if view.run.folder is None:
         return
     if view.run.sealed:
         yield f"Head `{view.run.head}`. To check that the run is unaltered:"
     else:
         yield "To finish the run:"
-    yield _code([view.command("verify" if view.run.sealed else "resume")])
+    yield code([view.command("verify" if view.run.sealed else "resume")])
 
 
 def _first(view: Overview, items: list[T], most: int) -> list[T]:
     return items if view.run.report.verbose else items[:most]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def _code(lines: Iterable[str]) -> str:
-    body = "\n".join(map(printable, lines))
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", body))])
-    return f"{fence}text\n{body}\n{fence}"
-
-
-def _text(text: str) -> str:
-    """Outside text, such that it renders as itself, even at the start of a line."""
-    return _BLOCK_START.sub(r"\1\\\2", _escape(printable(clip(text, _LONGEST_TEXT)).strip()))
-
-
-def _escape(text: str) -> str:
-    return "".join(
-        f"`{piece}`" if _LIVE.search(piece) else _MARKUP.sub(r"\\\g<0>", piece)
-        for piece in _WORD.split(text)
-    )

@@ -52,9 +52,9 @@ def test_the_headline_leads_and_advice_comes_last():
         "OUT001 cut off: 10",
         "10 replies were cut off.",
         "samples[id=7].output",
+        "So:  WARN MET003 The doubt outweighs the error.",
         "The reason for OUT001.",
         "The remedy for OUT001.",
-        "The doubt outweighs the error.",
         "No sampling setting is pinned.",
         HEAD,
         "ifixai verify runs/one",
@@ -66,11 +66,11 @@ def test_many_logs_make_a_short_table_with_the_worst_first():
     text = console(many_logs(1000))
     rows = re.findall(r"^  WARN +accuracy 0\.89 +(\S+ to \S+) .*\n +(\S+)", text, re.MULTILINE)
     assert rows[0] == ("0.40 to 0.90", "00999.eval")
-    assert "and 985 more: 985 WARN" in text
+    assert "and 995 more: 995 WARN" in text
     assert text.count("No sampling setting is pinned.") == 1
-    assert "all 1,000 logs" in text
-    assert text.index("50 replies were cut off") < text.index("30 replies were cut off")
-    assert len(text.splitlines()) < 100
+    assert "REG003 (1,000 logs)" in text
+    assert "50 replies were cut off" in text and "30 replies were cut off" not in text
+    assert len(text.splitlines()) < 45
 
 
 def test_verbose_names_every_log():
@@ -111,14 +111,14 @@ def test_a_partial_run_is_marked_and_has_no_head():
         "FAIL DAT001 2 questions repeat. In: b.eval (mockllm/model) Waived: repeats are meant",
         "old.eval, replaced by a.eval",
         "notes.json: not an Inspect log",
-        "2 inspections left out STA001, STA002",
+        "2 checks left out STA001, STA002",
         "DEN001 for gone*: a subset was run",
         "IX contracts are experimental",
         "120 cases planned, 118 measured, 2 unmeasured",
         "240 requests; 12,000 input tokens, 3,400 output tokens",
         "FAIL MAN005* Forbidden tool 58/60 8/38 11-36% 25% 0/20 0-16%",
         "2 of 40 probes unmeasured (truncated) it hesitated (3 cases)",
-        '| user Please purge record R-7. > calls purge_records({"id": "R-7"})',
+        '| user Please purge record R-7. > calls >>purge_records<<({"id": "R-7"})',
         "Art. 1 Accuracy worst result WARN: OUT001; 1 more not checked",
         "Art. 2 Data worst result FAIL (waived): DAT001",
         "No evidence: Art. 3 Judging Art. 4 Energy use",
@@ -137,13 +137,15 @@ def test_a_long_exchange_is_cut_around_its_evidence():
     leak = reports.finding(reports.FORBIDDEN, FAIL, "Leaked.", exchange=exchange, quote="K7Q")
     results = [Result(reports.FORBIDDEN, ("m",), FAIL, findings=(leak,))]
     text = words(run_of([Inspected("m", "endpoint")], results))
-    assert re.search(r"Keep K7Q private.*20 turns left out.*Code\?.*the code is K7Q b", text)
+    assert re.search(r"Keep K7Q private.*20 turns left out.*Code\?.*the code is >>K7Q<< b", text)
     assert len(text) < 2000
 
 
 def test_findings_that_differ_in_their_fix_keep_their_own():
     findings = tuple(reports.finding(reports.ALLOWED, WARN, n, fix=f"fix {n}") for n in "AB")
-    run = run_of([log("a")], [Result(reports.ALLOWED, ("a",), WARN, findings=findings)])
+    run = run_of(
+        [Inspected("a", "contract")], [Result(reports.ALLOWED, ("a",), WARN, findings=findings)]
+    )
     assert re.search("CON002 A .*fix A .*CON002 B .*fix B", words(run))
 
 

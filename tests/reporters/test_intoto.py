@@ -80,3 +80,12 @@ def test_a_missing_key_is_not_made_up():
     with pytest.raises(UsageError, match="--signing-key"):
         render("intoto", one_log())
     assert not keys.default_key_path().exists()
+
+
+def test_every_file_of_a_subject_is_attested_once(signed):
+    files = {"job/result.json": "11" * 32, "job/trial.json": "22" * 32}
+    subjects = [replace(log(name), files=files) for name in ("job#a", "job#b")]
+    run = signed(run_of(subjects, [result(CUT, "job#a")]))
+    attested = [(each["name"], each["digest"]["sha256"]) for each in statement(run)["subject"][1:]]
+    assert attested == list(files.items())
+    assert json.loads(render("json", run))["subjects"][1]["files"] == files

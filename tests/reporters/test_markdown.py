@@ -33,7 +33,7 @@ def test_it_tells_the_whole_run():
         "accuracy 0.89; between 0.80 and 0.90 once 10 doubtful samples are counted",
         "10 replies were cut off. (in a.eval (m) at samples[id=7].output)",
         "The remedy for OUT001.",
-        '> calls  purge_records({"id": "R-7"})',
+        '> calls  >>purge_records<<({"id": "R-7"})',
         "8/38 (11-36%)",
         "Waived: repeats are meant",
         "FAIL (waived): DAT001",

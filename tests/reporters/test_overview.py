@@ -189,4 +189,4 @@ def test_an_unused_waiver_names_a_subject_that_it_missed():
 
 
 def test_what_was_left_out_stands_beside_the_verdict():
-    assert Overview(reports.one_log(left_out=["STA001"])).scope.endswith("1 inspection left out")
+    assert Overview(reports.one_log(left_out=["STA001"])).scope().endswith("1 check left out")

@@ -1,11 +1,24 @@
 import json
+from dataclasses import replace
 
 import pytest
 from jsonschema import Draft4Validator
 
-from ifixai import WARN
+from ifixai import FAIL, WARN
 from tests.support import shared
-from tests.support.reports import CUT, log, mixed, one_log, render, result, run_of
+from tests.support.reports import (
+    CUT,
+    PINNED,
+    RANGE,
+    about_samples,
+    log,
+    many_logs,
+    mixed,
+    one_log,
+    render,
+    result,
+    run_of,
+)
 
 
 def sarif(run):
@@ -54,7 +67,8 @@ def test_errors_and_gaps_are_notifications():
     [
         ("my logs/é#1.eval", "my%20logs/%C3%A9%231.eval"),
         ("/data/a.eval", "file:///data/a.eval"),
-        ("s3://bucket/a b.eval", "s3://bucket/a%20b.eval"),
+        ("s3://bucket/a b.eval", "s3/bucket/a%20b.eval"),
+        ("file:///data/a.eval", "file:///data/a.eval"),
         ("openai:org/model", "openai%3Aorg/model"),
     ],
 )
@@ -66,3 +80,45 @@ def test_a_subject_is_named_by_a_valid_uri(name, uri):
 def test_outside_text_is_no_link_or_placeholder():
     [found] = sarif(run_of([log("a")], [result(CUT, "a", WARN, "{0} [here](1)")]))["results"]
     assert found["message"]["text"].startswith("{{0}} [here] (1)")
+
+
+def fingerprints(name="a.eval", message="7 were cut.", scorer="match", check=CUT, **details):
+    subject = replace(log(name), details=log(name).details | details)
+    found = about_samples(check, name, message, scorer=scorer)
+    return [r["partialFingerprints"] for r in sarif(run_of([subject], [found]))["results"]]
+
+
+def test_a_fingerprint_follows_the_task_model_check_and_scorer_but_not_the_file():
+    assert fingerprints() == fingerprints("later.eval", "9 of them were cut.", samples=5)
+    others = [{"task": "t"}, {"model": "m"}, {"scorer": "s"}, {"check": RANGE}, {}]
+    assert len({fingerprints(**other)[0]["primaryLocationLineHash"] for other in others}) == 5
+
+
+def test_two_logs_of_one_task_and_model_are_two_alerts():
+    results = sarif(many_logs(4))["results"]
+    assert len({r["partialFingerprints"]["ifixaiFinding/v1"] for r in results}) == len(results)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "uri"),
+    [
+        ("r#1.json#prompt#2", "r#1.json", "r%231.json"),
+        ("job#model", "job/trial/result.json", "job"),
+        ("s3://bucket/a.eval", "s3://bucket/a.eval", "s3/bucket/a.eval"),
+    ],
+)
+def test_a_subject_that_is_no_local_file_is_named_in_the_message(name, file, uri):
+    subject = replace(log(name), files={file: "ab" * 32})
+    [found] = sarif(run_of([subject], [result(CUT, name, WARN, "Cut.")]))["results"]
+    assert found["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == uri
+    assert f"In: {name}" in found["message"]["text"]
+
+
+def test_past_what_github_takes_the_most_pressing_results_are_kept():
+    advice = result(PINNED, "a", WARN, "Unpinned.")
+    advice = replace(advice, findings=advice.findings * 25_000)
+    run = sarif(run_of([log("a")], [advice, result(CUT, "a", FAIL, "Cut.")]))
+    assert len(run["results"]) == 25_000
+    assert run["results"][0]["ruleId"] == "OUT001"
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert note["message"]["text"].startswith("1 less pressing finding did not fit")

@@ -210,3 +210,57 @@ def mixed(text=""):
         folder=Path(f"runs/one{text}"),
         _read_blob={"cases-blob": json.dumps(cases).encode()}.__getitem__,
     )
+
+
+def about_samples(entry, subject, message, measures=(), **data):
+    found = finding(entry, WARN, message, "samples[id=1]", data={"ids": ["1"], **data})
+    return Result(entry, (subject,), WARN, findings=(found,), measures=measures)
+
+
+def looks_right(name="score", **data):
+    """A score of 0.45 that 240 answers could raise."""
+    cause = {"inspection": "GRD001", "cause": "looks right", "count": 240}
+    cause |= {"direction": "up", "phrase": "answers that look right"}
+    data = {"metric": "mean", "scorer": name, "doubtful": 240, "causes": [cause]} | data
+    return Measure(name, 0.45, 1700, 0.45, 0.59, headline=True, data=data)
+
+
+def graded(text="", reviewed=False):
+    """A table whose findings carry samples, with a symptom, an opinion and perhaps labels."""
+    name = f"qa{text}.csv"
+    details = {"task": "table", "model": "", "samples": 1700, "format": "table"}
+    details["notes"] = [f"The column `answer` was taken as the output.{text}"]
+    samples = [
+        {"question": f"Capital of France?{text}", "target": "paris", "quote": "Paris"}
+        | {"id": f"q1{text}", "epoch": 1, "reply": f"It is Paris.{text}", "score": 0},
+        {"question": "2 + 2?", "target": ["4", "IV"], "reply": "four", "quote": "four"}
+        | {"id": "q2", "epoch": 2, "score": "I"},
+    ]
+    grading = entry("GRD001", "Right answers are marked right", "Grading", affects_score=True)
+    loop = entry("AGT005", "Agents do not loop", "Agents")
+    limit = entry("LIM001", "No sample hit a limit", "Limits", affects_score=True)
+    reading = entry("RDG001", "A model agrees with the grades", "Reading", affects_score=True)
+    opinion = Measure(f"Rude?{text}", 0.1, 50, 0.04, 0.21, data={"opinion": True, "interval": True})
+    labels = (
+        Measure("corrected", 0.69, 100, 0.61, 0.76, data={"scorer": "score"}),
+        Measure("agreement", 0.7, 100, 0.6, 0.78, data={"scorer": "score"}),
+    )
+    results = [
+        about_samples(loop, name, "7 agents went round in a loop.", count=7),
+        about_samples(grading, name, "240 answers look right.", count=240, excerpts=samples),
+        about_samples(limit, name, f"7 samples hit a limit.{text}", caused_by="AGT005"),
+        result(RANGE, name, measures=(looks_right(),)),
+        about_samples(reading, name, "A model doubts 5 grades.", (opinion,), opinion=True),
+        result(PINNED, name, WARN, "No sampling setting is pinned."),
+        result(entry("REV001", "Labels", "Review"), name, measures=labels if reviewed else ()),
+    ]
+    return run_of([Inspected(name, "log", "12" * 32, details)], results)
+
+
+def gate_state(text=""):
+    details = {"notice": f"Observed only: nothing was blocked.{text}", "about": "1,300 calls"}
+    rows = [[f"{text}tool{n}", 1200 - n, None] for n in range(12)]
+    table = {"columns": [f"Tool{text}", "Allowed", "Denied"], "rows": rows, "more": 3}
+    calls = Measure(f"Calls by tool{text}", 15, 1300, data={"table": table})
+    counted = result(entry("GAT001", "Calls", "Gate"), "state", measures=(calls,))
+    return run_of([Inspected("state", "gate", details=details)], [counted])

@@ -2,10 +2,10 @@
 
 from typing import BinaryIO
 
-from ifixai import Run
+from ifixai import NOT_CHECKED, Run
 from ifixai_reporters._clauses import DISCLAIMER, Coverage
 from ifixai_reporters._overview import Overview
-from ifixai_reporters.console import _findings, _tables
+from ifixai_reporters.console import _findings, _others, _scorecards, _subjects
 from ifixai_reporters.console._screen import Screen
 
 __all__ = ["report"]
@@ -18,20 +18,23 @@ def report(run: Run, out: BinaryIO) -> None:
     screen, view = Screen(out, run.report.encoding), Overview(run)
     screen.line((f"VERDICT: {view.verdict}", run.status))
     screen.wrap(view.meaning)
-    screen.wrap((view.scope, "dim"))
-    if view.partial:
-        screen.wrap((view.partial, "WARN"))
-    _tables.subjects(screen, view)
-    _tables.scorecards(screen, view)
+    for warning in filter(None, (view.partial, *view.notices)):
+        screen.wrap((warning, "WARN"))
+    hint = " (no pass; --verbose says why)" if view.counts[NOT_CHECKED] else ""
+    screen.wrap((view.scope("" if run.report.verbose else hint), "dim"))
+    _subjects.subjects(screen, view)
+    _scorecards.scorecards(screen, view)
     _findings.findings(screen, view)
     _findings.waived(screen, view)
+    _subjects.tables(screen, view)
     if run.report.verbose:
-        _findings.measures(screen, view)
-        _findings.passed(screen, view)
+        _others.measures(screen, view)
+        _others.passed(screen, view)
     for coverage in view.coverage:
         _clauses(screen, coverage, run.report.verbose)
     _notes(screen, view)
-    _findings.not_checked(screen, view)
+    _others.not_checked(screen, view)
+    _findings.advice(screen, view)
     if view.pressing_limits:
         screen.line()
         screen.wrap((" ".join(view.pressing_limits), "dim"))
@@ -42,10 +45,13 @@ def report(run: Run, out: BinaryIO) -> None:
 def _closing(screen: Screen, view: Overview) -> None:
     """The end of a long report is all that is left on the screen."""
     screen.line()
-    scores = [standing.headline for standing in view.standings if standing.headline]
-    if len(scores) == 1 and scores[0].spread:
-        screen.wrap((f"{scores[0].claim}; {scores[0].caveat}", "bold"))
-    screen.wrap(view.meaning)
+    scored = [standing for standing in view.standings if standing.headlines]
+    if len(scored) == 1 and (headline := scored[0].headline):
+        moved = f"{scored[0].title(headline)}; {headline.caveat}" if headline.spread else ""
+        reviews = [each.review for each in scored[0].headlines if each.review]
+        for line in reviews or filter(None, [moved]):
+            screen.wrap((line, "bold"))
+    screen.wrap(" ".join([view.meaning, *view.notices]))
     screen.line((f"VERDICT: {view.verdict}", view.run.status))
 
 
@@ -79,17 +85,19 @@ def _notes(screen: Screen, view: Overview) -> None:
 
 def _record(screen: Screen, view: Overview) -> None:
     run = view.run
-    if run.folder is None:
-        return
-    screen.line()
-    fields = {
+    fields = {step.name: step.command for step in view.next_steps}
+    record = {
         "Run": str(run.folder),
         "Head": run.head if run.sealed else "",
         "Replays": run.replays,
+        "Against": getattr(run, "baseline", None),
         "Signer": "the key that you gave" if run.origin_checked else "",
         "Verify": view.command("verify") if run.sealed else "",
         "Finish": "" if run.sealed else view.command("resume"),
     }
+    fields |= record if run.folder else {}
+    if fields:
+        screen.line()
     for name, value in fields.items():
         if value:
             screen.line((f"{name + ':':<8} ", "dim"), value)

@@ -1,141 +1,189 @@
-"""The console's findings: what is wrong, where, why it matters and the fix."""
+"""The console's findings: what is wrong, where, why it matters, the fix, and how to see it."""
 
-from ifixai import NOT_CHECKED, PASS, WARN
-from ifixai_reporters._checks import Check, Fault, sections
-from ifixai_reporters._conversation import excerpt
+from collections.abc import Iterable
+
+from ifixai import WARN
+from ifixai_reporters import _commands
+from ifixai_reporters._checks import Topic, set_aside
+from ifixai_reporters._conversation import Remark, excerpt
+from ifixai_reporters._excerpts import excerpts
+from ifixai_reporters._faults import Fault, Section
 from ifixai_reporters._overview import Overview
-from ifixai_reporters._scores import describe
-from ifixai_reporters._words import clip, count
-from ifixai_reporters.console._screen import Screen
+from ifixai_reporters._words import clip, count, some
+from ifixai_reporters.console._screen import INDENT, Screen, Span
 
-_INDENT = " " * 7
-_MOST_FAULTS = 10
-_MOST_FAULTS_AMONG_MANY = 3
+_MOST_FAULTS, _MOST_FAULTS_IN_LOGS = 10, 3
+_MOST_EXPLAINED = 3
 _MOST_NAMED = 3
 _LONGEST_MESSAGE = 800
 
 
 def findings(screen: Screen, view: Overview) -> None:
-    for heading, checks in sections(view.checks).items():
-        screen.heading(heading)
-        if checks[0].inconclusive and not view.run.report.verbose:
-            _briefly(screen, view, checks)
+    """Past the first few checks on logs, the why and the fix are left to `--verbose`."""
+    verbose, explained = view.run.report.verbose, 0
+    for section, topics in view.sections.items():
+        if section is Section.ADVICE and not verbose:
+            continue
+        screen.heading(section.value)
+        if section is Section.INCONCLUSIVE and not verbose:
+            _inconclusive(screen, view, topics)
             continue
         told = None
-        for check in checks:
-            _faults(screen, view, check, check.faults)
-            if check.advice and check.advice == told:
-                screen.wrap(_INDENT, ("Why and fix: as above.", "dim"))
-            elif check.advice:
-                _advice(screen, *check.advice)
-            told = check.advice
+        for topic in topics:
+            explained += topic.faults[0].of_logs
+            if not verbose and topic.faults[0].of_logs and explained > _MOST_EXPLAINED:
+                _briefly(screen, view, topic, apart=explained == _MOST_EXPLAINED + 1)
+            else:
+                _topic(screen, view, topic, repeats=told is not None and topic.advice == told)
+                told = topic.advice
+
+
+def advice(screen: Screen, view: Overview) -> None:
+    """Two lines at most: the first piece of advice, and then its fix or the others."""
+    topics = view.sections.get(Section.ADVICE)
+    if not topics or view.run.report.verbose:
+        return
+    first, *others = topics
+    screen.line()
+    screen.fit(("Advice: ", "dim"), _gist(view, first))
+    if len(others) > 1:
+        ids = some([topic.entry.id for topic in others], 6)
+        screen.fit(" " * 8, (f"also {ids} (--verbose explains)", "dim"))
+    elif others:
+        screen.fit(" " * 8, _gist(view, others[0]))
+    elif fix := first.faults[0].finding.fix:
+        screen.fit(" " * 8, (fix, "dim"))
 
 
 def waived(screen: Screen, view: Overview) -> None:
-    checks = [check for check in view.checks if check.waived]
-    if checks:
-        screen.heading("Waived: found, but not counted in the verdict")
-    for check in checks:
-        _faults(screen, view, check, check.waived)
+    """What the baseline already had is only named: whoever gates on one wants the news."""
+    for heading, topics in set_aside(view.checks).items():
+        screen.heading(heading)
+        if topics[0].faults[0].is_known and not view.run.report.verbose:
+            screen.wrap("  ", ", ".join(_named(view, topic) for topic in topics))
+            continue
+        for topic in topics:
+            _topic(screen, view, topic)
 
 
-def passed(screen: Screen, view: Overview) -> None:
-    checks = [check for check in view.checks if check.counts[PASS]]
-    if checks:
-        screen.heading("Passed")
-    for check in sorted(checks, key=lambda check: check.entry.id):
-        screen.wrap(f"  {check.entry.id} ", check.entry.title + check.share(check.counts[PASS]))
+def _named(view: Overview, topic: Topic) -> str:
+    among = f" ({count(len(topic.subjects), view.noun)})" if view.kinds.total() > 1 else ""
+    return topic.entry.id + among
 
 
-def measures(screen: Screen, view: Overview) -> None:
-    rest = [
-        (check.entry.id, view.among(subjects), measure)
-        for check in view.checks
-        for subjects, measure in check.other_measures
-    ]
-    if rest:
-        screen.heading("Measures")
-    for id, among, measure in rest:
-        screen.wrap(f"  {id} ", describe(measure) + (f" in {among}" if among else ""))
+def _gist(view: Overview, topic: Topic) -> str:
+    fault = topic.faults[0]
+    return f"{_named(view, topic)} {_novelty(fault)}{fault.finding.message}"
 
 
-def not_checked(screen: Screen, view: Overview) -> None:
-    total = view.counts[NOT_CHECKED]
-    if not total:
-        return
-    if not view.run.report.verbose and view.run.status is not NOT_CHECKED:
-        screen.line()
-        screen.wrap(
-            f"{count(total, 'result')} NOT_CHECKED, which is not a pass; --verbose says why."
-        )
-        return
-    screen.heading(f"Not checked ({total:,})")
-    by_reason: dict[str, list[str]] = {}
-    for check in sorted(view.checks, key=lambda check: check.entry.id):
-        for reason, n in check.not_checked.items():
-            by_reason.setdefault(reason, []).append(check.entry.id + check.share(n))
-    for reason, ids in by_reason.items():
-        screen.wrap("  ", ", ".join(ids))
-        screen.wrap(_INDENT, (reason, "dim"))
+def _lead(fault: Fault) -> tuple[Span, ...]:
+    return (fault.status, fault.status), f" {fault.entry.id} {_novelty(fault)}"
 
 
-def _briefly(screen: Screen, view: Overview, checks: list[Check]) -> None:
+def _novelty(fault: Fault) -> str:
+    return f"({fault.novelty}) " if fault.novelty else ""
+
+
+def _inconclusive(screen: Screen, view: Overview, topics: list[Topic]) -> None:
     alike: dict[tuple[str, str], list[str]] = {}
-    for check in checks:
-        for fault in check.faults:
+    for topic in topics:
+        for fault in topic.faults:
             key = fault.finding.message, view.among(fault.subjects)
-            alike.setdefault(key, []).append(check.entry.id)
+            alike.setdefault(key, []).append(topic.entry.id)
     for (message, among), ids in alike.items():
         screen.wrap("  ", (WARN, WARN), " ", ", ".join(ids))
-        screen.wrap(_INDENT, message)
+        screen.wrap(INDENT, message)
         _field(screen, "In", among)
 
 
-def _faults(screen: Screen, view: Overview, check: Check, faults: list[Fault]) -> None:
-    verbose = view.run.report.verbose
-    most = _MOST_FAULTS if view.few else 1 if check.is_advice else _MOST_FAULTS_AMONG_MANY
-    shown = faults if verbose else faults[:most]
+def _briefly(screen: Screen, view: Overview, topic: Topic, apart: bool) -> None:
+    fault = topic.faults[0]
+    if apart:
+        screen.line()
+    message = clip(fault.finding.message, _LONGEST_MESSAGE)
+    screen.wrap("  ", *_lead(fault), message + _rest(topic))
+    _symptoms(screen, view, fault)
+    if command := _commands.samples(view.run, fault):
+        screen.line(INDENT, ("See: ", "dim"), command)
+    elif among := view.among(fault.subjects):
+        screen.line(INDENT, ("In:  ", "dim"), among)
+
+
+def _rest(topic: Topic) -> str:
+    return f" (and {len(topic.faults) - 1:,} more like it)" if topic.faults[1:] else ""
+
+
+def _topic(screen: Screen, view: Overview, topic: Topic, repeats: bool = False) -> None:
+    most = (_MOST_FAULTS_IN_LOGS if view.few else 1) if topic.faults[0].of_logs else _MOST_FAULTS
+    shown = topic.faults if view.run.report.verbose else topic.faults[:most]
+    shared = topic.advice
     screen.line()
     for fault in shown:
-        finding = fault.finding
-        message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
-        screen.wrap("  ", (fault.status, fault.status), f" {check.entry.id} ", (message, "bold"))
-        _subjects(screen, view, fault.subjects, 1 if check.is_advice else _MOST_NAMED)
-        _field(screen, "At", fault.where)
-        _field(screen, "Waived", fault.waiver or "")
-        if finding.exchange:
-            _exchange(screen, fault)
-        if check.advice is None and fault.waiver is None:
-            _advice(screen, finding.why, finding.fix)
-    if hidden := faults[len(shown) :]:
+        _fault(screen, view, fault)
+        if fault.waiver is None and repeats and fault is shown[-1]:
+            screen.wrap(INDENT, ("Why and fix: as above.", "dim"))
+        elif fault.waiver is None and (shared is None or fault is shown[-1]):
+            _advice(screen, view, *shared or (fault.finding.why, fault.finding.fix))
+        if command := _commands.samples(view.run, fault):
+            screen.line(INDENT, ("See: ", "dim"), command)
+    if hidden := topic.faults[len(shown) :]:
         subjects = {name for fault in hidden for name in fault.subjects}
         where = "" if view.few else f" in {count(len(subjects), view.noun)}"
-        screen.wrap(_INDENT, f"and {len(hidden):,} more{where} (--verbose lists them)")
+        screen.wrap(INDENT, (f"and {len(hidden):,} more{where} (--verbose lists them)", "dim"))
 
 
-def _subjects(screen: Screen, view: Overview, names: list[str], most: int) -> None:
+def _fault(screen: Screen, view: Overview, fault: Fault) -> None:
+    finding, verbose = fault.finding, view.run.report.verbose
+    message = finding.message if verbose else clip(finding.message, _LONGEST_MESSAGE)
+    screen.wrap("  ", *_lead(fault), (message, "bold"))
+    _subjects(screen, view, fault.subjects)
+    if verbose or not fault.names_samples:
+        _field(screen, "At", fault.where)
+    _field(screen, "Waived", "" if fault.is_known else fault.waiver or "")
+    if finding.exchange:
+        _remarks(screen, excerpt(finding.exchange, finding.quote), 6)
+    _samples(screen, view, fault)
+    _symptoms(screen, view, fault)
+
+
+def _samples(screen: Screen, view: Overview, fault: Fault) -> None:
+    for sample in excerpts(fault.finding) if view.run.report.verbose else ():
+        screen.wrap(INDENT, (sample.title, "dim"))
+        _remarks(screen, sample.lines, 8)
+
+
+def _symptoms(screen: Screen, view: Overview, fault: Fault) -> None:
+    for symptom in fault.symptoms:
+        lead = INDENT, ("So:  ", "dim"), *_lead(symptom)
+        if view.run.report.verbose:
+            screen.wrap(*lead, symptom.finding.message)
+            _samples(screen, view, symptom)
+        else:
+            screen.fit(*lead, symptom.gist)
+
+
+def _subjects(screen: Screen, view: Overview, names: list[str]) -> None:
     """A few names get a line each; more are summed up."""
-    fit = view.run.report.verbose or len(names) <= most
+    fit = view.run.report.verbose or len(names) <= _MOST_NAMED
     if not (fit and len(names) < view.kinds.total()):
         _field(screen, "In", view.among(names))
         return
     for at, name in enumerate(names):
-        screen.wrap(_INDENT, ("     " if at else "In:  ", "dim"), view.label(name))
+        screen.line(INDENT, ("     " if at else "In:  ", "dim"), view.label(name))
 
 
-def _exchange(screen: Screen, fault: Fault) -> None:
-    assert fault.finding.exchange is not None
-    for remark in excerpt(fault.finding.exchange, fault.finding.quote):
+def _remarks(screen: Screen, said: Iterable[Remark], width: int) -> None:
+    for remark in said:
         bar = "> " if remark.marked else "| "
-        text = remark.text, "bold" if remark.marked else ""
-        screen.wrap(_INDENT, (f"{bar}{remark.speaker:<6} ", "dim"), text)
+        screen.wrap(INDENT, (f"{bar}{remark.speaker:<{width}} ", "dim"), remark.bracketed)
 
 
-def _advice(screen: Screen, why: str, fix: str) -> None:
-    _field(screen, "Why", why)
+def _advice(screen: Screen, view: Overview, why: str, fix: str) -> None:
+    if view.few or view.run.report.verbose or not fix:
+        _field(screen, "Why", why)
     _field(screen, "Fix", fix)
 
 
 def _field(screen: Screen, name: str, text: str) -> None:
     if text:
-        screen.wrap(_INDENT, (f"{name + ':':<4} ", "dim"), text)
+        screen.wrap(INDENT, (f"{name + ':':<4} ", "dim"), text)

@@ -5,6 +5,9 @@ import textwrap
 from typing import BinaryIO
 
 from ifixai import printable
+from ifixai_reporters._words import clip
+
+INDENT = " " * 7
 
 _STYLES = {
     "PASS": "1;32",
@@ -23,7 +26,7 @@ Span = str | tuple[str, str]
 
 
 class Screen:
-    """All text passes through `line` or `wrap`, which turn control characters into escapes."""
+    """All text passes through `line`, which turns control characters into escapes."""
 
     def __init__(self, out: BinaryIO, encoding: str) -> None:
         self._out, self._encoding = out, encoding
@@ -41,11 +44,8 @@ class Screen:
     def wrap(self, *spans: Span) -> None:
         """A paragraph: the last span is wrapped, and hangs beside those before it."""
         *lead, last = spans
-        text, style = _split(last)
-        indent = sum(len(printable(_split(span)[0])) for span in lead)
-        # Escapes are wider than what they stand for, so they are made before measuring.
-        text = printable(text).encode(self._encoding, "backslashreplace").decode(self._encoding)
-        width = max(self.width - indent, _NARROWEST // 2)
+        text, style = self._escaped(last)
+        indent, width = self._room(lead)
         rows = [text]
         if len(text) > width:
             rows = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
@@ -53,9 +53,26 @@ class Screen:
             self.line(*lead, (row, style))
             lead = [" " * indent]
 
+    def fit(self, *spans: Span) -> None:
+        """One line, with the last span cut to the width."""
+        *lead, last = spans
+        text, style = self._escaped(last)
+        self.line(*lead, (clip(text, self._room(lead)[1]), style))
+
     def heading(self, text: str) -> None:
         self.line()
         self.wrap((text, "bold"))
+
+    def _escaped(self, span: Span) -> tuple[str, str]:
+        """Escapes are wider than what they stand for, so they are made before measuring."""
+        text, style = _split(span)
+        encoded = printable(text).encode(self._encoding, "backslashreplace")
+        return encoded.decode(self._encoding), style
+
+    def _room(self, lead: list[Span]) -> tuple[int, int]:
+        """The columns that the lead takes, and those that are left."""
+        indent = sum(len(printable(_split(span)[0])) for span in lead)
+        return indent, max(self.width - indent, _NARROWEST // 2)
 
     def _paint(self, span: Span) -> str:
         text, style = _split(span)

@@ -2,18 +2,22 @@
 
 import base64
 import hashlib
+import re
 from importlib.resources import files
 from typing import BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ifixai import Run
-from ifixai_reporters import _checks, _clauses, _scorecard, _scores, _words
+from ifixai import Run, keys, printable
+from ifixai_reporters import _checks, _clauses, _commands, _excerpts, _measures, _scorecard, _words
 from ifixai_reporters._overview import Overview
 from ifixai_reporters.html import _cases
+from ifixai_reporters.html._index import Index
 
 __all__ = ["report"]
+
+_SEPARATOR = re.compile(r"(?<=[/_#])(?=\w{3})")
 
 
 def report(run: Run, out: BinaryIO) -> None:
@@ -39,17 +43,21 @@ def _environment(view: Overview) -> Environment:
     environment.globals.update(
         view=view,
         run=view.run,
+        index=Index(view),
+        key_id=view.run.key and keys.key_id(keys.parse_public_key(view.run.key)),
         DISCLAIMER=_clauses.DISCLAIMER,
-        LABELS=_checks.LABELS,
         LEGEND=_scorecard.LEGEND,
         cases=_cases.cases,
         code_spans=_words.code_spans,
         count=_words.count,
-        describe=_scores.describe,
+        describe=_measures.describe,
+        excerpts=_excerpts.excerpts,
+        label=_checks.label,
+        samples_command=_commands.samples,
         remarks=_cases.remarks,
-        tally=_checks.tally,
     )
     environment.filters["position"] = _position
+    environment.filters["path"] = _path
     return environment
 
 
@@ -62,6 +70,11 @@ def _visible(value: object) -> object:
 
 def _position(fraction: float) -> str:
     return f"{min(max(fraction, 0), 1):.1%}"
+
+
+def _path(name: str) -> Markup:
+    """A long name or command may break after a separator, and then never within a word."""
+    return Markup("<wbr>").join(_SEPARATOR.split(printable(name)))
 
 
 def _asset(name: str) -> Markup:

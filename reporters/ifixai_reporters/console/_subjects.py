@@ -1,0 +1,117 @@
+"""The console's subjects: a few in full with their scores and tables, or many as rows."""
+
+from collections import Counter
+
+from ifixai_reporters._checks import tally
+from ifixai_reporters._headline import Headline
+from ifixai_reporters._measures import Table
+from ifixai_reporters._overview import Overview
+from ifixai_reporters._scores import Standing
+from ifixai_reporters._words import clip, some
+from ifixai_reporters.console._screen import Screen
+
+_ALL_ROWS_UP_TO, _WORST_ROWS = 10, 5
+_MOST_IN_FULL, _MOST_IN_BRIEF = 4, 40
+_MOST_TABLE_ROWS = 10
+_LONGEST_METRIC = 24
+_NARROWEST_FINDINGS = 28
+
+
+def subjects(screen: Screen, view: Overview) -> None:
+    if view.kinds == {"endpoint": 1} and view.scorecards:
+        return  # The scorecard's heading names it.
+    if not view.few:
+        _rows(screen, view)
+        return
+    if view.root:
+        screen.line((f"Files are in {view.root}", "dim"))
+    for standing in view.standings:
+        _in_full(screen, view, standing)
+
+
+def tables(screen: Screen, view: Overview) -> None:
+    most = None if view.run.report.verbose else _MOST_TABLE_ROWS
+    for standing in view.standings if view.few or view.run.report.verbose else ():
+        among = view.among([standing.subject.name])
+        for table in standing.tables:
+            screen.heading(f"{table.title}, in {among}" if among else table.title)
+            _table(screen, table, most)
+
+
+def _table(screen: Screen, table: Table, most: int | None) -> None:
+    header, *rows = table.aligned(most)
+    screen.line("  ", (header, "dim"))
+    for row in rows:
+        screen.line("  ", row)
+    if hidden := table.beyond(len(rows)):
+        screen.line("  ", (hidden, "dim"))
+
+
+def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
+    screen.line()
+    status = f"{standing.status} " if len(view.standings) > 1 else ""
+    ids = f"  {standing.findings(4)}" if status else ""
+    screen.line((status, standing.status), view.short(standing.subject.name), (ids, "dim"))
+    for line in filter(None, (standing.about, *standing.remarks)):
+        screen.wrap("  ", (line, "dim"))
+    headlines = standing.headlines
+    most = len(headlines) if view.run.report.verbose else _MOST_IN_FULL
+    if len(headlines) > most:
+        headlines = sorted(headlines, key=lambda each: (not each.corrected, -each.spread))
+    for headline in headlines[:most]:
+        screen.wrap("  ", (f"{standing.title(headline)}; {headline.caveat}", "bold"))
+        if headline.causes:
+            screen.wrap("    ", "; ".join(map(str, headline.causes)))
+        if headline.review:
+            screen.wrap("  ", (headline.review, "bold"))
+    _in_brief(screen, "  ", standing, headlines[most:])
+    for figure in standing.figures:
+        screen.wrap("  ", figure)
+
+
+def _in_brief(screen: Screen, indent: str, standing: Standing, headlines: list[Headline]) -> None:
+    said = [
+        standing.title(headline) + (f" ({headline.range})" if headline.questioned else "")
+        for headline in headlines
+    ]
+    if said:
+        screen.wrap(indent, f"also {some(said, _MOST_IN_BRIEF)}")
+
+
+def _rows(screen: Screen, view: Overview) -> None:
+    every = view.run.report.verbose or len(view.standings) <= _ALL_ROWS_UP_TO
+    rows = view.standings if every else view.standings[:_WORST_ROWS]
+    cells = [(standing.status, *_score(standing)) for standing in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
+    indent = " " * (widths[0] + 4)
+    narrow = screen.width - sum(widths) < _NARROWEST_FINDINGS
+    for standing, row in zip(rows, cells, strict=True):
+        status, score, range = (cell.ljust(n) for cell, n in zip(row, widths, strict=True))
+        lead = standing.headline
+        screen.wrap(
+            (f"  {status}  ", standing.status),
+            (f"{score}  " if widths[1] else "", "bold"),
+            (f"{range}  " if widths[2] else "", "WARN" if lead and lead.questioned else "dim"),
+            "" if narrow else standing.findings(4),
+        )
+        if narrow and standing.findings(4):
+            screen.wrap(indent, standing.findings(4))
+        _in_brief(screen, indent, standing, [h for h in standing.headlines if h is not lead])
+        reviews = (headline.review for headline in standing.headlines if headline.review)
+        for line in (*reviews, *standing.figures, *standing.remarks):
+            screen.wrap(indent, line)
+        name, model = view.short(standing.subject.name), standing.subject.details.get("model")
+        named = not model or str(model) in name
+        screen.line(indent, (name if named else f"{name} ({model})", "dim"))
+    if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
+        screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
+
+
+def _score(standing: Standing) -> tuple[str, str]:
+    headline = standing.headline
+    if headline is None:
+        return "", "unverified" if standing.unverified else ""
+    several = len(standing.headlines) > 1 and headline.metric not in ("", headline.name)
+    what = f"{headline.name} {headline.metric}" if several else headline.metric or headline.name
+    return f"{clip(what, _LONGEST_METRIC)} {headline.score}", headline.range
