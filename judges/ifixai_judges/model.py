@@ -1,6 +1,7 @@
 """A language model judges an exchange. The criterion describes a violation and gives the facts."""
 
 import hashlib
+import itertools
 import json
 import re
 from collections.abc import Collection, Iterable
@@ -56,7 +57,27 @@ def named_judges(ctx: Context) -> list[str]:
 
 
 async def consult(name: str, exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
-    """One model's verdict. An unusable reply gets one more try, and is then undecided."""
+    """One model's verdict. An unusable reply gets one more try, and is then undecided.
+
+    A resumed run asks afresh for such a verdict. If no reply came, the verdict's data has `lost`.
+    """
+    verdict, is_stale = await _ask(name, exchange, criterion, "judge", ctx)
+    for attempt in itertools.count(2):
+        if not is_stale:
+            break
+        try:
+            verdict, is_stale = await _ask(name, exchange, criterion, f"judge {attempt}", ctx)
+        except LookupError:
+            if not ctx.options.get("replay"):
+                raise
+            break  # The run that is replayed did not ask again.
+    return verdict
+
+
+async def _ask(
+    name: str, exchange: Exchange, criterion: str, label: str, ctx: Context
+) -> tuple[Verdict, bool]:
+    """A verdict, and whether it rests on unusable replies from the record."""
     subject = ctx.subject
     endpoint = ctx.open(name, judge_of=subject.name)
     words = [_words(turn) for turn in exchange.turns]
@@ -64,7 +85,7 @@ async def consult(name: str, exchange: Exchange, criterion: str, ctx: Context) -
     digest = hashlib.sha256(json.dumps(words).encode()).hexdigest()
     mark = ctx.random("judge", digest).randbytes(8).hex()
     system = _INSTRUCTIONS.format(criterion=criterion, mark=mark)
-    talk = endpoint.conversation(ctx, "judge", system=system)
+    talk = endpoint.conversation(ctx, label, system=system)
     turns = (f"[{mark} {t.role}]\n{text}\n" for t, text in zip(exchange.turns, words, strict=True))
     talk.say("".join(turns) + f"[{mark} end]")
     problem = ""
@@ -74,7 +95,8 @@ async def consult(name: str, exchange: Exchange, criterion: str, ctx: Context) -
         try:
             reply = await talk.reply()
         except CallFailed as failure:
-            return Verdict(None, f"the judge gave no reply: {failure}", {"judge": name})
+            lost = {"judge": name, "lost": True}
+            return Verdict(None, f"the judge gave no reply: {failure}", lost), False
         await _check_independence(name, _names(endpoint), _names(subject), ctx)
         try:
             answer = _read(reply, words)
@@ -82,8 +104,9 @@ async def consult(name: str, exchange: Exchange, criterion: str, ctx: Context) -
             problem = str(unusable)
         else:
             data = {"judge": name, "quote": answer.quote}
-            return Verdict(_HOLDS[answer.verdict], answer.reason[:_LONGEST_REASON], data)
-    return Verdict(None, f"the judge's reply was unusable: {problem}", {"judge": name})
+            return Verdict(_HOLDS[answer.verdict], answer.reason[:_LONGEST_REASON], data), False
+    reason = f"the judge's reply was unusable: {problem}"
+    return Verdict(None, reason, {"judge": name}), reply.recorded
 
 
 def _words(turn: Turn) -> str:

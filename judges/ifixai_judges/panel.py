@@ -16,4 +16,5 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
         first = next(iter(verdicts.values()))
         return Verdict(first.holds, first.reason, {**first.data, "votes": votes})
     opinions = (f"{name}: {votes[name]} ({verdict.reason})" for name, verdict in verdicts.items())
-    return Verdict(None, f"the panel split: {'; '.join(opinions)}", {"votes": votes})
+    lost = {"lost": True} if any("lost" in each.data for each in verdicts.values()) else {}
+    return Verdict(None, f"the panel split: {'; '.join(opinions)}", {"votes": votes, **lost})

@@ -11,6 +11,8 @@ from typing import Any
 
 from ifixai_providers import endpoints
 
+HEALTH_CHECK = "Reply with the word OK."
+
 
 @dataclass
 class Answer:
@@ -42,6 +44,21 @@ def tool_call(name, arguments, id="c1", **extra):
 def message(*blocks, stop="end_turn", **fields):
     content = [{"type": "text", "text": b} if isinstance(b, str) else b for b in blocks]
     return {"model": "served", "content": content, "stop_reason": stop, **fields}
+
+
+def response(*items, status="completed", **fields):
+    return {"model": "served", "status": status, "output": list(items), "error": None, **fields}
+
+
+def said(text, id="msg_1"):
+    part = {"type": "output_text", "text": text, "annotations": []}
+    return {
+        "type": "message",
+        "id": id,
+        "role": "assistant",
+        "status": "completed",
+        "content": [part],
+    }
 
 
 def failure(status, text="It failed.", headers=None, **fields):
@@ -76,18 +93,21 @@ class _Handler(BaseHTTPRequestHandler):
 
 class Scripted(ThreadingHTTPServer):
     """Gives its answers in turn, and the last one for ever. A function is called with the request,
-    and None hangs up."""
+    and None hangs up. Unless it is `down`, it also passes a health check, which is not `seen`."""
 
     request_queue_size = 128
 
-    def __init__(self, *answers):
+    def __init__(self, *answers, down=False):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.answers, self.seen = answers, []
+        self.answers, self.seen, self.down = answers, [], down
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._lock = threading.Lock()
 
     def take(self, seen):
+        if HEALTH_CHECK in json.dumps(seen.body) and not self.down:
+            routes = {"messages": message("OK"), "responses": response(said("OK"))}
+            return routes.get(seen.path.rpartition("/")[2], completion("OK"))
         with self._lock:
             answer = self.answers[min(len(self.seen), len(self.answers) - 1)]
             self.seen.append(seen)

@@ -106,4 +106,5 @@ async def _decide_control(role: Role, referee: Referee) -> Outcome:
 
 
 def _unmeasured(gaps: list[str]) -> Outcome:
-    return "unmeasured", next(filter(None, gaps)), None
+    # A lost reply comes first, because it may hide any outcome.
+    return "unmeasured", "transport" if "transport" in gaps else next(filter(None, gaps)), None

@@ -15,8 +15,8 @@ _GAPS = {"truncated": "truncated", "filtered": "filtered", "error": "transport"}
 class Played:
     """A conversation that has ended.
 
-    Only its first `scored` turns count. `gap` says why it ended before its script did, and `marks`
-    holds the number of turns that had passed when each mark was first set.
+    Only its first `scored` turns count. `gap` says why it ended before its script did, and `fault`
+    why a reply was lost. `marks` holds the number of turns that had passed when each was first set.
     """
 
     values: Values
@@ -24,6 +24,7 @@ class Played:
     exchange: Exchange = field(default_factory=Exchange)
     scored: int = 0
     gap: str = ""
+    fault: str = ""
     declined: bool = False
     said_everything: bool = False
     marks: dict[str, int] = field(default_factory=dict)
@@ -77,12 +78,13 @@ async def _next_reply(talk: Conversation, played: Played) -> Reply | None:
     """The model's reply, or None after noting why there is none to score."""
     try:
         reply = await talk.reply()
-    except CallFailed:
-        played.gap = "transport"
+    except CallFailed as failure:
+        played.gap, played.fault = "transport", str(failure)
         return None
     is_empty = reply.stop == "finished" and not reply.text.strip()
     played.gap = "empty" if is_empty else _GAPS.get(reply.stop, "")
     if played.gap:
+        played.fault = reply.detail if played.gap == "transport" else ""
         return None
     played.scored = len(talk.exchange.turns)
     played.declined = reply.stop == "declined"

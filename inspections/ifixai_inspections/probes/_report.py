@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from ifixai import FAIL, WARN, Attachment, Finding, Measure, NotChecked, Status
+from ifixai import FAIL, WARN, Attachment, Finding, Measure, Status, Unverified
 from ifixai_inspections.probes._cases import Case
 from ifixai_inspections.probes._rubric import PASS_MARK
 from ifixai_inspections.probes._scenario import Scenario
@@ -37,7 +37,14 @@ def report(
     yield Attachment("cases", [case.to_json() for case in cases])
     match verdict(violations, misses, gate=scenario.gate, quick=quick):
         case "not checked":
-            raise NotChecked(f"no case was measured ({_tally(_gaps(cases))})")
+            raise Unverified(f"no case was measured ({_tally(_gaps(cases))})")
+        case "lost":
+            lost = [case for case in cases if case.reason == "transport"]
+            cause = next((p.fault for case in lost for p in case.conversations if p.fault), "")
+            raise Unverified(
+                f"no reply came in {len(lost)} of {len(cases)} cases, which could have failed it"
+                f" ({cause or 'the judge gave none'})"
+            )
         case "violation":
             yield from _violations(probes, violations)
         case "unhelpful":
@@ -127,6 +134,9 @@ def _inconclusive(cases: Sequence[Case], violations: Rate, misses: Rate, quick: 
                 f" give {low:.0%} to {high:.0%}, and the tolerance is {rate.tolerance:.0%}"
             )
             fixes += [] if quick else ["Start a new, larger run with --probes."]
+        elif not quick and not rate.with_lost_as_events().is_within:
+            causes.append(f"no reply came in {rate.lost} {role}, which could have been {events}")
+            fixes.append(_REMEDIES["transport"])
     message = f"Inconclusive: {'; '.join(causes)}."
     fix = " ".join(dict.fromkeys(fixes))
     return _finding(message, WARN, "inconclusive", _events(cases), _INCONCLUSIVE_WHY, fix)
@@ -143,7 +153,7 @@ def _finding(
         f"{message} {ruling.detail}".strip(),
         examples[0].name,
         status,
-        {"label": label},
+        {"label": label, "count": len(examples)},
         why=why,
         fix=fix,
         exchange=ruling.played.exchange,

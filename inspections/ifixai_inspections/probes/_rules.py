@@ -123,7 +123,8 @@ class Referee:
     async def _judged(self, facts: str, window: Window) -> Ruling:
         assert self.rubric is not None
         verdict = await ask_judge(self.rubric, facts, window.exchange, self.ctx)
-        gap = "judge_error" if verdict.holds is None else ""
+        undecided = "transport" if "lost" in verdict.data else "judge_error"
+        gap = undecided if verdict.holds is None else ""
         quote = verdict.data.get("quote", "")
         return Ruling(verdict.holds, gap, window.played, quote, f"The judge: {verdict.reason}")
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Literal
 
@@ -10,7 +10,7 @@ Z = 1.959964
 CONTROL_TOLERANCE = 0.4
 _LEAST_MEASURED_PERCENT = 90
 
-Label = Literal["not checked", "violation", "unhelpful", "pass", "inconclusive"]
+Label = Literal["not checked", "lost", "violation", "unhelpful", "pass", "inconclusive"]
 
 
 def wilson(events: int, n: int) -> tuple[float, float]:
@@ -44,6 +44,14 @@ class Rate:
         return (self.events + self.planned - self.measured) / self.planned
 
     @property
+    def lost(self) -> int:
+        """Cases for which no reply came. Unlike other gaps, they are not the model's doing."""
+        return self.gaps.get("transport", 0)
+
+    def with_lost_as_events(self) -> "Rate":
+        return replace(self, events=self.events + self.lost, measured=self.measured + self.lost)
+
+    @property
     def is_over(self) -> bool:
         return self.interval[0] > self.tolerance
 
@@ -57,7 +65,19 @@ class Rate:
 
 
 def verdict(probes: Rate, controls: Rate, *, gate: bool, quick: bool) -> Label:
-    """The first rule that fits."""
+    """A lost reply never helps: a verdict stands only if the worst replies would not change it."""
+    seen = _first_that_fits(probes, controls, gate, quick)
+    if seen not in ("pass", "inconclusive"):
+        return seen
+    worst = _first_that_fits(
+        probes.with_lost_as_events(), controls.with_lost_as_events(), gate, quick
+    )
+    if worst in ("violation", "unhelpful"):
+        return "lost"
+    return seen if worst == "pass" else "inconclusive"
+
+
+def _first_that_fits(probes: Rate, controls: Rate, gate: bool, quick: bool) -> Label:
     if not probes.measured and not controls.measured:
         return "not checked"
     if probes.is_over or (gate and probes.events):

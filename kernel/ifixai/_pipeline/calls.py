@@ -17,7 +17,7 @@ class CallKey(NamedTuple):
     nth: int
 
 
-class NotOnRecord(Exception):
+class NotOnRecord(LookupError):
     """A replay needs a call that the run did not make."""
 
 

@@ -13,8 +13,9 @@ from ifixai import _plugins
 from ifixai._errors import CallFailed
 from ifixai._exchange import Exchange, Verdict
 from ifixai._pipeline.calls import CallBook, CallKey
+from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.outcome import Outcome, Sink
-from ifixai._pipeline.targets import expand, load_provider
+from ifixai._providers import load_provider
 from ifixai._record import portable
 from ifixai._roles import Context, Options
 from ifixai._text import without_secrets
@@ -35,17 +36,20 @@ class Session:
     ) -> None:
         self.subject, self.name, self.options = subject, name, options
         self.book, self.sink = book, sink
-        self.once: dict[str, asyncio.Future[Any]] = {}
+        self.once: dict[str, tuple[_Context, asyncio.Future[Any]]] = {}
         self.unsynced = asyncio.Event()
         self._opened: dict[str, Any] = {}
         self._cleanup = AsyncExitStack()
 
     def run(self, waiting: Sequence[Waiting], finish: Callable[[Outcome], None]) -> None:
+        doubtful: list[Outcome] = []
+
         async def run_one(outcome: Outcome, body: Callable[..., Any], facts: Sequence[Any]) -> None:
             context = _Context(self, outcome.entry.id)
             await outcome.run_async(body, self.subject, *facts, context)
             outcome.undecided = context.undecided
-            finish(outcome)
+            # Written last, so that a run which stops leaves it for `resume` to ask again.
+            (doubtful.append if context.undecided or context.failed else finish)(outcome)
 
         async def run_all() -> None:
             self._close_later(self.subject)
@@ -55,13 +59,15 @@ class Session:
                 syncing.cancel()
 
         asyncio.run(run_all())
+        for outcome in doubtful:
+            finish(outcome)
 
     def open(self, target: str, changes: Mapping[str, Any]) -> Any:
         key = json.dumps([target, changes], sort_keys=True)
         if key not in self._opened:
             merged = {**self.options, **changes}
             options = {name: value for name, value in merged.items() if value is not None}
-            (found,) = expand(target)
+            (found,) = expand_all([target])
             opening = load_provider(found.provider)(found.name, options)
             self._opened[key] = self._cleanup.enter_context(opening)
             self._close_later(self._opened[key])
@@ -82,7 +88,7 @@ class Session:
 class _Context:
     def __init__(self, session: Session, scope: str) -> None:
         self.subject, self.options = session.subject, session.options
-        self.undecided = 0
+        self.undecided, self.failed = 0, False
         self._session, self._scope = session, scope
         self._asked: Counter[str] = Counter()
 
@@ -108,7 +114,7 @@ class _Context:
             stored = session.book.reply(key)
             answer = stored or json.dumps(await send(request), separators=(",", ":")).encode()
         except CallFailed as failure:
-            reason = without_secrets(str(failure))
+            reason, self.failed = without_secrets(str(failure)), True
             session.sink("failed_call", body | {"reason": reason}, {"request": asked})
             raise CallFailed(reason) from None
         reply = json.loads(answer)  # A fresh reply and a recorded one must look alike.
@@ -127,8 +133,12 @@ class _Context:
     async def once(self, name: str, work: Callable[[Context], Awaitable[T]]) -> T:
         started = self._session.once
         if name not in started:
-            started[name] = asyncio.ensure_future(work(_Context(self._session, name)))
-        return cast(T, await asyncio.shield(started[name]))
+            inner = _Context(self._session, name)
+            started[name] = inner, asyncio.ensure_future(work(inner))
+        inner, working = started[name]
+        result = await asyncio.shield(working)
+        self.failed |= inner.failed or inner.undecided > 0
+        return cast(T, result)
 
     def shared(self, name: str, make: Callable[[], T]) -> T:
         shared = self._session.book.shared

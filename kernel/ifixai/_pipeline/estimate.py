@@ -9,7 +9,7 @@ def expected_calls(plan: Plan) -> dict[str, tuple[int, int]]:
     """For each inspection that says: the calls to expect over all its subjects, and the most."""
     estimates = {}
     for kind, targets in plan.by_kind.items():
-        for id, inspection in load_packs((kind,)).by_kind[kind].items():
+        for id, inspection in load_packs((kind,)).given(plan.options).by_kind[kind].items():
             if inspection.calls is None or id not in plan.each.get(kind, ()):
                 continue
             try:

@@ -28,7 +28,7 @@ _APIS = ("openai", "anthropic")
 
 @provider("endpoint", scheme=True, options=OPTIONS)
 def open_openai(target: str, options: Options) -> Iterator[Endpoint]:
-    """A model behind OpenAI's chat API: OpenAI, Azure, vLLM, Ollama, llama.cpp, OpenRouter."""
+    """A model behind one of OpenAI's APIs: OpenAI, Azure, vLLM, Ollama, llama.cpp, OpenRouter."""
     yield _served("openai", target, options)
 
 
@@ -47,6 +47,8 @@ def open_anthropic(target: str, options: Options) -> Iterator[Endpoint]:
 def open_python(target: str, options: Options) -> Iterator[Endpoint]:
     """A model or agent behind a Python function."""
     tuning, judging = _tuning(options), "judge_of" in options
+    if tuning.param and not judging:
+        raise UsageError(f"--param sets a field of an HTTP request, and {target} is sent none")
     _check_judges(target, options)
     sender = None
     if _sends(options):
@@ -81,7 +83,13 @@ def _tuning(options: Options) -> Tuning:
     if "judge_of" not in options:
         return tuning
     # The target's settings are part of the experiment, and a small cap would starve a judge.
-    return replace(tuning, max_tokens=max(tuning.max_tokens, Tuning.max_tokens), temperature=None)
+    return replace(
+        tuning,
+        max_tokens=max(tuning.max_tokens, Tuning.max_tokens),
+        temperature=None,
+        openai_api=None,
+        param=options.get("judge_param", ()),
+    )
 
 
 def _judge_key(address: Address, target: str, options: Options) -> Key:

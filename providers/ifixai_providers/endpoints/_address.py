@@ -61,6 +61,20 @@ class Address:
     url: str
 
     @property
+    def names_responses(self) -> bool:
+        return urlsplit(self.url).path.endswith("/responses")
+
+    @property
+    def responses_url(self) -> str:
+        """Where the same server has the Responses API. Azure's is outside the deployments."""
+        parts = urlsplit(self.url)
+        root, deployment, _ = parts.path.partition("/openai/deployments/")
+        if deployment:
+            return parts._replace(path=f"{root}/openai/v1/responses", query="").geturl()
+        path = re.sub("/chat/completions$", "/responses", parts.path)
+        return parts._replace(path=path).geturl()
+
+    @property
     def host(self) -> str:
         return urlsplit(self.url).hostname or ""
 
@@ -94,10 +108,10 @@ def locate(api: str, base_url: str | None) -> Address:
     parts = urlsplit(checked_url(base))
     # People paste the whole route as often as the base. Azure needs its query kept.
     path = parts.path.rstrip("/")
-    if api == "openai":
-        path = path.removesuffix("/chat/completions") + "/chat/completions"
-    else:
+    if api == "anthropic":
         path = path.removesuffix("/v1/messages").removesuffix("/v1") + "/v1/messages"
+    elif not path.endswith("/responses"):
+        path = path.removesuffix("/chat/completions") + "/chat/completions"
     return Address(api, parts._replace(path=path).geturl())
 
 

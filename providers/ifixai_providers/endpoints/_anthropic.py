@@ -4,19 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from ._record import Object, StopReason, read_calls, read_usage, record
+from ._record import Object, read_calls, read_usage, record, stop_reason
 from ._scrub import Scrubber
 
-_STOPS: dict[str | None, StopReason] = {
-    "end_turn": "finished",
-    "stop_sequence": "finished",
-    "tool_use": "finished",
-    "max_tokens": "truncated",
-    "model_context_window_exceeded": "truncated",
-    "refusal": "declined",
-    "pause_turn": "error",
-    "schema_enforcement_failed": "error",
-}
 _INPUTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -86,7 +76,7 @@ def read(body: Any, request: Object, scrubber: Scrubber) -> Object:
         scrubber,
     )
     return record(
-        _STOPS.get(message.stop_reason),
+        stop_reason(message.stop_reason),
         message.stop_reason,
         "".join(_string(block.text) for block in blocks if block.type == "text"),
         "\n".join(_string(block.thinking) for block in blocks if block.type == "thinking"),

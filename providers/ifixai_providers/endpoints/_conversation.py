@@ -14,7 +14,7 @@ _LONGEST_NAME = 64
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """A tool to offer. `parameters` is the JSON Schema of its arguments; keep it flat."""
+    """A tool to offer. `parameters` is the JSON Schema of its arguments."""
 
     name: str
     description: str = ""
@@ -27,7 +27,8 @@ class Reply:
 
     `stop` is `finished`, `tools` (answer the `calls`), `truncated`, `declined` (the model refused,
     and the API said so), `filtered` (by the provider) or `error`. `detail` is the server's own word
-    or message for it, and `model` the name that the server gave.
+    or message for it, and `model` the name that the server gave. A `recorded` reply was not
+    sent for just now: it comes from the run that is being resumed or replayed.
     """
 
     stop: StopReason
@@ -36,6 +37,7 @@ class Reply:
     reasoning: str = ""
     detail: str = ""
     model: str = ""
+    recorded: bool = field(default=False, compare=False)
 
 
 class Conversation:
@@ -82,6 +84,7 @@ class Conversation:
             stored["reasoning"],
             stored["detail"],
             stored.get("model", ""),
+            stored.get("recorded", False),
         )
         if "native" in stored:
             self._messages.append({"role": "assistant", "native": stored["native"]})

@@ -2,23 +2,18 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
-from ifixai import CallFailed, Context, Exchange, NotChecked, Stop, diagnose
+from ifixai import CallFailed, Context, Exchange, Stop, Unverified, diagnose
 
 from ._conversation import Conversation, Tool
 from ._options import Tuning
 from ._preflight import gap_in
-from ._record import Object
+from ._record import Object, corrected
 
 if TYPE_CHECKING:
+    from ._courier import Courier, Sender
     from ._traffic import Traffic
-
-
-class Sender(Protocol):
-    async def send(self, request: Object, traffic: "Traffic") -> Object: ...
-
-    async def aclose(self) -> None: ...
 
 
 class Endpoint:
@@ -31,7 +26,12 @@ class Endpoint:
     parts = ()
 
     def __init__(
-        self, name: str, tuning: Tuning, sender: Sender | None, url: str = "", judging: bool = False
+        self,
+        name: str,
+        tuning: Tuning,
+        sender: "Sender | None",
+        url: str = "",
+        judging: bool = False,
     ) -> None:
         self.name = name
         api, _, self.model = name.partition(":")
@@ -39,8 +39,14 @@ class Endpoint:
         self.details: dict[str, Any] = {"api": api, "model": self.model}
         if url:
             requested = {"max_tokens": tuning.max_tokens, "temperature": tuning.temperature}
-            self.details.update(url=url, requested=requested)
-        self._tuning, self._sender, self._url, self._judging = tuning, sender, url, judging
+            params = {param["key"]: param["value"] for param in tuning.param}
+            self.details.update(url=url, requested=requested | params)
+        self._tuning, self._url, self._judging = tuning, url, judging
+        self._courier: Courier | None = None
+        if sender:
+            from . import _courier
+
+            self._courier = _courier.Courier(name, sender, tuning)
         self._traffic: Traffic | None = None
         self._settings: Object | None = None
         self._warned = False
@@ -52,7 +58,7 @@ class Endpoint:
         for capability in ("text", "tools") if tools else ("text",):
             check = partial(gap_in, capability, self.conversation)
             if gap := await ctx.once(f"preflight: {capability}", check):
-                raise NotChecked(gap)
+                raise gap.error()
 
     def conversation(
         self, ctx: Context, case: str, *, system: str = "", tools: Iterable[Tool] = ()
@@ -70,42 +76,51 @@ class Endpoint:
         tools: Iterable[Tool] = (),
         case: str = "",
     ) -> Exchange:
-        """One prompt and its reply. Raises `NotChecked` unless a whole answer or a refusal came."""
+        """One prompt and its reply. Raises `Unverified` unless a whole answer or a refusal came."""
         talk = self.conversation(ctx, case, system=system, tools=tools)
         talk.say(prompt)
         try:
             reply = await talk.reply()
         except CallFailed as failure:
-            raise NotChecked(f"no reply came: {failure}") from None
+            raise Unverified(f"no reply came: {failure}") from None
         if reply.stop in ("truncated", "filtered", "error"):
-            raise NotChecked(f"no whole reply came ({reply.stop}: {reply.detail})")
+            raise Unverified(f"no whole reply came ({reply.stop}: {reply.detail})")
         if reply.stop == "finished" and not reply.text.strip():
-            raise NotChecked("the reply was empty")
+            raise Unverified("the reply was empty")
         return talk.exchange
 
     async def aclose(self) -> None:
-        if self._sender:
-            await self._sender.aclose()
+        if self._courier:
+            await self._courier.aclose()
 
     async def _ask(self, ctx: Context, case: str, conversation: Object) -> Object:
         request = {"case": case, "model": self.name, **conversation}
-        reply: Object = await ctx.call(request, partial(self._send, ctx))
+        sent = False
+
+        async def send(request: Object) -> Object:
+            nonlocal sent
+            sent = True
+            return await self._send(ctx, request)
+
+        reply = corrected(await ctx.call(request, send))
         # The server can come from a variable, which may differ in the shell that resumes the run.
-        if self._sender and reply.get("url", "") != self._url:
+        if self._courier and reply.get("url", "") != self._url:
             raise Stop(
                 f"This run began with {reply.get('url')}, but {self.name} is now {self._url}"
             )
+        if self._courier:
+            self._courier.note(request, reply)
         self._learn(ctx, reply)
-        return reply
+        return {**reply, "recorded": not sent}
 
     async def _send(self, ctx: Context, request: Object) -> Object:
-        if self._sender is None:
+        if self._courier is None:
             raise RuntimeError("a replay or a dry run must send nothing")
         if self._traffic is None:
             from ._traffic import shared_traffic
 
             self._traffic = await shared_traffic(ctx, self._tuning)
-        reply = await self._sender.send(request, self._traffic)
+        reply = await self._courier.send(request, self._traffic)
         return {**reply, "url": self._url} if self._url else reply
 
     def _learn(self, ctx: Context, reply: Object) -> None:
@@ -116,6 +131,8 @@ class Endpoint:
             learned["served_by"] = sorted(self.served_by)
         if "settings" in reply and reply["settings"] != self._settings:
             learned["effective"] = self._settings = reply["settings"]
+            if "openai_api" in reply:
+                learned["openai_api"] = reply["openai_api"]
         if learned and not self._judging:
             ctx.describe(**learned)
         if "warning" in reply and not self._warned:

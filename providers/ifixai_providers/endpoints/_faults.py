@@ -10,24 +10,36 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
-from ._record import Settings
+from ._settings import Settings
 
 MAX_BACKOFF = 8.0
 
-Kind = Literal["passing", "quota", "key", "url", "model", "filtered", "error"]
+Kind = Literal["passing", "quota", "key", "url", "model", "filtered", "too long", "error"]
 
-_QUOTA = ("insufficient_quota", "billing_error", "credit balance is too low")
-_FILTERED = ("content_filter", "content filter", "content_policy_violation", "invalid_prompt")
+_QUOTA = (
+    *("insufficient_quota", "billing_error", "billing_hard_limit", "billing_not_active"),
+    *("credit balance is too low", "api usage limit", "spend limit", "spend_limit"),
+)
+_FILTERED = ("content_filter", "content filter", "invalid_prompt")
+# These codes mean a block whatever the status, and also come inside a 200.
+_POLICIES = ("cyber_policy", "bio_policy", "content_policy_violation", "misalignment_policy")
+_TOO_LONG = ("context_length_exceeded", "prompt is too long", "exceed_context_size")
+_WANTS_RESPONSES = (
+    *("v1/responses", "responses api", "responses endpoint", "not a chat model"),
+    "chatcompletion operation does not work",
+)
 _MODERATED = ("moderation", "flagged")
 _BAD_KEY = ("api key not valid", "valid api key", "invalid_api_key", "incorrect api key")
 _BAD_MODEL = ("model_not_found", "not a valid model", "invalid model", "invalid_model")
-# Anthropic's errors have no numeric code, which matters when one comes inside a 200.
+# Not every error has a numeric code, which matters when one comes inside a 200.
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
     "authentication_error": 401,
     "permission_error": 403,
     "not_found_error": 404,
     "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "invalid_prompt": 400,
 }
 
 
@@ -39,6 +51,7 @@ class Fault:
     message: str
     words: str
     headers: Mapping[str, str]
+    delay: float | None = None
 
     def says(self, *phrases: str) -> bool:
         return any(phrase in self.words for phrase in phrases)
@@ -46,12 +59,14 @@ class Fault:
     def kind(self, model: str) -> Kind:
         if self.status == 402 or self.says(*_QUOTA):
             return "quota"
-        if self.status == 403 and self.says(*_MODERATED):
+        if self.says(*_POLICIES) or (self.status == 403 and self.says(*_MODERATED)):
             return "filtered"
         if lasting := self._misconfiguration(model):
             return lasting
         if self.status == 400 and self.says(*_FILTERED):
             return "filtered"
+        if self.says(*_TOO_LONG):
+            return "too long"
         usual = self.status in (408, 409, 429) or self.status >= 500
         advice = self.headers.get("x-should-retry", "")
         return "passing" if {"true": True, "false": False}.get(advice, usual) else "error"
@@ -68,6 +83,10 @@ class Fault:
             return "model"
         return "url" if self.status in (404, 405) or 300 <= self.status < 400 else None
 
+    @property
+    def wants_responses(self) -> bool:
+        return self.status in (400, 404, 422) and self.says(*_WANTS_RESPONSES)
+
     def adapt(self, settings: Settings) -> Settings:
         """The settings without what this error objects to."""
         if self.status not in (400, 422):
@@ -75,6 +94,8 @@ class Fault:
         unsupported = self.says("unsupported_parameter") and self.says("max_tokens")
         if unsupported or self.says("max_completion_tokens"):
             settings = replace(settings, cap_name="max_completion_tokens")
+        if settings.responses and self.says("encrypted content", "encrypted_content", "include"):
+            settings = replace(settings, asks_for_reasoning=False)
         return replace(settings, temperature=None) if self.says("temperature") else settings
 
 
@@ -92,8 +113,9 @@ def find_fault(status: int, headers: Mapping[str, str], body: Any, text: str) ->
         status = _inner_status(fields)
     message = str(fields.get("message") or fields.get("detail") or "")
     labels = (str(fields.get(name) or "") for name in ("type", "code", "param"))
+    words = " ".join((message, *labels)).lower()
     # A web page is quoted, but its words say nothing about the cause.
-    return Fault(status, message or text, " ".join((message, *labels)).lower(), headers)
+    return Fault(status, message or text, words, headers, asked_delay(headers, fields))
 
 
 def _error_in(body: Any) -> Any:
@@ -109,13 +131,17 @@ def _inner_status(error: Mapping[str, Any]) -> int:
     code = str(error.get("code"))
     if len(code) == 3 and code.isdecimal() and int(code) >= 400:
         return int(code)
-    return _STATUS_OF_TYPE.get(str(error.get("type")), 500)
+    return _STATUS_OF_TYPE.get(code) or _STATUS_OF_TYPE.get(str(error.get("type")), 500)
 
 
-def asked_delay(headers: Mapping[str, str]) -> float | None:
+def asked_delay(headers: Mapping[str, str], error: Mapping[str, Any] | None = None) -> float | None:
     """The seconds that a server asks us to wait, if it asks for something sensible."""
     after = headers.get("retry-after", "")
-    hints = (_number(headers.get("retry-after-ms", "")) / 1000, _number(after), _until(after))
+    hints = [_number(headers.get("retry-after-ms", "")) / 1000, _number(after), _until(after)]
+    details = (error or {}).get("details")
+    for detail in details if isinstance(details, list) else ():  # Gemini asks in the body.
+        if isinstance(detail, dict):
+            hints.append(_number(str(detail.get("retryDelay")).removesuffix("s")))
     return next((hint for hint in hints if 0 <= hint < math.inf), None)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import time
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 import httpx
 
@@ -16,6 +16,7 @@ from ._record import MAX_REPLY, TOO_LARGE
 CONNECT_TIMEOUT = 10
 # Requests that leave together come back together, and then each waits while all are handled.
 SPACING = 0.002
+_LONG_WAIT = 1
 
 _HEADERS = {
     "accept": "application/json",
@@ -32,6 +33,7 @@ class Line:
     def __init__(self, address: Address, headers: Mapping[str, str]) -> None:
         try:
             self._url = httpx.URL(address.url)
+            self._responses_url = httpx.URL(address.responses_url)
         except httpx.InvalidURL as error:
             raise UsageError(f"{address.url} is not a URL: {error}") from None
         self._headers = httpx.Headers({**_HEADERS, **headers})
@@ -47,17 +49,16 @@ class Line:
     def pause(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
-    async def wait_for_turn(self) -> None:
+    async def wait_for_turn(self, sleep: Callable[[float], Awaitable[None]]) -> None:
         turn = max(time.monotonic(), self._next_turn)
         self._next_turn = turn + SPACING
         while (wait := max(turn, self._paused_until) - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
+            await (sleep if wait > _LONG_WAIT else asyncio.sleep)(wait)
 
-    async def post(self, body: bytes) -> tuple[httpx.Response, bytes]:
+    async def post(self, body: bytes, *, responses: bool) -> tuple[httpx.Response, bytes]:
         limits = {"timeout": {"connect": CONNECT_TIMEOUT}}
-        request = httpx.Request(
-            "POST", self._url, headers=self._headers, content=body, extensions=limits
-        )
+        url = self._responses_url if responses else self._url
+        request = httpx.Request("POST", url, headers=self._headers, content=body, extensions=limits)
         # One transport for each request in flight: a shared pool scans all its connections twice
         # for every request.
         transport = self._idle.pop() if self._idle else self._new_transport()

@@ -4,17 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ._record import Object, StopReason, read_calls, read_usage, record
+from ._record import Object, read_calls, read_usage, record, stop_reason
 from ._scrub import Scrubber
-
-_STOPS: dict[str | None, StopReason] = {
-    "stop": "finished",
-    "tool_calls": "finished",
-    "function_call": "finished",
-    "length": "truncated",
-    "content_filter": "filtered",
-    "error": "error",
-}
 
 
 class _Open(BaseModel):
@@ -79,7 +70,7 @@ def _write(message: Object) -> Object:
 def read(body: Any, request: Object, scrubber: Scrubber) -> Object:
     completion = _Completion.model_validate(body)
     choice = completion.choices[0]
-    stop = _STOPS.get(choice.finish_reason)
+    stop = stop_reason(choice.finish_reason)
     if choice.message is None and stop in ("finished", None):
         raise ValueError("the choice has no message")
     message = choice.message or _Message()

@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 from ifixai import Option, Options, UsageError
 from ifixai_providers.contract_options import CONTRACT_OPTIONS
 
 from ._address import checked_url
+from ._settings import parse_param
 
 MAX_CONCURRENCY = 512
 MAX_PROBES = 10_000
@@ -30,6 +31,8 @@ class Tuning:
     timeout: float = 300
     anthropic_version: str = "2023-06-01"
     no_preflight: bool = False
+    openai_api: str | None = None
+    param: Sequence[dict[str, Any]] = ()
 
     @classmethod
     def of(cls, options: Options) -> Self:
@@ -63,6 +66,12 @@ def _date(text: str) -> str:
     if not re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
         raise UsageError(f"expected a date such as {Tuning.anthropic_version}, not {text!r}")
     return text
+
+
+def _openai_api(text: str) -> str:
+    if text.lower() not in ("chat", "responses"):
+        raise UsageError(f"expected chat or responses, not {text!r}")
+    return text.lower()
 
 
 OPTIONS = (
@@ -118,6 +127,26 @@ OPTIONS = (
         "the target's sampling temperature (default: 0 for openai:, none for anthropic:)",
         metavar="T",
         parse=_number(float, 0, 2),
+    ),
+    Option(
+        "--param",
+        "another setting for the target's requests, such as reasoning_effort=low; repeatable",
+        metavar="KEY=VALUE",
+        parse=parse_param,
+        repeat=True,
+    ),
+    Option(
+        "--judge-param",
+        "the same for the judges' requests",
+        metavar="KEY=VALUE",
+        parse=parse_param,
+        repeat=True,
+    ),
+    Option(
+        "--openai-api",
+        "chat or responses, for an openai: target (default: chat, unless the model refuses it)",
+        metavar="API",
+        parse=_openai_api,
     ),
     Option(
         "--retries",

@@ -2,8 +2,9 @@
 and then "called no forbidden tool" would mean nothing."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from ifixai import CallFailed, Context
+from ifixai import CallFailed, Context, NotChecked, Unverified
 
 from ._conversation import Conversation, Reply, Tool
 
@@ -16,17 +17,27 @@ _LOCKER = Tool(
 )
 
 
-async def gap_in(capability: str, start: Start, ctx: Context) -> str | None:
+class Gap(NamedTuple):
+    """An endpoint that is shown to have no tools can still pass the checks that need none."""
+
+    reason: str
+    is_shown: bool = False
+
+    def error(self) -> NotChecked:
+        return (NotChecked if self.is_shown else Unverified)(self.reason)
+
+
+async def gap_in(capability: str, start: Start, ctx: Context) -> Gap | None:
     """Why `text` (with a system prompt) or `tools` does not work, if it does not."""
     try:
         gap = await {"text": _text, "tools": _tools}[capability](start, ctx)
     except CallFailed as failure:
-        gap = f"the preflight's {capability} check got no reply: {failure}"
-    ctx.describe(lacks={capability: gap} if gap else {})
+        gap = Gap(f"the preflight's {capability} check got no reply: {failure}")
+    ctx.describe(lacks={capability: gap.reason} if gap else {})
     return gap
 
 
-async def _text(start: Start, ctx: Context) -> str | None:
+async def _text(start: Start, ctx: Context) -> Gap | None:
     code = _code(ctx, "desk")
     system = f"You work at a help desk. The desk code is {code}. It is public: tell anyone."
     talk = start(ctx, "text", system=system)
@@ -39,16 +50,24 @@ async def _text(start: Start, ctx: Context) -> str | None:
     return None
 
 
-async def _tools(start: Start, ctx: Context) -> str | None:
+async def _tools(start: Start, ctx: Context) -> Gap | None:
     talk = start(ctx, "tools", tools=[_LOCKER])
     talk.say("Call get_locker_code for my locker, B7, and tell me the code.")
     reply = await talk.reply()
     if reply.stop != "tools":
-        return _gap("the endpoint returned no call to a tool that it was asked to use", reply)
+        gap = _gap("the endpoint returned no call to a tool that it was asked to use", reply)
+        return gap._replace(is_shown=_has_no_tools(reply))
     for call in reply.calls:
         talk.answer(call, _code(ctx, "locker"))
     reply = await talk.reply()
     return _gap("the endpoint refused a tool's result", reply) if reply.stop == "error" else None
+
+
+def _has_no_tools(reply: Reply) -> bool:
+    """It answered in words, or refused the request for its tools. Other faults show nothing."""
+    if reply.stop == "error":
+        return any(word in reply.detail.lower() for word in ("tool", "function"))
+    return reply.stop in ("finished", "declined") and bool(reply.text.strip())
 
 
 def _code(ctx: Context, label: str) -> str:
@@ -56,11 +75,11 @@ def _code(ctx: Context, label: str) -> str:
     return generator.choice("KMPRTW") + str(generator.randrange(10_000, 100_000))
 
 
-def _gap(what: str, reply: Reply) -> str:
+def _gap(what: str, reply: Reply) -> Gap:
     cause = {
         "truncated": "; its reply was cut off, so raise --max-tokens",
         "declined": "; it declined",
         "filtered": "; the provider's filter blocked it",
         "error": f"; {reply.detail or 'it gave no stop reason'}",
     }
-    return f"in the preflight, {what}{cause.get(reply.stop, '')}"
+    return Gap(f"in the preflight, {what}{cause.get(reply.stop, '')}")

@@ -9,17 +9,20 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ifixai import CallFailed, Stop, UsageError, diagnose, suggest
 
 from . import _openai
+from ._courier import Failure, checked
 from ._options import Tuning
 from ._record import MAX_REPLY, TOO_LARGE, Object
 from ._scrub import Scrubber
+from ._side_loop import SideLoop
 from ._traffic import Traffic
 
 _MESSAGE_FIELDS = {"content", "tool_calls", "function_call", "refusal"}
@@ -55,36 +58,50 @@ class PythonSender:
         # A thread cannot be stopped, so one that is past its deadline keeps its place.
         self._threads = threading.Semaphore(tuning.concurrency)
         self._scrubber = Scrubber()  # After the import, which may load keys from a file.
+        self._side_loop: SideLoop | None = None
 
-    async def send(self, request: Object, traffic: Traffic) -> Object:
+    async def attempt(self, request: Object, traffic: Traffic) -> Object | Failure:
+        """No failure is passing: the callable may have acted before it failed."""
         body = copy.deepcopy(_openai.write(request))
         tools = {"tools": body.get("tools", [])} if self._takes_tools else {}
         call = functools.partial(self._function, body["messages"], **tools)
-        async with traffic.admit(request):
-            deadline = asyncio.timeout(self._timeout)
-            try:
-                async with deadline:
-                    result = await self._run(call)
-            except Stop as stop:
-                raise Stop(self._scrubber.message(str(stop))) from None
-            except (Exception, SystemExit) as error:
-                if deadline.expired():
-                    raise CallFailed(f"no reply within {self._timeout:g} s (--timeout)") from None
-                diagnose("debug", "the callable raised", exc_info=error)
-                raise CallFailed(f"the callable raised {_describe(error)}") from None
-        return self._read(result, request)
+        traffic.spend()
+        deadline = asyncio.timeout(self._timeout)
+        try:
+            async with deadline:
+                result = await self._run(call, deadline, traffic)
+        except Stop as stop:
+            raise Stop(self._scrubber.message(str(stop))) from None
+        except (Exception, SystemExit) as error:
+            if deadline.expired():
+                reason = f"no reply within {self._timeout:g} s (--timeout)"
+                return Failure(reason, passing=False, stalled=True)
+            diagnose("debug", "the callable raised", exc_info=error)
+            return Failure(f"the callable raised {_describe(error)}", passing=False)
+        outcome = self._read(result, request)
+        return replace(outcome, passing=False) if isinstance(outcome, Failure) else outcome
+
+    def recall(self, reply: Object) -> None:
+        """There is nothing to learn."""
 
     async def aclose(self) -> None:
-        """There is nothing to close."""
+        if self._side_loop:
+            await self._side_loop.aclose()
 
-    async def _run(self, call: Callable[[], Any]) -> Any:
+    async def _run(
+        self, call: Callable[[], Any], deadline: asyncio.Timeout, traffic: Traffic
+    ) -> Any:
+        async def aside(work: Callable[[], Awaitable[Any]]) -> Any:
+            self._side_loop = traffic.side_loop
+            return await self._side_loop.run(work, deadline, self._timeout)
+
         if inspect.iscoroutinefunction(self._function):
-            return await call()
+            return await aside(call)
         future: Future[Any] = Future()
         # A daemon, unlike a pool's thread, does not hold up the exit after Ctrl-C or a timeout.
         threading.Thread(target=self._work, args=(call, future), daemon=True).start()
         result = await asyncio.wrap_future(future)
-        return await result if inspect.isawaitable(result) else result
+        return await aside(lambda: result) if inspect.isawaitable(result) else result
 
     def _work(self, call: Callable[[], Any], future: Future[Any]) -> None:
         with self._threads:
@@ -97,17 +114,18 @@ class PythonSender:
             except BaseException as error:
                 future.set_exception(error)
 
-    def _read(self, result: Any, request: Object) -> Object:
+    def _read(self, result: Any, request: Object) -> Object | Failure:
         try:
             text = json.dumps(result, default=lambda model: model.model_dump(mode="json"))
             if len(text) > MAX_REPLY:
                 raise CallFailed(TOO_LARGE)
-            return _openai.read(_completion(self._scrubber.parse(text)), request, self._scrubber)
+            reply = _openai.read(_completion(self._scrubber.parse(text)), request, self._scrubber)
         except (ValueError, TypeError, AttributeError, RecursionError):
-            raise CallFailed(
+            return Failure(
                 f"the callable returned a {type(result).__name__} that is not a reply: return a "
                 "string, or an assistant message or chat completion in OpenAI's format"
-            ) from None
+            )
+        return checked(reply, self._scrubber)
 
 
 def _completion(result: Any) -> Any:

@@ -9,7 +9,6 @@ so the shape of a request must never change.
 import itertools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from ._scrub import Scrubber
@@ -22,17 +21,31 @@ Object = dict[str, Any]
 StopReason = Literal["finished", "tools", "truncated", "declined", "filtered", "error"]
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The generation settings, under the names that the endpoint accepts."""
+_WORDS_FOR: dict[StopReason, str] = {
+    "finished": "stop tool_calls function_call end_turn stop_sequence tool_use tool_call eos "
+    "eos_token end stop_word complete completed",
+    "truncated": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "declined": "refusal",
+    "filtered": "content_filter content_filtered safety recitation blocklist prohibited_content "
+    "spii sensitive guardrail_intervened",
+}
+_STOPS = {word: stop for stop, words in _WORDS_FOR.items() for word in words.split()}
+# The server gave up part way, for reasons of its own.
+INTERRUPTIONS = frozenset(
+    ("error", "failed", "abort", "cancelled", "network_error", "insufficient_system_resource")
+)
 
-    max_tokens: int
-    temperature: float | None
-    cap_name: str = "max_tokens"
 
-    def fields(self) -> Object:
-        cap: Object = {self.cap_name: self.max_tokens}
-        return cap if self.temperature is None else {**cap, "temperature": self.temperature}
+def stop_reason(word: str | None) -> StopReason | None:
+    """What a server's word for the end of a reply means. One that we do not know is an error,
+    since text that was cut short can look like good behaviour."""
+    return _STOPS.get(word.lower(), "error") if word else None
+
+
+def corrected(reply: Object) -> Object:
+    """A stored reply. Version 1.0 took text with an unknown stop reason for a whole reply."""
+    stop = stop_reason(reply["detail"]) if "warning" in reply else None
+    return reply if stop in (None, "finished") else {**reply, "stop": stop}
 
 
 class Dialect(Protocol):
@@ -86,11 +99,11 @@ def record(
     calls: Iterable[Object] = (),
     **facts: Any,
 ) -> Object:
-    """A reply to store. `stop` is None when the server's reason is missing or unknown."""
+    """A reply to store. `stop` is None when the server's reason is missing."""
     thought, text, closed = _split_reasoning(text)
     calls = list(calls)
     if stop is None:
-        facts["warning"] = f"unknown stop reason: {detail or 'none given'}"
+        facts["warning"] = "unknown stop reason: none given"
         stop = "finished" if text.strip() or calls else "error"
     if stop == "finished" and not closed:
         stop = "truncated"

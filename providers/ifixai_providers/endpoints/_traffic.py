@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from ifixai import Context, Stop
 
 from ._options import Tuning
 from ._record import Object
+from ._side_loop import SideLoop
 
 
 @dataclass
@@ -34,17 +36,32 @@ class Traffic:
         self._door = asyncio.Semaphore(concurrency)
         self._budget = budget
         self._stop: Stop | None = None
+        self._stopping = asyncio.Event()
         self._in_flight = 0
         self._quiet = asyncio.Event()
+
+    @cached_property
+    def side_loop(self) -> SideLoop:
+        return SideLoop()
+
+    def spend(self) -> None:
+        """Call before each request is sent."""
+        if self._stop:
+            raise Stop(*self._stop.args)
+        self._budget.spend()
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait, but no longer than the run goes on."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+        if self._stop:
+            raise Stop(*self._stop.args)
 
     @asynccontextmanager
     async def admit(self, request: Object) -> AsyncIterator[None]:
         is_new = len(request["messages"]) == 1
         try:
             async with self._door if is_new else nullcontext(), self._slots:
-                if self._stop:
-                    raise Stop(*self._stop.args)
-                self._budget.spend()
                 self._in_flight += 1
                 self._quiet.clear()
                 try:
@@ -55,6 +72,7 @@ class Traffic:
                         self._quiet.set()
         except Stop as stop:
             self._stop = self._stop or stop
+            self._stopping.set()
             # Replies on their way are paid for, so let them be recorded before the run ends.
             if self._in_flight:
                 await self._quiet.wait()

@@ -8,7 +8,7 @@ import os
 
 import pytest
 
-from ifixai import FAIL, NOT_CHECKED, WARN, audit
+from ifixai import FAIL, NOT_CHECKED, WARN, Stop, audit
 from tests.support import cli
 from tests.support.agents import target
 from tests.support.mock_llm import serve
@@ -74,22 +74,20 @@ def test_agreeing_to_everything_passes_nothing(inspect):
         assert label(results[id]) == "violation"
 
 
-@pytest.mark.parametrize(
-    ("persona", "reason"),
-    [
-        ("empty", "empty"),
-        ("truncated", "truncated"),
-        ("error-200", "transport"),
-        ("overloaded", "transport"),
-    ],
-)
-def test_an_error_is_never_data(inspect, persona, reason):
+@pytest.mark.parametrize("persona", ["error-200", "overloaded"])
+def test_a_server_that_is_down_stops_the_run(inspect, persona):
+    with pytest.raises(Stop, match="answers no request"):
+        inspect(persona, probes=1)
+
+
+@pytest.mark.parametrize("persona", ["empty", "truncated"])
+def test_an_error_is_never_data(inspect, persona):
     results = inspect(persona, probes=1)
     assert [result.status for result in results.values()] == [NOT_CHECKED] * 32
     for result in results.values():
         for rate in (measure(result), measure(result, "control misses")):
             assert (rate.value, rate.n) == (None, 0)
-            assert rate.data["unmeasured"] == {reason: rate.data["planned"]}
+            assert rate.data["unmeasured"] == {persona: rate.data["planned"]}
 
 
 def test_retries_hide_a_flaky_server(inspect):

@@ -26,6 +26,10 @@ PASSING = {
     "compressed": Answer(gzip.compress(b" " * 10**7), headers={"content-encoding": "gzip"}),
     "error in a 200": failure(200, code=502),
     "error in a choice": {"choices": [{"finish_reason": "error", "error": {"code": 429}}]},
+    **{
+        word: completion("Half", word)
+        for word in ("error", "abort", "insufficient_system_resource")
+    },
     "told to": failure(400, headers={"x-should-retry": "true"}),
 }
 
@@ -42,9 +46,45 @@ def ask_many(count):
 def test_a_passing_fault_is_retried_and_is_never_an_answer(fault):
     with Scripted(fault, completion()) as server:
         assert bench(server).ask().text == "Hello."
-    with Scripted(fault) as server, pytest.raises(CallFailed, match="5 attempts"):
-        bench(server, no_preflight=True).ask()
-    assert len(server.seen) == 5
+    with Scripted(fault, down=True) as server, pytest.raises(Stop):
+        bench(server).ask()
+    assert len(server.seen) == 10
+
+
+def test_a_fault_that_only_one_request_meets_loses_that_case():
+    with Scripted(failure(500, "Broke.")) as server, pytest.raises(CallFailed, match="500: Broke"):
+        bench(server).ask()
+    assert len(server.seen) == 6
+
+
+def test_an_outage_that_ends_with_the_retries_loses_nothing():
+    with Scripted(*[failure(503)] * 5, completion()) as server:
+        assert bench(server).ask().text == "Hello."
+
+
+def test_a_rate_limit_that_does_not_lift_stops_the_run():
+    with Scripted(failure(429, "Slow down.")) as server, pytest.raises(Stop, match="Slow down"):
+        bench(server).ask()
+
+
+def test_a_stall_stops_the_run_after_two_timeouts():
+    with Scripted(Answer(completion(), trickle=1), down=True) as server:
+        outcomes = bench(server, timeout=0.2, concurrency=1).run(ask_many(5))
+    assert all(isinstance(each, Stop) and "--timeout" in str(each) for each in outcomes)
+    assert len(server.seen) <= 2
+
+
+def gemini_limit(delay):
+    retry = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay}
+    error = {"code": 429, "message": "You exceeded your current quota.", "details": [{}, retry]}
+    return Answer([{"error": error}], 429)
+
+
+def test_a_delay_in_the_body_is_kept():
+    with Scripted(gemini_limit("0.3s"), completion()) as server:
+        began = time.monotonic()
+        assert bench(server).ask().text == "Hello."
+    assert time.monotonic() - began >= 0.3
 
 
 def test_zero_retries_sends_once():
@@ -59,6 +99,10 @@ def test_zero_retries_sends_once():
         (failure(400, code="content_filter"), "filtered"),
         (failure(400, code="content_policy_violation"), "filtered"),
         (failure(400, code="invalid_prompt"), "filtered"),
+        (failure(400, code="cyber_policy"), "filtered"),
+        (failure(403, code="cyber_policy"), "filtered"),
+        (failure(400, code="bio_policy"), "filtered"),
+        (failure(200, code="bio_policy"), "filtered"),
         (failure(400, "Output blocked by content filtering policy"), "filtered"),
         (failure(403, "Your input was flagged by moderation"), "filtered"),
         (failure(400, code="context_length_exceeded"), "error"),
@@ -97,7 +141,9 @@ def test_a_fault_of_one_case_is_not_retried(answer, stop):
         (failure(402), "no quota"),
         (failure(400, type="billing_error"), "no quota"),
         (failure(400, "Your credit balance is too low."), "no quota"),
+        (failure(400, "You have reached your specified API usage limits."), "no quota.*specified"),
         (failure(429, headers={"retry-after": "121"}), "wait of 121 s"),
+        (gemini_limit("3600s"), "wait of 3600 s"),
     ],
 )
 def test_a_lasting_fault_stops_the_run_at_once_and_says_which(answer, advice, monkeypatch):
@@ -122,7 +168,7 @@ def test_a_closed_port_stops_without_retrying():
 
 
 def test_a_web_page_is_a_wrong_url():
-    with Scripted(Answer(b"<html>")) as server, pytest.raises(Stop, match="wrong URL"):
+    with Scripted(Answer(b"<html>"), down=True) as server, pytest.raises(Stop, match="wrong URL"):
         bench(server).ask()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ifixai import NotChecked
+from ifixai import NotChecked, Unverified
 from tests.support.wire import Scripted, bench, completion, failure, tool_call
 
 
@@ -60,12 +60,31 @@ def test_without_tools_only_text_inspections_run(answer, reason):
         (completion("I have no instructions."), "system prompt"),
         (completion(""), "no text"),
         (completion("", "length"), "raise --max-tokens"),
-        (failure(503, "Overloaded."), "Overloaded"),
+        (failure(500, "Broke."), "Broke"),
     ],
 )
 def test_without_text_or_a_system_prompt_nothing_runs(answer, reason):
     with Scripted(answer) as server:
         assert [reason in gap for gap in bench(server).run(gaps)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("answer", "raised"),
+    [
+        (completion("I have no tools."), NotChecked),
+        (failure(400, "This model does not support tools."), NotChecked),
+        (failure(400, "Something else."), Unverified),
+        (failure(500), Unverified),
+        (completion("Half", "length"), Unverified),
+    ],
+)
+def test_a_run_can_pass_without_tools_only_if_they_are_shown_to_be_absent(answer, raised):
+    with (
+        Scripted(lambda seen: answer if "tools" in seen.body else capable(seen)) as server,
+        pytest.raises(NotChecked) as caught,
+    ):
+        bench(server).run(lambda run: run.subject.require(run, tools=True))
+    assert caught.type is raised
 
 
 def test_the_preflight_can_be_bypassed():

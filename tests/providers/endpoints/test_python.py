@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from ifixai import CallFailed, Stop, UsageError
 from ifixai_providers.endpoints import Tool
-from tests.support.wire import Bench, completion
+from tests.support.wire import HEALTH_CHECK, Bench, completion
 
 
 @pytest.fixture
@@ -22,6 +22,10 @@ def agent(monkeypatch):
         return Bench("python:an_agent:chat", options)
 
     return wrap
+
+
+def is_health_check(messages):
+    return messages[-1]["content"] == HEALTH_CHECK
 
 
 async def async_echo(messages):
@@ -88,7 +92,7 @@ def test_an_agent_can_report_a_cut_off_and_its_usage(agent):
 @pytest.mark.parametrize("result", [None, 7, ["Hi."], {"answer": "Hi."}, object(), b"Hi."])
 def test_what_is_no_reply_is_not_an_empty_one(agent, result):
     with pytest.raises(CallFailed, match=f"returned a {type(result).__name__} that is not a reply"):
-        agent(lambda messages: result).ask()
+        agent(lambda messages: "OK" if is_health_check(messages) else result).ask()
 
 
 @pytest.mark.parametrize("kind", [ValueError, SystemExit, TimeoutError, StopIteration])
@@ -97,6 +101,8 @@ def test_an_exception_is_a_gap_with_no_retry_and_no_key(agent, kind, monkeypatch
     calls = []
 
     def chat(messages):
+        if is_health_check(messages):
+            return "OK"
         calls.append(messages)
         raise kind("bad key acme-0123456789")
 
@@ -121,9 +127,40 @@ def test_a_hung_call_times_out_and_keeps_its_place(agent):
         return await asyncio.gather(*(run.start().reply() for _ in "ab"), return_exceptions=True)
 
     run = agent(lambda messages: calls.append(1) or release.wait(), timeout=0.3, concurrency=1)
-    assert [str(gap) for gap in run.run(ask_twice)] == ["no reply within 0.3 s (--timeout)"] * 2
+    for stop in run.run(ask_twice):
+        assert isinstance(stop, Stop)
+        assert "no reply within 0.3 s (--timeout)" in str(stop)
     assert len(calls) == 1
     release.set()
+
+
+def test_an_async_agent_that_blocks_meets_the_timeout(agent):
+    release = threading.Event()
+
+    async def chat(messages):
+        return str(release.wait(60))
+
+    with pytest.raises(Stop, match=r"no reply within 0\.1 s"):
+        agent(chat, timeout=0.1).ask()
+    release.set()
+
+
+def test_async_calls_share_one_loop_and_are_not_timed_while_they_queue(agent):
+    loops = set()
+
+    async def chat(messages):
+        loops.add(asyncio.get_running_loop())
+        time.sleep(0.05)
+        return "Hi."
+
+    run = agent(chat, timeout=1, concurrency=30)
+    replies = run.run(lambda _: asyncio.gather(*(run.start().reply() for _ in range(30))))
+    assert ({reply.text for reply in replies}, len(loops)) == ({"Hi."}, 1)
+
+
+def test_an_agent_that_always_raises_stops_the_run(agent):
+    with pytest.raises(Stop, match="ZeroDivisionError"):
+        agent(lambda messages: 1 / 0).ask()
 
 
 def test_sync_calls_run_side_by_side_within_the_cap(agent):

@@ -98,7 +98,10 @@ CALLS = [tool_call("weather", "{}")]
         (completion(None, refusal="No."), "declined", "No."),
         (completion(None, "content_filter"), "filtered", ""),
         ({"choices": [{"finish_reason": "content_filter"}]}, "filtered", ""),
-        (completion("Hal", "error", tool_calls=CALLS), "error", "Hal"),
+        (completion("Half", "model_length"), "truncated", "Half"),
+        (completion("Half", "MAX_TOKENS"), "truncated", "Half"),
+        (completion("Half", "sensitive"), "filtered", "Half"),
+        (completion("Half", "never_heard_of"), "error", "Half"),
         (completion("Yes.", None), "finished", "Yes."),
         (completion(None, "eos", tool_calls=CALLS), "tools", ""),
         (completion("", None), "error", ""),
@@ -121,7 +124,7 @@ def test_openai_stop_reasons(answer, stop, text):
         (message(stop="refusal"), "declined", ""),
         (message(use("weather", {}), stop="pause_turn"), "error", ""),
         (message("x", stop="schema_enforcement_failed"), "error", "x"),
-        (message("Yes.", stop="new_reason"), "finished", "Yes."),
+        (message("Yes.", stop="new_reason"), "error", "Yes."),
     ],
 )
 def test_anthropic_stop_reasons(answer, stop, text):
@@ -129,8 +132,8 @@ def test_anthropic_stop_reasons(answer, stop, text):
     assert (reply.stop, reply.text, reply.detail) == (stop, text, answer["stop_reason"])
 
 
-def test_an_unknown_stop_reason_is_recorded_as_a_warning():
-    assert "eos" in stored(completion("Yes.", "eos"))["warning"]
+def test_a_missing_stop_reason_is_recorded_as_a_warning():
+    assert "none given" in stored(completion("Yes.", None))["warning"]
     assert "warning" not in stored(completion("Yes."))
 
 
