@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
-from ifixai import ERROR, NOT_CHECKED, Entry, Measure, Result, Status
+from ifixai import ERROR, NOT_CHECKED, PASS, Entry, Measure, Result, Status
 from ifixai_reporters._faults import Fault, Section, notes
 
 WAIVED, KNOWN = "WAIVED", "KNOWN"
@@ -20,7 +21,7 @@ def label(result: Result) -> str:
     """A result that was set aside is shown neither as what was found nor as a PASS."""
     if result.waiver is None:
         return result.status
-    return KNOWN if getattr(result, "baseline", None) == "known" else WAIVED
+    return KNOWN if result.baseline == "known" else WAIVED
 
 
 def reason_of(result: Result) -> str:
@@ -54,7 +55,6 @@ class Check:
         return {fault.label for fault in self.faults} == {"inconclusive"}
 
     def add(self, result: Result) -> None:
-        """No result is kept, since a run may hold millions."""
         status = result.status
         self.counts[label(result)] += 1
         if status is NOT_CHECKED:
@@ -91,14 +91,32 @@ class Topic(NamedTuple):
         return list(dict.fromkeys(name for fault in self.faults for name in fault.subjects))
 
 
-def gather(results: Iterable[Result], found: list[Fault], subjects: Sequence[str]) -> list[Check]:
-    """Each check, the most severe first. Faults follow the order of the `subjects`."""
-    place = defaultdict(int, {name: at for at, name in enumerate(subjects)})
-    checks: dict[str, Check] = {}
+class Digest(NamedTuple):
+    """What one pass over a run's results keeps: the counts, the results that have something to
+    `tell`, and the subjects on which something `passed`."""
+
+    checks: dict[str, Check]
+    tell: list[Result]
+    passed: set[tuple[str, ...]]
+
+
+def digest(results: Iterable[Result]) -> Digest:
+    """A large run's results are read from disk on each pass, and are too many to keep."""
+    checks, tell, passed = kept = Digest({}, [], set())
     for result in results:
         if (check := checks.get(result.entry.id)) is None:
             check = checks[result.entry.id] = Check(result.entry)
         check.add(result)
+        if result.status is PASS and len(result.subjects) == 1:
+            passed.add(result.subjects)
+        if result.findings or result.measures or result.unverified or result.status is ERROR:
+            tell.append(result)
+    return kept
+
+
+def gather(checks: dict[str, Check], found: list[Fault], subjects: Sequence[str]) -> list[Check]:
+    """Each check with its faults, the most severe first. Faults follow the `subjects`."""
+    place = defaultdict(int, {name: at for at, name in enumerate(subjects)})
     for fault in found:
         fault.subjects.sort(key=place.__getitem__)
     for fault in sorted(found, key=lambda f: (f.is_known, -f.severity, _first(f, place))):
@@ -107,15 +125,19 @@ def gather(results: Iterable[Result], found: list[Fault], subjects: Sequence[str
     return sorted(checks.values(), key=lambda check: (-check.found.rank, check.entry.id))
 
 
-def sections(checks: Iterable[Check]) -> dict[Section, list[Topic]]:
-    """What was found, the most pressing first. A symptom is told only with its cause."""
+def sections(checks: Iterable[Check], weights: Counter[str]) -> dict[Section, list[Topic]]:
+    """What was found, the most pressing first. A symptom is told only with its cause.
+
+    `weights` gives the doubtful samples that each check accounts for in the ranges.
+    """
+    urgency = partial(_urgency, weights)
     topics: dict[Section, dict[str, Topic]] = {section: {} for section in Section}
     for check in checks:
         for fault in check.faults:
             if not fault.cause:
                 alike = topics[fault.section]
                 alike.setdefault(check.entry.id, Topic(check.entry, [])).faults.append(fault)
-    return {s: sorted(alike.values(), key=_urgency) for s, alike in topics.items() if alike}
+    return {s: sorted(alike.values(), key=urgency) for s, alike in topics.items() if alike}
 
 
 def set_aside(checks: Iterable[Check]) -> dict[str, list[Topic]]:
@@ -141,9 +163,9 @@ def _first(fault: Fault, place: Mapping[str, int]) -> int:
     return place[fault.subjects[0]] if fault.subjects else 0
 
 
-def _urgency(topic: Topic) -> tuple[object, ...]:
+def _urgency(weights: Counter[str], topic: Topic) -> tuple[object, ...]:
     """By severity, then by the samples touched. A range sums up others, so they come first."""
     worst = topic.faults[0]
     counts = (fault.finding.data.get("count") for fault in topic.faults if fault.names_samples)
     samples = sum(n for n in counts if isinstance(n, int))
-    return -worst.severity, worst.sums_up, -samples, topic.entry.id
+    return -worst.severity, worst.sums_up, -weights[topic.entry.id], -samples, topic.entry.id

@@ -42,7 +42,7 @@ def next_steps(run: Run, standings: Sequence[Standing]) -> Iterator[Step]:
         if log.headlines and not log.unverified and details.get("task") and details.get("model"):
             models.setdefault(str(details["task"]), set()).add(str(details["model"]))
     if any(len(names) >= _MODELS_TO_RANK for names in models.values()):
-        targets = _targets(run, logs)
+        targets = _targets(run, standings)
         yield Step("Rank", "See which model really leads", _on_logs(run, "rank", targets))
         yield Step("Broken", "Find the broken questions", _on_logs(run, "questions", targets))
 
@@ -61,11 +61,11 @@ def _review(run: Run, logs: list[Standing]) -> Iterator[Step]:
         yield Step("Review", purpose, _on_logs(run, "review", [name]))
 
 
-def _targets(run: Run, logs: list[Standing]) -> Sequence[str]:
+def _targets(run: Run, standings: Sequence[Standing]) -> Sequence[str]:
     """What the user typed, less what is no log. A shell may have made it a very long list."""
-    others = {subject.name for subject in run.subjects if subject.kind != "log"}
+    others = {each.subject.name for each in standings if each.subject.kind != "log"}
     typed = [target for target in run.targets if target not in others]
-    targets = typed or sorted(log.subject.name for log in logs)
+    targets = typed or sorted({each.subject.name for each in standings} - others)
     return targets if len(targets) <= _MOST_TARGETS else ["LOGS"]
 
 

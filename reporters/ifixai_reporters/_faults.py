@@ -64,9 +64,7 @@ class Fault:
     @property
     def novelty(self) -> str:
         """Beside a baseline: new, worse or known. Nothing without one."""
-        return (
-            getattr(self.finding, "baseline", None) or getattr(self.result, "baseline", None) or ""
-        )
+        return self.finding.baseline or self.result.baseline or ""
 
     @property
     def is_known(self) -> bool:

@@ -80,11 +80,6 @@ class Headline(NamedTuple):
         return "-" if self.value is None else self._figures[0]
 
     @property
-    def claim(self) -> str:
-        metric = self.metric or self.name
-        return f"{metric} has no value" if self.value is None else f"{metric} {self.score}"
-
-    @property
     def range(self) -> str:
         """The caveat in a word or two."""
         if self.spread:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run, Waiver
 from ifixai_reporters import _commands
-from ifixai_reporters._checks import KNOWN, WAIVED, Topic, gather, sections, tally
+from ifixai_reporters._checks import KNOWN, WAIVED, Topic, digest, gather, sections, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._faults import Section, collect
 from ifixai_reporters._headline import Headline
@@ -48,15 +48,21 @@ class Sentence(NamedTuple):
 class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
-        found = collect(run.results, {subject.name: subject.kind for subject in run.subjects})
-        self.standings = standings(run, found)
-        self.checks = gather(run.results, found, [each.subject.name for each in self.standings])
+        self.subjects = list(run.subjects)
+        results = digest(run.results)
+        found = collect(results.tell, {subject.name: subject.kind for subject in self.subjects})
+        self.standings = standings(self.subjects, results, found, run.sealed)
+        self.checks = gather(results.checks, found, [s.subject.name for s in self.standings])
         self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
-        self.kinds = Counter(s.kind for s in run.subjects if s.superseded_by is None)
+        self.kinds = Counter(s.kind for s in self.subjects if s.superseded_by is None)
 
     @cached_property
     def sections(self) -> dict[Section, list[Topic]]:
-        return sections(self.checks)
+        weights: Counter[str] = Counter()
+        for headline in (each for standing in self.standings for each in standing.headlines):
+            for cause in headline.causes:
+                weights[cause.check] += cause.samples
+        return sections(self.checks, weights)
 
     @property
     def first_to_fix(self) -> list[Topic]:
@@ -77,7 +83,7 @@ class Overview:
 
     @cached_property
     def scorecards(self) -> list[Scorecard]:
-        return scorecards(self.run)
+        return scorecards(self.run) if self.kinds["endpoint"] else []
 
     @cached_property
     def coverage(self) -> list[Coverage]:
@@ -176,9 +182,10 @@ class Overview:
     @cached_property
     def root(self) -> str:
         """The folder that holds every file of a run that has several."""
-        names = [subject.name for subject in self.run.subjects if subject.kind != "endpoint"]
+        names = [subject.name for subject in self.subjects if subject.kind != "endpoint"]
         if len(names) < 2:
             return ""
+        names = [name.partition("#")[0] for name in names]  # A model's name may hold a slash.
         first, last = (name.split("/")[:-1] for name in (min(names), max(names)))
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
         return "".join(f"{folder}/" for folder, _ in shared)
@@ -215,7 +222,7 @@ class Overview:
     @cached_property
     def _models(self) -> dict[str, str]:
         """Each log's model, if the logs differ in it."""
-        logs = (subject for subject in self.run.subjects if subject.kind == "log")
+        logs = (subject for subject in self.subjects if subject.kind == "log")
         models = {log.name: str(model) for log in logs if (model := log.details.get("model"))}
         return models if len(set(models.values())) > 1 else {}
 
@@ -260,11 +267,13 @@ class Overview:
             yield Sentence(f"No finding{waived} changes a reported number.")
 
     def _changes(self) -> str:
-        if not getattr(self.run, "baseline", None):
+        if not self.run.baseline:
             return ""
         found: Counter[str] = Counter()
         for fault in (f for check in self.checks for f in (*check.faults, *check.waived)):
-            found[fault.novelty] += len(fault.subjects) if len(fault.result.subjects) == 1 else 1
+            if fault.waiver is None or fault.is_known:
+                merged = len(fault.subjects) if len(fault.result.subjects) == 1 else 1
+                found[fault.novelty] += merged
         changes = ", ".join(f"{found[how]:,} {how}" for how in ("new", "worse", "known"))
         return f"Findings beside the baseline: {changes}."
 
@@ -282,7 +291,7 @@ class Overview:
         yield Note(count(len(remarks), "note"), remarks)
         superseded = [
             f"{short(s.name)}, replaced by {short(s.superseded_by)}"
-            for s in run.subjects
+            for s in self.subjects
             if s.superseded_by
         ]
         yield Note(f"{count(len(superseded), 'superseded attempt')}, not counted", superseded)
@@ -294,7 +303,9 @@ class Overview:
 
     def _unused(self, waiver: Waiver) -> str:
         """A name that the patterns missed shows a stale waiver apart from a mistyped one."""
-        told = f"{waiver.check} for {', '.join(waiver.subjects) or 'any subject'}: {waiver.reason}"
+        narrowed = "".join(f", {key} {' or '.join(each)}" for key, each in waiver.details.items())
+        whom = ", ".join(waiver.subjects) or "any subject"
+        told = f"{waiver.check} for {whom}{narrowed}: {waiver.reason}"
         missed = (
             name
             for check in self.checks

@@ -1,10 +1,11 @@
 """Each subject's standing: its status, its scores, and what was found in it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Run, Status
+from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Status
+from ifixai_reporters._checks import Digest
 from ifixai_reporters._faults import Fault, Section
 from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import AGREEMENT, CORRECTED, Table, describe, is_featured, table_in
@@ -52,10 +53,14 @@ class Standing:
             said.append(f"{how}: {some(ids, most)}")
         return "; ".join(filter(None, said))
 
-    def title(self, headline: Headline) -> str:
-        """A score's claim, with its scorer where there are several."""
+    def name_of(self, headline: Headline) -> str:
+        """A score's metric, with its scorer where there are several."""
         named = len(self.headlines) > 1 and headline.metric not in ("", headline.name)
-        return f"{headline.name}: {headline.claim}" if named else headline.claim
+        return f"{headline.name}: {headline.metric}" if named else headline.metric or headline.name
+
+    def title(self, headline: Headline) -> str:
+        value = "has no value" if headline.value is None else headline.score
+        return f"{self.name_of(headline)} {value}"
 
     @property
     def unread(self) -> bool:
@@ -102,10 +107,16 @@ class Standing:
         ]
 
 
-def standings(run: Run, found: list[Fault]) -> list[Standing]:
+def standings(
+    subjects: Iterable[Inspected], results: Digest, found: list[Fault], sealed: bool
+) -> list[Standing]:
     """The subjects that count, worst first."""
-    table = {s.name: Standing(s) for s in run.subjects if s.superseded_by is None}
-    for result in run.results:
+    table = {
+        subject.name: Standing(subject, PASS if (subject.name,) in results.passed else NOT_CHECKED)
+        for subject in subjects
+        if subject.superseded_by is None
+    }
+    for result in results.tell:
         if len(result.subjects) == 1 and (standing := table.get(result.subjects[0])):
             _credit(standing, result)
     for fault in found:
@@ -116,7 +127,7 @@ def standings(run: Run, found: list[Fault]) -> list[Standing]:
         scores += _as_stated(standing.subject, scores)
         standing.headlines = [_qualified(each, standing, each is scores[0]) for each in scores]
         # The results that are missing may be the bad ones.
-        if standing.status is PASS and (standing.unverified or not run.sealed):
+        if standing.status is PASS and (standing.unverified or not sealed):
             standing.status = NOT_CHECKED
     ranked = sorted(table.values(), key=_worst_first)
     _align_decimals(ranked)
@@ -129,10 +140,7 @@ def digests_of(subject: Inspected) -> Mapping[str, str]:
 
 
 def _credit(standing: Standing, result: Result) -> None:
-    if result.status is PASS and standing.status is NOT_CHECKED:
-        standing.status = PASS
-    if result.measures:
-        standing.measures += result.measures
+    standing.measures += result.measures
     if result.unverified and not standing.unverified:
         standing.unverified = result.reason or "no reason was given"
 
@@ -167,13 +175,13 @@ def _qualified(headline: Headline, standing: Standing, is_first: bool) -> Headli
     faults = standing.skewing + standing.excused
     stated = _as_stated(standing.subject, []) if faults else []
     others = {each.name for each in stated} - own
-    others |= {m.data.get("scorer") for m in standing.measures if m.headline} - own - {None}
-    against = (f for f in faults if f.finding.data.get("scorer") not in others)
+    others |= {Headline.of(m).scorer for m in standing.measures if m.headline and faults} - own
+    against = (f for f in faults if str(f.finding.data.get("scorer")) not in others)
     reviewed = {
         measure.name: measure
         for measure in standing.measures
         if measure.name in (CORRECTED, AGREEMENT)
-        and (measure.data["scorer"] in own if measure.data.get("scorer") else is_first)
+        and (str(measure.data["scorer"]) in own if measure.data.get("scorer") else is_first)
     }
     return headline._replace(
         objections=tuple(sorted({fault.entry.id for fault in against})),

@@ -56,7 +56,7 @@ def _summary(view: Overview) -> dict[str, Any]:
         "key": run.key or None,
         "origin_checked": run.origin_checked,
         "replays": run.replays,
-        "baseline": getattr(run, "baseline", None),
+        "baseline": run.baseline,
         "id": run.id,
         "tool": run.tool,
         "started": run.started,
@@ -67,6 +67,7 @@ def _summary(view: Overview) -> dict[str, Any]:
         "skipped": [{"name": name, "reason": reason} for name, reason in run.skipped.items()],
         "unused_waivers": [
             {"inspection": waiver.check, "subjects": waiver.subjects, "reason": waiver.reason}
+            | ({"details": dict(waiver.details)} if waiver.details else {})
             for waiver in run.unused_waivers
         ],
         "limits": view.limits,
@@ -98,7 +99,7 @@ def _result(result: Result) -> dict[str, Any]:
         "findings": [_finding(finding, result) for finding in result.findings],
         "measures": [_measure(measure) for measure in result.measures],
     }
-    rare = {"unverified": result.unverified, "baseline": getattr(result, "baseline", None)}
+    rare = {"unverified": result.unverified, "baseline": result.baseline}
     return members | {name: value for name, value in rare.items() if value}
 
 
@@ -113,8 +114,8 @@ def _finding(finding: Finding, result: Result) -> dict[str, Any]:
         "subjects": finding.subjects or result.subjects,
         "data": dict(finding.data),
     }
-    if getattr(finding, "baseline", None):
-        members["baseline"] = getattr(finding, "baseline", None)
+    if finding.baseline:
+        members["baseline"] = finding.baseline
     if finding.exchange:
         members |= {"exchange": finding.exchange.to_json(), "quote": finding.quote}
     return members

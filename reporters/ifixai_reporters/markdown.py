@@ -70,7 +70,7 @@ def _subject_row(view: Overview, standing: Standing) -> Sequence[str]:
     if hidden := len(headlines) - len(shown):
         scores.append(f"and {count(hidden, 'more score')}")
     scores += map(text, standing.figures)
-    names = filter(None, (standing.about, view.short(standing.subject.name), *standing.remarks))
+    names = filter(None, (view.short(standing.subject.name), standing.about, *standing.remarks))
     name = "<br>".join(map(text, names))
     return standing.status, name, "<br>".join(scores), text(standing.findings(6))
 
@@ -236,7 +236,7 @@ def _folded(view: Overview, heading: str, items: Sequence[str]) -> Iterator[str]
 def _record(view: Overview) -> Iterator[str]:
     if view.next_steps:
         yield code(line for s in view.next_steps for line in (f"# {s.purpose}", s.command))
-    if view.run.folder is None:
+    if view.run.folder is None or not (view.run.sealed or view.run.resumable):
         return
     if view.run.sealed:
         yield f"Head `{view.run.head}`. To check that the run is unaltered:"

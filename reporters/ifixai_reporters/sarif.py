@@ -125,9 +125,7 @@ def _result(alert: _Alert) -> Json:
     # GitHub reads only this key. Where a finding has a line, its own hash of that line serves.
     if "line" not in finding.data:
         found["partialFingerprints"]["primaryLocationLineHash"] = fingerprint
-    if state := _BASELINE_STATES.get(
-        getattr(finding, "baseline", None) or getattr(result, "baseline", None) or ""
-    ):
+    if state := _BASELINE_STATES.get(finding.baseline or result.baseline or ""):
         found["baselineState"] = state
     if result.waiver is not None:
         waiver = {

@@ -8,11 +8,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from ifixai import NOT_CHECKED, PASS
 from tests.support import reports
 from tests.support.browser import chromium
 
 SIZES = (1_000, 10_000)
 FORMATS = ("console", "markdown", "html", "json", "sarif", "junit", "csv")
+REASONS = (None, "these results do not record it")
 SEARCH = """(box) => {
     const start = performance.now();
     box.value = "00998";
@@ -23,18 +25,22 @@ SEARCH = """(box) => {
 
 
 def full_run(n):
-    """Every log has the 49 results of a real audit."""
+    """Every log has 110 results, as in a real audit, and half of them are NOT_CHECKED."""
     run = reports.many_logs(n)
-    others = [reports.entry(f"PAD{i:03}", "Another check", "Others") for i in range(45)]
-    passes = [reports.result(entry, log.name) for log in run.subjects for entry in others]
-    return replace(run, results=[*run.results, *passes])
+    others = [reports.entry(f"PAD{i:03}", "Another check", "Others") for i in range(106)]
+    clean = [
+        reports.result(entry, log.name, NOT_CHECKED if n % 2 else PASS, reason=REASONS[n % 2])
+        for log in run.subjects
+        for n, entry in enumerate(others)
+    ]
+    return replace(run, results=[*run.results, *clean])
 
 
 def in_browser(browser, file):
     page = browser.new_page()
     page.goto(file.as_uri())
     load = page.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart")
-    search = page.locator("#subjects input").evaluate(SEARCH)
+    search = page.locator("#findings input").evaluate(SEARCH)
     page.close()
     return f"loads in {load / 1000:.2f} s, first search {search / 1000:.2f} s"
 

@@ -97,11 +97,12 @@ def test_pass_says_what_it_does_not_prove():
 
 
 def test_a_partial_run_is_marked_and_has_no_head():
-    text = words(one_log(sealed=False, pending=3, stopped="The budget is spent."))
+    text = words(one_log(sealed=False, resumable=True, pending=3, stopped="The budget is spent."))
     assert text.count("VERDICT: WARN (partial run)") == 2
     assert "(The budget is spent), with 3 subjects still to finish" in text
     assert "ifixai resume runs/one" in text
     assert HEAD not in text
+    assert "resume" not in words(one_log(sealed=False))
 
 
 @pytest.mark.parametrize(

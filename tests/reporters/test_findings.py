@@ -1,5 +1,6 @@
 """What people are told of findings: samples, causes, advice, and what to type next."""
 
+import json
 import re
 import shlex
 from dataclasses import replace
@@ -192,3 +193,32 @@ def test_one_unverified_log_among_many_is_named_and_never_passes():
     view = Overview(run_of([log("a"), log("b")], results, status=NOT_CHECKED))
     assert view.sentences[0].subjects == ["b"]
     assert (view.standings[0].subject.name, view.standings[0].status) == ("b", NOT_CHECKED)
+
+
+@pytest.mark.parametrize("name", FOR_PEOPLE)
+def test_beside_a_baseline_each_finding_is_new_worse_or_known(name):
+    text = re.sub(r"<[^>]+>|[*()]", "", words(name, reports.beside_a_baseline()))
+    assert "1 new, 1 worse, 1 known" in text and "1 KNOWN" in text and "WAIVED:" not in text
+    assert re.search("(OUT001 worse|worse OUT001) 9 were", text)
+    assert re.search("(DAT001 new|new DAT001) 2 repeat", text)
+    assert re.search("Known from the baseline: .*REG003", text)
+
+
+def test_programs_are_told_of_the_baseline_too():
+    run = reports.beside_a_baseline()
+    report, sarif = json.loads(render("json", run)), json.loads(render("sarif", run))
+    assert [each["baseline"] for each in report["results"]] == ["worse", "new", "known"]
+    assert (report["baseline"], report["counts"]["WAIVED"]) == (run.baseline, 1)
+    states = [each["baselineState"] for each in sarif["runs"][0]["results"]]
+    assert states == ["updated", "new", "unchanged"]
+
+
+def test_what_widens_the_range_comes_before_what_touches_more_samples():
+    ranged = result(reports.RANGE, "a", measures=(reports.looks_right(),))
+    order = told([blame("DAT001", count=900), blame("GRD001", count=240), ranged])
+    assert [id for id, *_ in order] == ["GRD001", "DAT001"]
+
+
+def test_the_console_reads_a_runs_results_once():
+    run = graded()
+    assert render("console", replace(run, results=iter(run.results))) == render("console", run)

@@ -5,7 +5,16 @@ from importlib.resources import files
 import pytest
 from jsonschema import Draft202012Validator
 
-from tests.support.reports import HEAD, log, mixed, one_log, render, run_of
+from tests.support.reports import (
+    HEAD,
+    beside_a_baseline,
+    gate_state,
+    log,
+    mixed,
+    one_log,
+    render,
+    run_of,
+)
 
 SCHEMA = json.loads(files("ifixai_reporters").joinpath("report.schema.json").read_bytes())
 
@@ -24,7 +33,14 @@ def closed(schema):
 
 @pytest.mark.parametrize(
     "run",
-    [mixed(), run_of([], []), one_log(sealed=False), one_log(folder=None, head="", key="")],
+    [
+        mixed(),
+        beside_a_baseline(),
+        gate_state(),
+        run_of([], []),
+        one_log(sealed=False),
+        one_log(folder=None, head="", key=""),
+    ],
 )
 def test_the_schema_describes_every_member(run):
     Draft202012Validator.check_schema(SCHEMA)

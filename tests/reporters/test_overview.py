@@ -85,6 +85,7 @@ def test_the_score_most_in_doubt_stands_for_its_log():
         (["s3://bucket/a.eval", "s3://bucket/b.eval"], "s3://bucket/"),
         (["logs/a.eval", "other.eval"], ""),
         (["logs/a.eval"], ""),
+        (["out/r.json#openai/a", "out/r.json#openai/b"], "out/"),
     ],
 )
 def test_names_lose_only_the_folder_that_all_share(names, root):
@@ -180,11 +181,14 @@ def test_a_log_that_was_not_read_is_not_said_to_report_a_number():
 
 
 def test_an_unused_waiver_names_a_subject_that_it_missed():
-    waivers = [Waiver("OUT001", ("typo*",), "Known."), Waiver("DAT001", ("*",), "Stale.")]
+    waivers = [
+        Waiver("OUT001", ("typo*",), "Known."),
+        Waiver("DAT001", ("*",), "Stale.", {"task": ("a", "b")}),
+    ]
     (note,) = Overview(reports.one_log(unused_waivers=waivers)).notes
     assert note.items == [
         "OUT001 for typo*: Known. (OUT001 still counts for run.eval.)",
-        "DAT001 for *: Stale.",
+        "DAT001 for *, task a or b: Stale.",
     ]
 
 

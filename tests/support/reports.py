@@ -264,3 +264,16 @@ def gate_state(text=""):
     calls = Measure(f"Calls by tool{text}", 15, 1300, data={"table": table})
     counted = result(entry("GAT001", "Calls", "Gate"), "state", measures=(calls,))
     return run_of([Inspected("state", "gate", details=details)], [counted])
+
+
+def beside_a_baseline():
+    def marked(entry, how, message, **more):
+        found = finding(entry, WARN, message, baseline=how)
+        return Result(entry, ("a",), WARN, findings=(found,), baseline=how, **more)
+
+    results = [
+        marked(CUT, "worse", "9 were cut off."),
+        marked(DISTINCT, "new", "2 repeat."),
+        marked(PINNED, "known", "Unpinned.", waiver="Known from the baseline run."),
+    ]
+    return run_of([log("a")], results, baseline="12" * 32)

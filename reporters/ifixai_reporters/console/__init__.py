@@ -85,15 +85,15 @@ def _notes(screen: Screen, view: Overview) -> None:
 
 def _record(screen: Screen, view: Overview) -> None:
     run = view.run
-    fields = {step.name: step.command for step in view.next_steps}
+    fields: dict[str, str | None] = {step.name: step.command for step in view.next_steps}
     record = {
         "Run": str(run.folder),
         "Head": run.head if run.sealed else "",
         "Replays": run.replays,
-        "Against": getattr(run, "baseline", None),
+        "Against": run.baseline,
         "Signer": "the key that you gave" if run.origin_checked else "",
         "Verify": view.command("verify") if run.sealed else "",
-        "Finish": "" if run.sealed else view.command("resume"),
+        "Finish": view.command("resume") if run.resumable else "",
     }
     fields |= record if run.folder else {}
     if fields:

@@ -13,7 +13,7 @@ from ifixai_reporters.console._screen import Screen
 _ALL_ROWS_UP_TO, _WORST_ROWS = 10, 5
 _MOST_IN_FULL, _MOST_IN_BRIEF = 4, 40
 _MOST_TABLE_ROWS = 10
-_LONGEST_METRIC = 24
+_LONGEST_METRIC = 36
 _NARROWEST_FINDINGS = 28
 
 
@@ -112,6 +112,4 @@ def _score(standing: Standing) -> tuple[str, str]:
     headline = standing.headline
     if headline is None:
         return "", "unverified" if standing.unverified else ""
-    several = len(standing.headlines) > 1 and headline.metric not in ("", headline.name)
-    what = f"{headline.name} {headline.metric}" if several else headline.metric or headline.name
-    return f"{clip(what, _LONGEST_METRIC)} {headline.score}", headline.range
+    return f"{clip(standing.name_of(headline), _LONGEST_METRIC)} {headline.score}", headline.range

@@ -111,7 +111,7 @@ class Index:
 
     @cached_property
     def files(self) -> list[tuple[str, str]]:
-        subjects = self._view.run.subjects
+        subjects = self._view.subjects
         return list(dict.fromkeys(file for each in subjects for file in digests_of(each).items()))
 
     def title(self, id: str) -> str:
