@@ -101,4 +101,5 @@ def plugins(group: str) -> Mapping[str, Any]:
 
 
 def _names(targets: Targets) -> list[str]:
-    return list(map(os.fspath, [targets] if isinstance(targets, str | os.PathLike) else targets))
+    several = [targets] if isinstance(targets, str | os.PathLike) else targets
+    return [os.fspath(target) for target in several]

@@ -89,7 +89,7 @@ class RunBuilder:
         inspected = LazySequence([1] * len(subjects), lambda n: [self._inspected(subjects[n])])
         statuses = {ERROR if sealed and each.waiting else each.status for each in counted}
         statuses |= {result.counted_status for result in across}
-        if results and self._seal in Status.__members__:
+        if results and self._seal and self._seal in Status.__members__:
             statuses.add(Status(self._seal))
         unverified = any(map(attrgetter("unverified"), [*counted, *across]))
         status = Status.worst(statuses)

@@ -71,12 +71,18 @@ def load_result(stored: Json, entry: Entry, names: tuple[str, ...], blobs: Json)
         stored.get("reason") and _text(stored["reason"]),
         tuple(load_finding(each, entry, status) for each in stored.get("findings", ())),
         tuple(map(load_measure, stored.get("measures", ()))),
-        stored.get("waiver", {}).get("reason"),
+        set_aside(stored),
         tuple(blobs.items()),
         bool(stored.get("unverified")),
         bool(stored.get("unreadable")),
         stored.get("baseline"),
     )
+
+
+def set_aside(result: Json) -> str | None:
+    """Why a result does not count, if it does not."""
+    known = "Known from the baseline run." if result.get("baseline") == "known" else None
+    return _text(result["waiver"]["reason"]) if result.get("waiver") else known
 
 
 def load_waiver(stored: Json) -> Waiver:

@@ -69,7 +69,8 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError("Name something to inspect, or try `ifixai run --demo`.")
     if arguments.demo and targets:
         raise UsageError("--demo inspects the packaged subjects only. Leave out the targets.")
-    if arguments.baseline_key and not settings.baseline:
+    earlier = settings.baseline
+    if arguments.baseline_key and not earlier:
         raise UsageError("--baseline-key needs --baseline.")
     reports = parse_reports(settings.reports, [*targets, str(arguments.key), str(arguments.config)])
     switches: dict[str, Any] = {"demo": arguments.demo, "dry_run": arguments.dry_run}
@@ -82,7 +83,7 @@ def main(arguments: argparse.Namespace) -> int:
         ignore=settings.ignore,
         waivers=settings.waivers,
         mappings=load_mappings(settings.mappings),
-        baseline=settings.baseline and load_baseline(settings.baseline, arguments.baseline_key),
+        baseline=load_baseline(earlier, arguments.baseline_key) if earlier else None,
         reporting=reporting | {"exit_zero": arguments.exit_zero},
     )
     if arguments.dry_run:

@@ -69,8 +69,9 @@ class _Claims:
             self.is_audit = "kind" not in body
             self._left_out = len(body["left_out"]) if isinstance(body.get("left_out"), list) else 0
         elif record.type == "result" and body.get("waiver"):
-            aside = self._known if body.get("baseline") else self._waived
-            aside[str(body.get("subjects"))] += 1
+            self._waived[str(body.get("subjects"))] += 1
+        elif record.type == "result" and body.get("baseline") == "known":
+            self._known[str(body.get("subjects"))] += 1
         elif record.type == "subject":
             files = body["files"].values() if isinstance(body.get("files"), dict) else ()
             if held := self._wanted.intersection(map(str, [body.get("sha256"), *files])):

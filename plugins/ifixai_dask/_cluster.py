@@ -21,6 +21,10 @@ Census = Callable[[], Mapping[str, str]]
 _JOBS_PER_THREAD = 8
 _SECONDS_BETWEEN_LOOKS = 5
 _SECONDS_WITHOUT_WORKERS = 120
+_OTHER_VERSION = (
+    "The Dask scheduler does not work with this client, which has distributed "
+    f"{distributed.__version__}. Install that version on the scheduler and every worker."
+)
 
 
 @contextmanager
@@ -32,6 +36,8 @@ def open_client(address: str) -> Iterator[Any]:
             client = make_client(address, set_as_default=False, name="ifixai")
         except (OSError, ValueError, RuntimeError) as error:
             raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None
+        except (TypeError, KeyError, AssertionError, ImportError) as error:
+            raise UsageError(f"{_OTHER_VERSION} ({type(error).__name__}: {error})") from None
         with client:
             yield client
 
@@ -66,6 +72,13 @@ class Cluster:
 
     def require_same_plugins(self) -> None:
         """Refuse at once. Workers that join later are checked as they take a job."""
+        try:
+            self._client.run_on_scheduler(self._census)  # It unpickles each job, so needs ifixai.
+        except Exception as error:
+            raise UsageError(
+                f"The Dask scheduler cannot run ifixai: {error}. It needs ifixai too, and "
+                f"distributed {distributed.__version__} like this client."
+            ) from None
         for worker, plugins in self._client.run(self._census, on_error="return").items():
             if isinstance(plugins, Exception):
                 raise UsageError(f"Dask worker {worker} cannot run ifixai: {plugins}")
@@ -101,11 +114,17 @@ class Cluster:
             except (CancelledError, OSError):
                 raise
             except Exception as error:  # such as a job that killed every worker that it ran on
+                if not isinstance(error, distributed.KilledWorker) and self._is_other_version():
+                    raise Stop(f"{_OTHER_VERSION} ({type(error).__name__}: {error})") from None
                 outcome = error
             running.popleft()
             yield outcome
             if running and not running[0].done():
                 return
+
+    def _is_other_version(self) -> bool:
+        theirs = self._client.get_versions()["scheduler"]["packages"].get("distributed")
+        return bool(theirs != distributed.__version__)
 
     def _count_threads(self) -> None:
         now = time.monotonic()

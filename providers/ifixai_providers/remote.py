@@ -14,6 +14,7 @@ __all__ = ["children", "fetch", "files", "head"]
 
 T = TypeVar("T")
 
+_MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _PAUSES = (0.5, 2.0)
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "created")
 # Left alone, s3fs fetches the start of a large object twice and holds ten 50 MB pieces in memory.
@@ -70,7 +71,10 @@ def _locate(url: str) -> tuple[Any, str]:
     try:
         from fsspec.core import url_to_fs
 
-        storage, path = url_to_fs(url, **_SETTINGS.get(scheme, {}))
+        # To fsspec `::` chains file systems. Unless a scheme follows, it is part of a name.
+        rest = url.rpartition("://")[2]
+        masked = url.removesuffix(rest) + rest.replace("::", _MASK)
+        storage, path = url_to_fs(masked, **_SETTINGS.get(scheme, {}))
     except ImportError as error:
         if scheme in _SETTINGS or error.name == "fsspec":
             advice = 'the s3 extra: in your clone of ifixai, run pip install ".[s3]"'
@@ -80,7 +84,7 @@ def _locate(url: str) -> tuple[Any, str]:
         raise UsageError(f"cannot open {url}: {error}") from None
     except OSError as error:  # some file systems connect as they are made
         raise Unreachable(f"storage did not answer: {error}") from None
-    return storage, path
+    return storage, path.replace(_MASK, "::")
 
 
 def _list(storage: Any, path: str, url: str) -> list[RemoteFile]:
@@ -93,7 +97,8 @@ def _list(storage: Any, path: str, url: str) -> list[RemoteFile]:
     return [
         _describe(folder + name[below:], found[name])
         for name in sorted(found)
-        if found[name]["type"] != "directory"
+        # A console's "create folder" leaves an empty object whose key ends in a slash.
+        if found[name]["type"] != "directory" and not name.endswith("/")
     ]
 
 

@@ -57,6 +57,20 @@ def test_a_prefix_gives_the_files_below_it_and_no_neighbour(store, prefix):
     assert [subject.details["samples"] for subject in ifixai.audit([prefix]).subjects] == [2, 2]
 
 
+def test_a_key_may_hold_two_colons_and_a_chain_still_works(store):
+    store.copy("/logs/deep/b.eval", "/logs/deep/task::v2.eval")
+    assert statuses("memory://logs/deep/task::v2.eval") == [("RUN000", "PASS")]
+    assert statuses("memory://logs/deep") == [("RUN000", "PASS")] * 2
+    assert statuses("simplecache::memory://logs/deep/b.eval") == [("RUN000", "PASS")]
+
+
+def test_a_remote_file_shows_its_start_and_its_neighbours(store):
+    file = ifixai.File("memory://logs/deep/b.eval", 9, "")
+    assert file.head(2) == b"PK"
+    found = [(each.name, each.is_folder) for each in file.parent.parent.children()]
+    assert found == [("memory://logs/a [1]*.eval", False), ("memory://logs/deep", True)]
+
+
 def test_the_version_changes_with_the_content(store):
     (before,) = remote.files("memory://logs/deep/b.eval")
     store.pipe_file("/logs/deep/b.eval", b"x" * before.size)

@@ -66,9 +66,7 @@ class Baseline:
             for n, each in enumerate(body["findings"])
         ]
         mark = next(each for each in ("new", "worse", "known") if each in marks.values())
-        marked = {**body, "findings": findings, "baseline": mark}
-        waiver = {"reason": f"Known from the baseline run {self.head[:12]}."}
-        return {"waiver": waiver, **marked} if mark == "known" else marked
+        return {**body, "findings": findings, "baseline": mark}
 
     def _sizes(self, result: Result, details: Details) -> dict[str, dict[int, _Size]]:
         found: dict[str, dict[int, _Size]] = {}

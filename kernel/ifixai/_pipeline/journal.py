@@ -11,6 +11,7 @@ from ifixai._pipeline.packing import ids_in
 from ifixai._record import Record
 from ifixai._shelf import Shelf, loaded
 from ifixai._status import NOT_CHECKED, PASS, Status
+from ifixai._stored import set_aside
 
 
 @dataclass(slots=True)
@@ -107,7 +108,7 @@ class Journal:
             self.summary_errors[body["subject"]] = body["errors"]
 
     def _note_result(self, body: Mapping[str, Any]) -> None:
-        id, status = body["inspection"], PASS if "waiver" in body else Status(body["status"])
+        id, status = body["inspection"], PASS if set_aside(body) else Status(body["status"])
         if body.get("across"):
             self.has_evidence, self.general[id, body["scope"]] = True, status
             self._unverified |= "unverified" in body

@@ -82,9 +82,9 @@ def sign_run(
             named = {"name": each.name, "kind": each.kind, "inspections": []}
             ledger.append("subject", portable(named | known), {})
         for number, outcome in enumerate(outcomes):
-            is_own = len(outcome.subjects) == 1 and outcome.subjects[0] in ledger.journal.subjects
-            outcome.write(
-                ledger.append, **({} if is_own else {"across": True, "scope": str(number)})
-            )
+            if len(outcome.subjects) == 1 and outcome.subjects[0] in ledger.journal.subjects:
+                outcome.write(ledger.append)
+            else:
+                outcome.write(ledger.append, across=True, scope=str(number))
         ledger.seal()
     return read_folder(folder, None)

@@ -70,6 +70,8 @@ class Site:
         self.env = s3.env | install_pack(self.pack, PACK)
         self._fill_bucket(folder)
         s3.files.get(URL, str(self.local), recursive=True)
+        for marker in ("team/", "team/old/"):
+            s3.files.call_s3("put_object", Bucket="logs", Key=marker, Body=b"")
         self.size = sum(path.stat().st_size for path in self.local.rglob("*.*"))
         self.expected = self.audit(self.local, folder / "expected", "--jobs", 1)
 
@@ -81,7 +83,7 @@ class Site:
                 sample("midway" if n == 12 else 1, store=noise),
                 sample(2, "I", stop="max_tokens" if n % 3 else "stop"),
             ]
-            name = f"{n:02} é.{'json' if n % 5 == 0 else 'eval'}"
+            name = f"{n:02} é{'::' * (n == 7)}.{'json' if n % 5 == 0 else 'eval'}"
             write_log(made / name, records, eval={"task_id": f"task-{n}"})
         retried = {"task_id": "task-1", "created": "2026-01-01T00:00:00Z"}
         write_log(made / "old/failed.eval", status="error", eval=retried)
