@@ -9,7 +9,7 @@ from ix import syntax
 from ix.errors import Diagnostic, describe, did_you_mean, quoted
 from ix.lint import warnings
 from ix.parser import parse, parse_file
-from ix.policy.decision import ALLOW, APPROVAL, DENY, Decision, decide
+from ix.policy.decision import ALLOW, APPROVAL, DENY, Decision, decide, is_refusal
 from ix.policy.frame import Call
 from ix.policy.rules import Policy
 from ix.syntax import Approval, Program
@@ -22,6 +22,7 @@ __all__ = [
     "Contract",
     "contract_in",
     "decide",
+    "is_refusal",
     "load_contract",
     "read_contract",
 ]
@@ -38,8 +39,14 @@ class Contract:
         self.agent = agent
         self.cwd = None if cwd is None else os.path.abspath(cwd)
 
-    def call(self, tool: str, args: Mapping[str, Any] | None) -> Call:
-        return Call(tool, args, self.cwd)
+    def call(
+        self,
+        tool: str,
+        args: Mapping[str, Any] | None,
+        session: str | None = None,
+        user: str | None = None,
+    ) -> Call:
+        return Call(tool, args, self.cwd, session, user)
 
     def doubts(self) -> str:
         """Warnings of lines that guard less than they seem to, or ""."""
@@ -89,10 +96,10 @@ class Contract:
 
     @property
     def needs_state(self) -> bool:
-        """Whether a decision can depend on earlier calls or on an approval."""
-        return any(
-            rule.effect == "require" or (rule.condition and rule.condition.questions)
-            for rule in self.rules
+        """Whether a decision can depend on earlier calls, an approval or a tool's definition."""
+        conditions = [rule.condition for rule in self.rules if rule.condition]
+        return any(rule.effect == "require" for rule in self.rules) or any(
+            each.questions or each.reads_definition for each in conditions
         )
 
 

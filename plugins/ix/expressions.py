@@ -56,6 +56,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 _PLAIN = {*_OPERATORS, ast.Constant, ast.Name, ast.Load} - {ast.In, ast.NotIn}
 _PLAIN |= {ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare}
 _AFTER_WHEN = _PLAIN | {ast.In, ast.NotIn, ast.Attribute, ast.Subscript, ast.List, ast.Call}
+_AFTER_WHEN |= {ast.keyword}
 _WITH_OPERANDS = _AFTER_WHEN - {*_OPERATORS, ast.Constant, ast.Name, ast.Load}
 _FOREIGN: dict[type[ast.AST], str] = {
     ast.Call: "a function call",
@@ -66,7 +67,6 @@ _FOREIGN: dict[type[ast.AST], str] = {
     ast.Tuple: "a comma",
     ast.IfExp: "'if ... else'",
     ast.JoinedStr: "an f-string",
-    ast.keyword: "a named argument",
     ast.Pow: "'**'",
     ast.In: "'in'",
     ast.NotIn: "'not in'",
@@ -227,7 +227,7 @@ def _operator_count(node: ast.AST) -> int:
         return len(node.values) - 1
     if isinstance(node, ast.Compare):
         return len(node.ops)
-    return not isinstance(node, ast.List)
+    return not isinstance(node, ast.List | ast.keyword)
 
 
 def _leaf(node: ast.Constant | ast.Name) -> Node:
@@ -259,7 +259,8 @@ def _copy(node: ast.expr, done: dict[ast.AST, Node]) -> Node:
             return Member(done[owner], done[key])
         case ast.List(items):
             return ListOf(tuple(done[each] for each in items))
-        case ast.Call(ast.Name(function), arguments):
-            return Apply(function, tuple(done[each] for each in arguments))
+        case ast.Call(ast.Name(function), arguments, named):
+            options = tuple((each.arg or "**", done[each.value]) for each in named)
+            return Apply(function, tuple(done[each] for each in arguments), options)
     hint = 'there are no methods: write lower(x), or glob(x, "*.txt") for how text starts or ends'
     raise StatementError("malformed expression: only a function's name can be called", hint)

@@ -43,13 +43,13 @@ def run(
     return execute(program, entry, policy, Referee(policy))
 
 
-def prepare(program: Program, entry: Entry) -> Policy:
+def prepare(program: Program, entry: Entry, language: int = syntax.LANGUAGE) -> Policy:
     """Check all that must hold before a run starts, and compile the rules."""
-    require_valid(program)
+    require_valid(program, language)
     check_inputs(entry.inputs)
     if problem := entry_problem(program, entry):
         raise IXError(f"{program.filename}: {problem}")
-    return Policy(program)
+    return Policy(program, language)
 
 
 def execute(program: Program, entry: Entry, policy: Policy, referee: Referee) -> RunResult:

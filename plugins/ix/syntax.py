@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+# The version of the rules' meaning. What is signed records it, and is replayed under it.
+# 2 refuses misspelt values, doubts text in two Unicode forms, and lets argv() read quotes.
+LANGUAGE = 2
+
 
 class Position(NamedTuple):
     """A place in the source. Both numbers count from 1."""
@@ -59,10 +63,11 @@ class ListOf(NamedTuple):
 
 
 class Apply(NamedTuple):
-    """A function call. Only after `when`."""
+    """A function call. Only after `when`. `options` are its named arguments."""
 
     function: str
     arguments: "tuple[Node, ...]"
+    options: "tuple[tuple[str, Node], ...]" = ()
 
 
 class Malformed(NamedTuple):

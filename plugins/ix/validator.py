@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ix.errors import ContractError, Diagnostic, quoted
 from ix.expressions import RESERVED, declared_text
 from ix.syntax import (
+    LANGUAGE,
     Approval,
     Approver,
     Assign,
@@ -46,28 +47,27 @@ _CONTENTS = {
 }
 
 
-def require_valid(program: Program) -> Program:
+def require_valid(program: Program, language: int = LANGUAGE) -> Program:
     """The program itself, or a `ContractError` that holds all of its errors."""
-    if found := validate(program):
+    if found := validate(program, language):
         raise ContractError(program.filename, program.source, found)
     return program
 
 
-def validate(program: Program) -> list[Diagnostic]:
+def validate(program: Program, language: int = LANGUAGE) -> list[Diagnostic]:
     """The errors, in source order."""
     found = list(_block(program.statements, _TOP))
     if any(map(_needs_policy_check, walk(program.statements))):
         from ix.policy.checks import policy_problems
 
-        found += policy_problems(program)
+        found += policy_problems(program, language)
     return sorted(found, key=lambda problem: problem.at)
 
 
 def _needs_policy_check(statement: Statement) -> bool:
     if isinstance(statement, Policy):
-        return bool(
-            statement.condition or statement.pattern.is_tag or statement.effect == "require"
-        )
+        is_plain = statement.pattern.text == statement.pattern.value  # No tag, and no quotes.
+        return bool(statement.condition or not is_plain or statement.effect == "require")
     return isinstance(statement, Capability | Approver)
 
 

@@ -13,6 +13,11 @@ def complain(error: IXError) -> None:
     print(prefix + "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
 
 
+def confirmed(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin is not None and sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def for_each_contract(files: Iterable[str], handle: Callable[[Program], None]) -> int:
     """Go on past a bad file, as a commit hook needs. The exit status is 2 if there was one."""
     status = 0

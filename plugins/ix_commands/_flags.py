@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from ix.contract import Contract, read_contract
+from ix.gate.keeper import Caller, caller_of
 
 
 def add_contract(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,21 @@ def given_contract(args: argparse.Namespace) -> Contract:
     if doubts := contract.doubts():
         print(doubts, file=sys.stderr)
     return contract
+
+
+def add_caller(parser: argparse.ArgumentParser) -> None:
+    help = "the conversation that the history and approvals belong to"
+    parser.add_argument("--session", metavar="ID", help=help)
+    parser.add_argument("--user", metavar="NAME", help="who the agent acts for")
+
+
+def given_caller(args: argparse.Namespace) -> Caller:
+    return caller_of(args.session, args.user)
+
+
+def add_observe(parser: argparse.ArgumentParser) -> None:
+    help = "record each decision, and block nothing"
+    parser.add_argument("--observe", action="store_true", help=help)
 
 
 def add_state(parser: argparse.ArgumentParser, help: str, *, required: bool = False) -> None:

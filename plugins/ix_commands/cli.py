@@ -25,9 +25,15 @@ _COMMANDS = {
     "assure": "check a contract against an assurance profile",
     "decide": "say what the contract decides for one tool call",
     "gate": "enforce the contract in front of an MCP server",
+    "token": "make a token for one client of `ix gate --listen`",
     "hook": "enforce the contract on a coding agent's own tools",
     "pending": "list the calls that wait for approval",
     "approve": "sign an approval for one held call",
+    "reject": "sign a rejection of one held call",
+    "accept": "accept a tool's changed definition",
+    "draft": "write a first contract from recorded calls",
+    "diff": "list the recorded calls that two contracts decide differently",
+    "takeover": "put a state directory under a changed contract",
     "seal": "end the manifest of a state directory",
 }
 
@@ -35,6 +41,9 @@ _COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(50_000)  # Else a third of a long contract's time goes on searching its tree.
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # It was closed, as by `>&-`: the exit status still tells.
+            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if words == ["--version"]:

@@ -18,7 +18,7 @@ from ix.gate.keeper import Admission, is_tool_name, warn
 from ix.json_text import json_chunks
 from ix.policy.decision import ALLOW, APPROVAL, DENY, decide
 from ix.policy.frame import Call
-from ix_commands._flags import add_contract, add_state, given_contract
+from ix_commands._flags import add_caller, add_contract, add_state, given_caller, given_contract
 
 _EXIT_STATUS = {ALLOW: 0, DENY: 3, APPROVAL: 4}
 
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--args", metavar="JSON", default="{}", help="the arguments, as an object")
     help = 'earlier calls that were let through: one {"tool": ..., "args": ...} a line'
     parser.add_argument("--history", metavar="FILE", type=Path, help=help)
+    add_caller(parser)
     add_state(parser, "read history and approvals from a gate's state directory")
     parser.add_argument("--json", action="store_true", help="print the decision and its rules")
 
@@ -37,8 +38,8 @@ def main(args: argparse.Namespace) -> int:
     contract = given_contract(args)
     if not is_tool_name(args.tool):
         raise IXError("--tool must be a tool's name")
-    call = contract.call(args.tool, _object(args.args, "--args"))
-    earlier = _read_history(args.history, contract) if args.history else iter(())
+    call = contract.call(args.tool, _object(args.args, "--args"), *given_caller(args))
+    earlier = _read_history(args.history, call) if args.history else iter(())
     admission = _dry_run(contract, call, earlier, args.state)
     if args.json:
         sys.stdout.writelines(json_chunks(admission.decision.to_json()))
@@ -63,13 +64,14 @@ def _dry_run(
     from ix.gate.ledger import read_ledger  # Here, since cryptography is slow to import.
 
     ledger, _ = read_ledger(state, contract.policy)
+    now = time.time()
     for each in earlier:
-        ledger.history.add(each)
-    ruling = ledger.rule(contract.rules, call, time.time())
+        ledger.history.add(ledger.situated(each, now))
+    ruling = ledger.rule(contract.rules, ledger.situated(call, now), now)
     return Admission(ruling.decision, note=ruling.note)
 
 
-def _read_history(path: Path, contract: Contract) -> Iterator[Call]:
+def _read_history(path: Path, present: Call) -> Iterator[Call]:
     longest = strict_json.LONGEST_MESSAGE
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -78,17 +80,24 @@ def _read_history(path: Path, contract: Contract) -> Iterator[Call]:
                 if len(line.removesuffix("\n")) > longest:
                     raise IXError(f"{place}: the line is longer than {longest >> 20} MiB")
                 if line.strip():
-                    yield _earlier_call(_object(line.strip(), place, " a line"), place, contract)
+                    yield _earlier_call(_object(line.strip(), place, " a line"), place, present)
     except UnicodeDecodeError:
         raise IXError(f"{path} is not UTF-8 text") from None
 
 
-def _earlier_call(entry: dict[str, Any], place: str, contract: Contract) -> Call:
+def _earlier_call(entry: dict[str, Any], place: str, present: Call) -> Call:
     """Another member is refused: a misspelt `args` would read as a call without arguments."""
-    match {"args": {}} | entry:
-        case {"tool": str(tool), "args": dict(args)} if entry.keys() <= {"tool", "args"}:
-            return contract.call(tool, args)
-    raise IXError(f'{place}: expected {{"tool": NAME, "args": OBJECT}} and no other member')
+    match {"args": {}, "session": present.session, "user": present.user} | entry:
+        case {
+            "tool": str(tool),
+            "args": dict(args),
+            "session": str() | None as session,
+            "user": str() | None as user,
+            **others,
+        } if not others:
+            return Call(tool, args, present.cwd, session, user)
+    shape = '{"tool": NAME, "args": OBJECT} and no other member but "session" and "user"'
+    raise IXError(f"{place}: expected {shape}")
 
 
 def _object(text: str, place: str, each: str = "") -> dict[str, Any]:

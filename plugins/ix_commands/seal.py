@@ -1,12 +1,15 @@
 """End the manifest of a state directory for good, and print its head."""
 
 import argparse
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 from ifixai.keys import signing_key
 from ifixai.manifest import BrokenRule, Writer
 from ix.errors import IXError, visible
-from ix.gate.ledger import invalid, read_records
+from ix.gate.locking import take_locks
+from ix.gate.records import invalid, read_records
 from ix_commands._flags import add_receipt_key
 
 
@@ -19,7 +22,8 @@ def main(args: argparse.Namespace) -> int:
     if not read_records(args.state)[0]:
         raise IXError(f"{args.state} has nothing to seal: its manifest has no first record")
     try:
-        with Writer(args.state, signing_key(args.key)) as writer, writer.locked():
+        with Writer(args.state, signing_key(args.key)) as writer, ExitStack() as held:
+            take_locks(held, threading.Lock(), writer)
             if writer.sealed:
                 raise IXError(f"{args.state} is sealed already; its head is {writer.head}")
             head = writer.seal("NOT_CHECKED")  # Receipts are a record, not a verdict.

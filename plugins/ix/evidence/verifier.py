@@ -23,6 +23,7 @@ from ix.evidence.contents import (
 from ix.parser import parse
 from ix.policy.referee import Referee
 from ix.runtime import execute, prepare
+from ix.syntax import LANGUAGE
 
 # A replay leaves these to the signature, so that their prose can change between releases.
 _EXPLANATORY = {
@@ -44,10 +45,10 @@ class Verified(NamedTuple):
 
 def verify_bundle(folder: Path, trusted: PublicKey | None) -> Verified:
     """Raises `IXError`, naming each file at fault."""
-    hashes, head, key = _signed_hashes(folder, trusted)
+    hashes, language, head, key = _signed_hashes(folder, trusted)
     faults = {name: _file_fault(folder / name, hashes[name]) for name in FILES}
     _refuse(folder, faults)
-    evidence = _replay(folder / INDEX)
+    evidence = _replay(folder / INDEX, language)
     replayed = {**artifacts(evidence), INDEX: index(evidence, hashes)}
     differing = (
         name for name in FILES if name not in _EXPLANATORY and _hash(replayed[name]) != hashes[name]
@@ -63,7 +64,7 @@ def _refuse(folder: Path, faults: Mapping[str, str]) -> None:
 
 def _signed_hashes(
     folder: Path, trusted: PublicKey | None
-) -> tuple[Mapping[str, str], str, PublicKey]:
+) -> tuple[Mapping[str, str], int, str, PublicKey]:
     path = folder / manifest.FILE_NAME
     if not path.is_file():
         raise IXError(_why_unsigned(folder))
@@ -81,14 +82,16 @@ def _signed_hashes(
     hashes = bodies.get("evidence", {}).get("files")
     if not (isinstance(hashes, dict) and hashes.keys() >= set(FILES)):
         raise IXError(f"{path} does not name every file of the bundle")
-    return hashes, found.head, found.key
+    if (language := bodies["run"].get("language", 1)) not in range(1, LANGUAGE + 1):
+        raise IXError(f"{folder} was written by a later version of ix; upgrade to verify it")
+    return hashes, language, found.head, found.key
 
 
 def _why_unsigned(folder: Path) -> str:
     if not folder.is_dir():
         return f"{folder} is not a folder"
     try:
-        document = _read_index(folder / INDEX)
+        document = read_index(folder / INDEX)
     except (OSError, ValueError, RecursionError):
         document = None
     if isinstance(document, dict) and "artifact_files" in document and "sha256" not in document:
@@ -109,18 +112,18 @@ def _file_fault(path: Path, signed_hash: str) -> str:
     return "" if same else "was changed after it was signed"
 
 
-def _read_index(path: Path) -> Any:
+def read_index(path: Path) -> Any:
     if not path.is_file() or path.stat().st_size > limits.INDEX_BYTES:
         raise ValueError(f"it is not a file of at most {limits.INDEX_BYTES >> 20} MiB")
     return json.loads(path.read_bytes(), parse_constant=int)  # `int` refuses NaN and Infinity.
 
 
-def _replay(path: Path) -> Evidence:
+def _replay(path: Path, language: int) -> Evidence:
     try:
-        document = _read_index(path)
+        document = read_index(path)
         program_text, filename, generated_at, entry = _recorded(document)
         program = parse(program_text, filename)
-        policy, state = prepare(program, entry), document.get("state")
+        policy, state = prepare(program, entry, language), document.get("state")
         result = execute(program, entry, policy, Referee(policy, state))
     except (IXError, ValueError, RecursionError) as error:
         raise IXError(f"{path} cannot be replayed: {error}") from None

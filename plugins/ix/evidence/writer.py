@@ -1,5 +1,6 @@
 """Writes a bundle, and seals it as a run in the kernel's manifest format."""
 
+import os
 import tempfile
 from collections.abc import Iterable
 from hashlib import sha256
@@ -10,6 +11,8 @@ from ifixai.keys import PrivateKey
 from ix import limits
 from ix.errors import IXError
 from ix.evidence.contents import BUNDLE_TYPE, FILES, INDEX, Evidence, artifacts, index
+from ix.evidence.verifier import read_index
+from ix.syntax import LANGUAGE
 
 
 def claim_folder(folder: Path, contract: Path) -> None:
@@ -17,11 +20,25 @@ def claim_folder(folder: Path, contract: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Inputs and replies may be private.
     if contract.resolve().parent == folder.resolve() and contract.resolve().name in FILES:
         raise IXError(f"the bundle would overwrite {contract}: choose another --out")
+    kinds = set()
     if (folder / manifest.FILE_NAME).is_file():
-        kinds = set()
         manifest.verify(folder, on_record=lambda record: kinds.add(record.body.get("bundle_type")))
-        if kinds and BUNDLE_TYPE not in kinds:
-            raise IXError(f"{folder} holds a run that is not a bundle: choose another --out")
+    if kinds and BUNDLE_TYPE not in kinds:
+        raise IXError(f"{folder} holds a run that is not a bundle: choose another --out")
+    taken = [name for name in (*FILES, manifest.FILE_NAME) if os.path.lexists(folder / name)]
+    if taken and not (kinds or _has_index(folder)):
+        raise IXError(
+            f"{folder} holds no bundle, and its {taken[0]} would be overwritten: "
+            "choose another --out"
+        )
+
+
+def _has_index(folder: Path) -> bool:
+    """A bundle from IX 0.1.0 has no signed manifest, and a damaged one none that can be read."""
+    try:
+        return bool(read_index(folder / INDEX)["bundle_type"] == BUNDLE_TYPE)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def write_bundle(folder: Path, evidence: Evidence, key: PrivateKey) -> None:
@@ -33,7 +50,8 @@ def write_bundle(folder: Path, evidence: Evidence, key: PrivateKey) -> None:
             room -= (draft / name).stat().st_size
         hashes[INDEX] = _write(draft / INDEX, index(evidence, hashes), limits.INDEX_BYTES)
         with manifest.Writer(draft, key) as writer, writer.locked():
-            writer.start({"targets": [evidence.program.filename], "bundle_type": BUNDLE_TYPE})
+            targets = [evidence.program.filename]
+            writer.start({"targets": targets, "bundle_type": BUNDLE_TYPE, "language": LANGUAGE})
             writer.append("evidence", {"files": {name: hashes[name] for name in FILES}})
             writer.seal(FAIL if evidence.result.failure else PASS)
         for name in (*FILES, manifest.FILE_NAME):

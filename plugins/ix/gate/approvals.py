@@ -1,4 +1,4 @@
-"""Held calls, and the signed lines that let one of them through."""
+"""Held calls, and the signed lines that let one of them through or reject it."""
 
 import json
 import os
@@ -14,14 +14,15 @@ from ix.gate.digests import call_digest, canonical
 from ix.policy.frame import Call
 
 MEDIA_TYPE = "application/vnd.ifixai.approval.v1+json"
-PENDING, APPROVALS = "pending", "approvals"
+REJECTION_TYPE = "application/vnd.ifixai.rejection.v1+json"
+PENDING, APPROVALS, REJECTIONS = "pending", "approvals", "rejections"
 
 _REQUEST_ID = re.compile(r"[0-9a-f]{32}")
 _LONGEST_APPROVAL = 64 * 1024
 
 
 class NotApproved(Exception):
-    """Why an approval does not count."""
+    """Why an approval or a rejection does not count."""
 
 
 class Request(NamedTuple):
@@ -32,15 +33,33 @@ class Request(NamedTuple):
     reason: str
 
 
+class Rejection(NamedTuple):
+    """An approver's no. Once the agent is told, the call is denied until it `expires`."""
+
+    request: str
+    approver: str
+    reason: str
+    expires: float
+    line: bytes
+
+    def to_json(self) -> dict[str, Any]:
+        return {"request": self.request, "approver": self.approver, "expires": self.expires}
+
+
+def subject(request: str | None, contract: str, call: Call) -> dict[str, Any]:
+    """What an answer is bound to."""
+    caller = {"session": call.session, "user": call.user}
+    named = {member: name for member, name in caller.items() if name is not None}
+    return {"request": request, "contract": contract, "call": call_digest(call), **named}
+
+
 def new_request_id() -> str:
     return os.urandom(16).hex()
 
 
 def hold(folder: Path, request: Request, contract: str) -> None:
     document = {
-        "request": request.id,
-        "contract": contract,
-        "call": call_digest(request.call),
+        **subject(request.id, contract, request.call),
         "tool": request.call.tool,
         "args": request.call.args,
         "cwd": request.call.cwd,
@@ -71,52 +90,90 @@ def read_request(folder: Path, request: str) -> Request:
             "cwd": str() | None as cwd,
             "reason": str(why),
         }:
-            return Request(request, Call(tool, args, cwd), why)
+            caller = document.get("session"), document.get("user")
+            if all(isinstance(name, str | None) for name in caller):
+                return Request(request, Call(tool, args, cwd, *caller), why)
     raise IXError(f"{path} is damaged; delete it, and have the agent repeat the call")
 
 
 def read_approval(folder: Path, request: str) -> bytes | None:
-    try:
-        with _path(folder, APPROVALS, request).open("rb") as file:
-            return file.read(_LONGEST_APPROVAL)
-    except OSError:
-        return None
+    return _read_answer(_path(folder, APPROVALS, request))
+
+
+def read_rejection(folder: Path, request: str) -> bytes | None:
+    return _read_answer(_path(folder, REJECTIONS, request))
 
 
 def approve(
     folder: Path, request: Request, contract: str, approver: str, key: PrivateKey, expires: float
 ) -> None:
     """Sign for the call in `request`. `expires` is in seconds since 1970."""
-    approval = {
-        "request": request.id,
-        "contract": contract,
-        "call": call_digest(request.call),
-        "approver": approver,
-        "expires": expires,
-    }
+    approval = subject(request.id, contract, request.call)
+    approval |= {"approver": approver, "expires": expires}
     _publish(_path(folder, APPROVALS, request.id), sign_line(approval, key, MEDIA_TYPE))
+
+
+def reject(
+    folder: Path,
+    request: Request,
+    contract: str,
+    approver: str,
+    key: PrivateKey,
+    expires: float,
+    reason: str,
+) -> None:
+    """Sign a rejection, which also takes back an approval that has not been spent."""
+    rejection = subject(request.id, contract, request.call)
+    rejection |= {"approver": approver, "expires": expires, "reason": reason}
+    _publish(_path(folder, REJECTIONS, request.id), sign_line(rejection, key, REJECTION_TYPE))
+    _path(folder, APPROVALS, request.id).unlink(missing_ok=True)
 
 
 def approver_of(
     line: bytes, approvers: Mapping[str, str], expected: Mapping[str, Any], now: float
 ) -> str:
     """Who signed an unexpired approval with the `expected` members. Raises `NotApproved`."""
+    approval = _answer(line, MEDIA_TYPE, approvers, expected)
+    expires = approval.get("expires")
+    if not (isinstance(expires, int | float) and now < expires):
+        raise NotApproved("it has expired")
+    return str(approval["approver"])
+
+
+def rejection_in(
+    line: bytes, approvers: Mapping[str, str], expected: Mapping[str, Any]
+) -> Rejection:
+    """Raises `NotApproved` unless an approver signed it, with the `expected` members."""
+    match _answer(line, REJECTION_TYPE, approvers, expected):
+        case {"approver": str(name), "reason": str(reason), "expires": int() | float() as expires}:
+            return Rejection(expected["request"], name, reason, expires, line)
+    raise NotApproved("it gives no reason or no end")
+
+
+def _answer(
+    line: bytes, media_type: str, approvers: Mapping[str, str], expected: Mapping[str, Any]
+) -> dict[str, Any]:
     for name, key in approvers.items():
         try:
-            approval = open_line(line, parse_public_key(key), MEDIA_TYPE)
+            answer = open_line(line, parse_public_key(key), media_type)
         except BrokenRule:
             continue
-        if approval.get("approver") == name:
+        if answer.get("approver") == name:
             break
     else:
         raise NotApproved("it is not signed by an approver that the contract names")
     for member, value in expected.items():
-        if value is None or approval.get(member) != value:
+        if value is None or answer.get(member) != value:
             raise NotApproved(f"it is for another {member}")
-    expires = approval.get("expires")
-    if not (isinstance(expires, int | float) and now < expires):
-        raise NotApproved("it has expired")
-    return name
+    return answer
+
+
+def _read_answer(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            return file.read(_LONGEST_APPROVAL)
+    except OSError:
+        return None
 
 
 def _path(folder: Path, subfolder: str, request: str) -> Path:

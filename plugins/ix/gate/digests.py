@@ -23,6 +23,11 @@ def call_digest(call: Call) -> str:
     return sha256(canonical({"args": call.args, "tool": call.tool})).hexdigest()
 
 
+def request_key(call: str, session: str | None, user: str | None) -> str:
+    """What a request is held under: the digest of its call, and whose call it was."""
+    return call if session is None and user is None else json.dumps([call, session, user])
+
+
 def result_digest(result: Any) -> str:
     """A result is only hashed, so it may hold what JSON cannot."""
     try:

@@ -1,4 +1,4 @@
-"""The gate for agents written in Python: a decorator round each tool function."""
+"""The gate for agents written in Python: a check before each call, or a decorator that makes it."""
 
 import functools
 import inspect
@@ -6,14 +6,26 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar, overload
 
 from ix.contract import read_contract
 from ix.errors import IXError, quoted
-from ix.gate.keeper import IMPOSTOR, RESERVED_PREFIX, Keeper, is_tool_name
-from ix.gate.parameters import Parameters
-from ix.policy.decision import ALLOW, APPROVAL, Decision
+from ix.gate.keeper import (
+    IMPOSTOR,
+    RESERVED_PREFIX,
+    Admission,
+    Caller,
+    Keeper,
+    caller_of,
+    is_tool_name,
+)
+from ix.gate.notices import warn
+from ix.gate.parameters import Parameters, as_arguments
+from ix.gate.refusals import ApprovalRequired, refused
+from ix.gate.sessions import Sessions
+from ix.gate.stacking import ORDER, refuse_if_registered
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,34 +33,24 @@ R = TypeVar("R")
 _Path = str | os.PathLike[str]
 
 
-class Refused(Exception):
-    """A guarded function was not run. The message is meant for the model.
+class Permit:
+    """Leave to make one call. `decision` is what `ix decide --json` prints."""
 
-    `decision` is what `ix decide --json` prints.
-    """
-
-    def __init__(self, message: str, decision: Mapping[str, Any]) -> None:
-        super().__init__(message, decision)
-        self.decision = decision
-
-    def __str__(self) -> str:
-        return str(self.args[0])
-
-
-class Denied(Refused):
-    """The contract denies the call."""
-
-
-class ApprovalRequired(Refused):
-    """The call is held. Once `request` is approved with `ix approve`, the same call runs once."""
+    def __init__(self, keeper: Keeper, admission: Admission) -> None:
+        self._keeper, self._admission, self._receipt = keeper, admission, admission.receipt
 
     @property
-    def request(self) -> str:
-        return str(self.decision["request"])
+    def decision(self) -> Mapping[str, Any]:
+        return self._admission.decision.to_json()
+
+    def finish(self, result: Any, is_error: bool = False) -> None:
+        """Sign the hash of what the call returned. Only the first outcome is kept."""
+        receipt, self._receipt = self._receipt, None
+        self._keeper.finish(receipt, result, is_error)
 
 
 class Guard:
-    """Holds tool functions to a contract, with the decisions, approvals and receipts of `ix gate`.
+    """Holds tool calls to a contract, with the decisions, approvals and receipts of `ix gate`.
 
     The arguments are those of that command. Threads, tasks and processes may share a `state`.
     Raises `IXError` if the contract or the state directory cannot be used.
@@ -62,6 +64,7 @@ class Guard:
         key: _Path | None = None,
         agent: str | None = None,
         cwd: _Path | None = None,
+        observe: bool = False,
     ) -> None:
         enforced = read_contract(contract, agent, None if cwd is None else os.fspath(cwd))
         if doubts := enforced.doubts():
@@ -70,16 +73,48 @@ class Guard:
             enforced,
             None if state is None else Path(state),
             None if key is None else Path(key),
+            observe=observe,
         )
+        self._sessions = Sessions()
+        self._caller: Caller | None = None  # Set in the guard of one session.
 
     def __enter__(self) -> Self:
+        if self._caller:
+            self._sessions.enter(self._caller)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        if self._caller:
+            self._sessions.leave()
         self.close()
 
     def close(self) -> None:
-        self._keeper.close()
+        """Close the state directory. A session's guard leaves that to the one it came from."""
+        if not self._caller:
+            self._keeper.close()
+
+    def session(self, id: str, user: str | None = None) -> Self:
+        """A guard on the same state, whose calls have the history and approvals of this session.
+
+        Inside `with guard.session(...)`, so do the calls of `guard` itself, in this thread or task.
+        """
+        view = copy(self)
+        view._caller = caller_of("" if id is None else id, user)
+        return view
+
+    @property
+    def current_session(self) -> str | None:
+        """The session that a call made now would belong to."""
+        return (self._caller or self._sessions.current()).session
+
+    def check(self, tool: str, args: Mapping[str, Any] | str | None = None) -> Permit:
+        """Decide one call and sign its receipt. Raises `Refused` unless the call may be made.
+
+        `args` is a mapping, or the JSON text of one. The call joins the history at once.
+        """
+        if not isinstance(tool, str):
+            raise IXError(f"check() takes a tool's name first, not a {type(tool).__name__}")
+        return self._permit(tool, functools.partial(as_arguments, args))
 
     @overload
     def tool(
@@ -107,22 +142,40 @@ class Guard:
         """
         if function is None:
             return functools.partial(self.tool, name=name, ignore=ignore)
-        if not callable(function):
+        if isinstance(function, str):
             raise IXError(f"tool() wraps a function; write tool(name={function!r})")
         name = getattr(function, "__name__", "") if name is None else name
+        if not callable(function) or (not name and hasattr(function, "description")):
+            raise IXError(f"tool() wraps a function, not a {type(function).__name__}; {ORDER}")
         if not is_tool_name(name):
             raise IXError(f"{quoted(name)} cannot name a tool; give name=")
-        guarded = _GuardedTool(self._keeper, function, name, ignore)
+        refuse_if_registered(function, name)
+        guarded = _GuardedTool(self, function, name, ignore)
         is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         return functools.wraps(function)(guarded.as_async() if is_async else guarded.as_sync())
+
+    def _permit(self, tool: str, arguments: Callable[[], dict[str, Any]]) -> Permit:
+        refusal = IMPOSTOR if tool.startswith(RESERVED_PREFIX) else None
+        if not is_tool_name(tool):
+            tool, refusal = quoted(ascii(tool)[1:-1]), "that is not a tool's name"
+        try:
+            args = arguments()
+        except (TypeError, ValueError, RecursionError) as error:
+            args, refusal = None, f"its arguments cannot be judged, since {error}"
+        caller = self._caller or self._sessions.of_call(tool)
+        admission = self._keeper.admit(tool, args, caller=caller, refusal=refusal, waivable=True)
+        if not admission.goes_ahead:
+            raise refused(admission.decision, admission.explain(self._keeper.contract))
+        return Permit(self._keeper, admission)
 
 
 class _GuardedTool:
     def __init__(
-        self, keeper: Keeper, function: Callable[..., Any], name: str, ignore: Collection[str]
+        self, guard: Guard, function: Callable[..., Any], name: str, ignore: Collection[str]
     ) -> None:
-        self._keeper, self._function, self._name = keeper, function, name
+        self._guard, self._function, self._name = guard, function, name
         self._parameters = Parameters(function, ignore)
+        self._may_hide_its_user = bool(ignore)
 
     def as_sync(self) -> Callable[..., Any]:
         def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -144,32 +197,27 @@ class _GuardedTool:
     def _admitted(
         self, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Iterator[Callable[[Any], Any]]:
-        receipt = self._admit(args, kwargs)
+        permit = self._permit(self._parameters.signature.bind(*args, **kwargs))
 
         def returned(result: Any) -> Any:
-            self._keeper.finish(receipt, result, is_error=False)
+            permit.finish(result)
             return result
 
         try:
             yield returned
         except BaseException as error:
-            self._keeper.finish(receipt, repr(error), is_error=True)
+            permit.finish(repr(error), is_error=True)
             raise
 
-    def _admit(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> int | None:
-        bound = self._parameters.signature.bind(*args, **kwargs)
-        refusal = IMPOSTOR if self._name.startswith(RESERVED_PREFIX) else None
+    def _permit(self, bound: inspect.BoundArguments) -> Permit:
         try:
-            arguments = self._parameters.as_json(bound)
-        except (TypeError, ValueError, RecursionError) as error:
-            arguments, refusal = None, f"its arguments cannot be judged, since {error}"
-        admission = self._keeper.admit(self._name, arguments, refusal=refusal)
-        if admission.decision.verdict != ALLOW:
-            raise _refused(admission.decision, admission.explain(self._keeper.contract))
-        return admission.receipt
-
-
-def _refused(decision: Decision, message: str) -> Refused:
-    if decision.verdict == APPROVAL:
-        return ApprovalRequired(message, decision.to_json() | {"request": decision.request})
-    return Denied(message, decision.to_json())
+            return self._guard._permit(self._name, lambda: self._parameters.as_json(bound))
+        except ApprovalRequired:
+            if self._may_hide_its_user and self._guard.current_session is None:
+                self._may_hide_its_user = False
+                warn(
+                    f"{quoted(self._name)} is held with no session, and ignore= hides some of its "
+                    "arguments, so any caller can spend the approval; if it serves several users, "
+                    "call it inside `with guard.session(id, user=...)`"
+                )
+            raise

@@ -3,174 +3,207 @@
 The gate, the dry run and the verifier all read records through here, so they cannot disagree.
 """
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ifixai.keys import PublicKey
-from ifixai.manifest import FILE_NAME, BrokenRule, Record, Verification, read_blob, verify
+from ifixai.manifest import Record, Verification, read_blob
 from ix.errors import IXError
-from ix.gate.approvals import NotApproved, approver_of, is_pending, read_approval
-from ix.gate.digests import call_digest, contract_digest
-from ix.parser import parse
-from ix.policy.decision import ALLOW, APPROVAL, Decision, decide
+from ix.gate import approvals
+from ix.gate.approvals import NotApproved, Request
+from ix.gate.digests import call_digest, contract_digest, request_key
+from ix.gate.legs import Leg, Legs, Origin
+from ix.gate.records import call_in, has_run, kept_policy, read_records, require_state, time_of
+from ix.gate.tool_definitions import ToolDefinitions
+from ix.policy.decision import APPROVAL, DENY, Decision, decide
 from ix.policy.frame import Call
 from ix.policy.rules import Policy, Rules
-from ix.validator import require_valid
-
-KIND, FORMAT = "ix.gate", 1
+from ix.syntax import LANGUAGE
 
 
 class Ruling(NamedTuple):
     """A decision and its grounds: the signed `approval` that it spends, and when that was checked;
-    why one did not count; or the receipt of the call that it `continues`."""
+    why one did not count; the receipt of the call that it `continues`; or a `rejection`."""
 
     decision: Decision
     approval: bytes | None = None
     checked: float | None = None
     note: str = ""
     continues: int | None = None
+    rejection: approvals.Rejection | None = None
 
 
-class _Origin(NamedTuple):
-    """What a resend must share with its call. It skips the allows, which differ by agent."""
+class _Rejected(NamedTuple):
+    """A rejection that the agent was told of. `blob` holds its signed line."""
 
-    call: str
-    cwd: str | None
-    agent: str | None
-
-
-class _Leg(NamedTuple):
-    """An allowed call: its receipt, what it was, and the place of its first leg in the history."""
-
-    receipt: int
-    origin: _Origin
-    position: int
+    request: str
+    expires: float
+    blob: str
 
 
 class Ledger:
+    """The history is that which `policy` asks for, whichever contract each call was made under."""
+
     def __init__(self, folder: Path, policy: Policy) -> None:
         self.folder = folder
         self.policy = policy
         self.contract = contract_digest(policy)
+        self.kept = self.contract  # The contract that the directory is under, and its language.
+        self.kept_language = LANGUAGE
+        self.clock = 0.0
         self.history = policy.history()
-        self.requests: dict[str, str] = {}  # The unspent request, by the digest of its call.
-        self.running: dict[int, _Leg] = {}
-        self._paused: dict[tuple[_Origin, str], list[_Leg]] = {}
-        self._resumable: dict[int, tuple[_Leg, str]] = {}
+        self.legs = Legs()
+        self.definitions = ToolDefinitions()
+        self.requests: dict[str, str] = {}  # The unspent request, by `request_key`.
+        self._rejected: dict[str, _Rejected] = {}
 
     def take(self, record: Record) -> Call | None:
         """Add a verified record. Gives the call that it added to the history, if any."""
-        if record.type == "run":
-            require_state(self.folder, record)
-            if record.blobs.get("contract") != self.contract:
-                raise IXError(
-                    f"{self.folder} holds the receipts of another contract, or of another "
-                    "version of this one; give a new --state directory"
-                )
-        elif record.type == "decision":
+        if record.type == "decision":
             return self._take_decision(record)
-        elif record.type == "outcome":
-            self._take_outcome(record.body)
+        if record.type == "outcome":
+            self.legs.finish(record.body["receipt"], record.body.get("request_state"))
+        elif record.type in ("run", "takeover"):
+            require_state(self.folder, record)
+            self.kept = record.blobs["contract"]
+            self.kept_language = record.body.get("language", 1)
+            self.requests.clear()  # An approval is for one contract.
+            self._rejected.clear()
+        elif record.type == "definition":
+            self.definitions.see(record.body["tool"], record.blobs["definition"])
+        elif record.type == "accept":
+            self.definitions.accept(record.body["tool"], record.body["definition"])
         return None
 
-    def paused(self, call: Call, agent: str | None, state: str) -> int | None:
-        """The receipt of the call that a resend continues, by the digest of its request state."""
-        legs = self._paused.get((_Origin(call_digest(call), call.cwd, agent), state))
-        return legs[0].receipt if legs else None
+    def require_own_contract(self) -> None:
+        if self.kept != self.contract:
+            raise IXError(
+                f"{self.folder} is kept under another contract, or another version of this one. "
+                "Restart with that one, give a new --state directory, or keep the history with: "
+                f"ix takeover {self.policy.program.filename} --state {self.folder}"
+            )
+
+    def situated(self, call: Call, now: float) -> Call:
+        """The call with what the state knows of it. Time stands still if the clock is set back."""
+        changed = self.definitions.has_changed(call.tool)
+        return call._replace(time=max(now, self.clock), changed=changed)
 
     def rule(self, rules: Rules, call: Call, now: float) -> Ruling:
         """Decide a new call."""
         decision = decide(rules, self.history, call)
         if decision.verdict != APPROVAL:
             return Ruling(decision)
-        request = self.requests.get(call_digest(call))
-        if request is None or not is_pending(self.folder, request):
+        key = _key(call)
+        if (told := self._rejected.get(key)) and now < told.expires:
+            return self.rule_rejected(decision, call, read_blob(self.folder, told.blob))
+        request = self.requests.get(key)
+        if request is None or not approvals.is_pending(self.folder, request):
             return Ruling(decision)
-        held = decision._replace(request=request)
-        if (line := read_approval(self.folder, request)) is None:
-            return Ruling(held)
+        held, answer = decision._replace(request=request), "rejection"
         try:
-            return self.rule_approved(rules, call, line, now)
+            if (line := approvals.read_rejection(self.folder, request)) is not None:
+                return self.rule_rejected(decision, call, line)
+            answer = "approval"
+            if (line := approvals.read_approval(self.folder, request)) is not None:
+                return self.rule_approved(rules, call, line, now)
         except NotApproved as why:
-            return Ruling(held, note=f"The approval on file does not count: {why}.")
+            return Ruling(held, note=f"The {answer} on file does not count: {why}.")
+        return Ruling(held)
+
+    def pending(self, request_id: str) -> Request:
+        """A request that waits for an answer. Raises `IXError` if there is none by that id."""
+        is_open = request_id in self.requests.values()
+        if not (approvals.is_pending(self.folder, request_id) and is_open):
+            raise IXError(f"no request {request_id} is pending in {self.folder}; see `ix pending`")
+        request = approvals.read_request(self.folder, request_id)
+        if self.requests.get(_key(request.call)) != request_id:
+            raise IXError(f"the file of request {request_id} was changed after the call was held")
+        return request
 
     def approver(self, call: Call, line: bytes, now: float) -> str:
         """Raises `NotApproved` unless the line approves this call's unspent request."""
-        digest = call_digest(call)
-        expected = {"request": self.requests.get(digest), "contract": self.contract, "call": digest}
-        return approver_of(line, self.policy.approvers, expected, now)
+        expected = approvals.subject(self.requests.get(_key(call)), self.contract, call)
+        return approvals.approver_of(line, self.policy.approvers, expected, now)
+
+    def rejection(self, call: Call, line: bytes) -> approvals.Rejection:
+        """Raises `NotApproved` unless the line rejects this call's latest request."""
+        told = self._rejected.get(key := _key(call))
+        request = told.request if told else self.requests.get(key)
+        expected = approvals.subject(request, self.contract, call)
+        return approvals.rejection_in(line, self.policy.approvers, expected)
 
     def rule_approved(self, rules: Rules, call: Call, line: bytes, now: float) -> Ruling:
         """Decide a call that spends the approval in this line. Raises `NotApproved`."""
-        approver, request = self.approver(call, line, now), self.requests[call_digest(call)]
+        approver, request = self.approver(call, line, now), self.requests[_key(call)]
         decision = decide(rules, self.history, call, approved=True)
         return Ruling(decision._replace(request=request, approver=approver), line, now)
 
+    def rule_rejected(self, held: Decision, call: Call, line: bytes) -> Ruling:
+        """Deny a held call for the rejection in this line. Raises `NotApproved`."""
+        found = self.rejection(call, line)
+        refusal = f"{found.approver} rejected request {found.request}: {found.reason.rstrip('.')}"
+        denied = held._replace(verdict=DENY, refusal=refusal, request=found.request)
+        return Ruling(denied, rejection=found)
+
     def rule_continued(self, rules: Rules, call: Call, agent: str | None, receipt: int) -> Ruling:
         """Raises `LookupError` unless that receipt is of this call, paused for input."""
-        leg, _ = self._resumable[receipt]
-        if leg.origin != (call_digest(call), call.cwd, agent):
-            raise LookupError(receipt)
-        history = self.history.without(call, leg.position)
+        leg = self.legs.resumable(receipt, Origin.of(call, agent))
+        history = self.history.without(call._replace(time=leg.time), leg.position)
         return Ruling(decide(rules, history, call, continued=True), continues=receipt)
 
-    def call_in(self, record: Record) -> Call:
-        args = json.loads(read_blob(self.folder, record.blobs["arguments"]))
-        return Call(record.body["tool"], args, record.body.get("cwd"))
+    def save(self) -> dict[str, Any]:
+        return {
+            "kept": [self.kept, self.kept_language],
+            "clock": self.clock,
+            "requests": self.requests,
+            "rejected": self._rejected,
+            "history": self.history.save(),
+            "legs": self.legs.save(),
+            "definitions": self.definitions.save(),
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Take up what a ledger with the same policy saved."""
+        self.kept, self.kept_language = saved["kept"]
+        self.clock, self.requests = saved["clock"], saved["requests"]
+        self._rejected = {key: _Rejected(*told) for key, told in saved["rejected"].items()}
+        self.history.restore(saved["history"])
+        self.legs.restore(saved["legs"])
+        self.definitions.restore(saved["definitions"])
 
     def _take_decision(self, record: Record) -> Call | None:
         body = record.body
-        first = self._resume(body["continues"]) if "continues" in body else None
-        if body["decision"] == APPROVAL:
-            self.requests[body["call"]] = body["request"]
-        if body["decision"] != ALLOW:
+        self.clock = max(self.clock, time_of(record))
+        first = self.legs.resume(body["continues"]) if "continues" in body else None
+        self._take_answer(body, record.blobs)
+        if not has_run(body):
             return None
-        if body["approval"]:
-            del self.requests[body["call"]]
-        if first:
-            self.running[record.seq] = first._replace(receipt=record.seq)
+        if "continues" in body:
+            if first:
+                self.legs.start(first._replace(receipt=record.seq))
             return None
         is_read = self.history.asks_about(body["tool"])
-        call = self.call_in(record) if is_read else Call(body["tool"], None)
-        origin = _Origin(body["call"], body.get("cwd"), body.get("agent"))
-        self.running[record.seq] = _Leg(record.seq, origin, self.history.add(call))
+        call = call_in(self.folder, record, with_arguments=is_read)._replace(time=self.clock)
+        position = self.history.add(call)
+        if body.get("outcome", True):
+            origin = Origin(body["call"], call.cwd, body.get("agent"), call.session, call.user)
+            self.legs.start(Leg(record.seq, origin, position, call.time))
         return call
 
-    def _take_outcome(self, body: Mapping[str, Any]) -> None:
-        leg = self.running.pop(body["receipt"])
-        if state := body.get("request_state"):
-            self._paused.setdefault((leg.origin, state), []).append(leg)
-            self._resumable[leg.receipt] = leg, state
-
-    def _resume(self, receipt: int) -> _Leg:
-        leg, state = self._resumable.pop(receipt)
-        key = leg.origin, state
-        self._paused[key].remove(leg)
-        if not self._paused[key]:
-            del self._paused[key]
-        return leg
+    def _take_answer(self, body: Mapping[str, Any], blobs: Mapping[str, str]) -> None:
+        key = request_key(body["call"], body.get("session"), body.get("user"))
+        if body["decision"] == APPROVAL and not body.get("observed"):
+            self.requests[key] = body["request"]
+            self._rejected.pop(key, None)
+        elif body["approval"]:
+            del self.requests[key]
+        elif told := body.get("rejection"):
+            self.requests.pop(key, None)
+            self._rejected[key] = _Rejected(told["request"], told["expires"], blobs["rejection"])
 
 
-def require_state(folder: Path, first: Record) -> None:
-    if first.body.get("kind") != KIND:
-        raise IXError(f"{folder} holds a run, but not a gate's receipts")
-    if first.body.get("format") != FORMAT:
-        raise IXError(f"{folder} was written by a later version of ix; upgrade to open it")
-
-
-def read_records(
-    folder: Path, trusted: PublicKey | None = None, *, every_signature: bool = False
-) -> tuple[list[Record], Verification]:
-    """A state directory's records, once they have verified. Nothing is written or locked."""
-    records: list[Record] = []
-    found = verify(folder, trusted, on_record=records.append, every_signature=every_signature)
-    if found.broken and found.status == "invalid":
-        raise invalid(folder, found.broken)
-    if records:
-        require_state(folder, records[0])
-    return records, found
+def _key(call: Call) -> str:
+    return request_key(call_digest(call), call.session, call.user)
 
 
 def read_ledger(folder: Path, policy: Policy | None = None) -> tuple[Ledger, Verification]:
@@ -179,20 +212,5 @@ def read_ledger(folder: Path, policy: Policy | None = None) -> tuple[Ledger, Ver
     ledger = Ledger(folder, policy or kept_policy(folder, records))
     for record in records:
         ledger.take(record)
+    ledger.require_own_contract()
     return ledger, found
-
-
-def kept_policy(folder: Path, records: list[Record]) -> Policy:
-    if not records or "contract" not in records[0].blobs:
-        raise IXError(f"{folder} holds no contract yet: its manifest has no first record")
-    source = read_blob(folder, records[0].blobs["contract"])
-    return Policy(require_valid(parse(source, f"{folder} (its copy of the contract)")))
-
-
-def invalid(folder: Path, broken: BrokenRule) -> IXError:
-    if broken.rule == "key":
-        return IXError(
-            f"{folder / FILE_NAME} was signed by another key than this one; --key takes the key "
-            "of the gate that wrote it (by default its user's signing.key), not an approver's"
-        )
-    return IXError(f"{folder / FILE_NAME} is invalid: {broken}")

@@ -3,11 +3,11 @@
 import dataclasses
 import inspect
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import date, time
 from enum import Enum
 from pathlib import PurePath
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from ix import strict_json
@@ -39,7 +39,18 @@ class Parameters:
                 raise ValueError(f"{quoted(clash.pop())} is given twice")
             named |= {} if self._extra in self._ignored else extra
         kept = {name: value for name, value in named.items() if name not in self._ignored}
-        return cast("dict[str, Any]", strict_json.parse(json.dumps(kept, default=_plain)))
+        return as_arguments(kept)
+
+
+def as_arguments(given: Mapping[str, Any] | str | None) -> dict[str, Any]:
+    """A copy as plain JSON. Raises `TypeError` or `ValueError` if it is not an object of that."""
+    if isinstance(given, Mapping):
+        given = dict(given)
+    text = given if isinstance(given, str) else json.dumps(given, default=_plain)
+    value = {} if given is None or not text.strip() else strict_json.parse(text)
+    if not isinstance(value, dict):
+        raise ValueError("they are not a JSON object")
+    return value
 
 
 def _plain(value: object) -> object:

@@ -4,21 +4,28 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ix.errors import Diagnostic, did_you_mean, quoted
+from ix.errors import LINE_END, Diagnostic, did_you_mean, quoted
 from ix.policy.definitions import (
     ARGUMENT_COUNTS,
     CALL_NAMES,
+    CALLER_NAMES,
     HISTORY_FUNCTIONS,
     Definitions,
     definitions_of,
     inside,
     top_level_variables,
 )
+from ix.policy.history import SCOPES
+from ix.policy.questions import seconds_in
+from ix.policy.spelling import Problem, bare_text_problem, source_problem
+from ix.scanner import mask
 from ix.syntax import (
     Apply,
     Approver,
+    Assign,
     Capability,
     Literal,
+    Malformed,
     Member,
     Name,
     Node,
@@ -32,18 +39,46 @@ from ix.syntax import (
 _KEY = re.compile("ed25519:[0-9a-fA-F]{64}")
 _KEYGEN = "`ifixai keygen FILE` prints one"
 _MOST_SUGGESTIONS = 50
+_OF_PREV = ("tool", "args", *CALLER_NAMES)
+_EARLIER = "count(), called(), last() or sum()"
 
-Problem = tuple[str, str]  # a message and a hint
 
-
-def policy_problems(program: Program) -> Iterator[Diagnostic]:
+def policy_problems(program: Program, language: int) -> Iterator[Diagnostic]:
     """Every validation error in rules, capabilities and approvers."""
     yield from _declaration_problems(program)
-    checker = _RuleChecker(definitions_of(program), set(top_level_variables(program)))
+    known = definitions_of(program)
+    if language > 1:
+        yield from _spelling_problems(program, known)
+    checker = _RuleChecker(known, set(top_level_variables(program)))
     for statement in walk(program.statements):
         if isinstance(statement, Policy):
             for message, hint in dict.fromkeys(checker.problems(statement)):
                 yield Diagnostic(statement.at, message, hint)
+
+
+def _spelling_problems(program: Program, known: Definitions) -> Iterator[Diagnostic]:
+    read: set[str] = set()
+    for each in walk(program.statements):
+        written = [("pattern", each.pattern.text)] if isinstance(each, Policy | Capability) else []
+        if isinstance(each, Policy) and each.condition:
+            read.update(node.name for node in nodes(each.condition.tree) if type(node) is Name)
+            if not isinstance(each.condition.tree, Malformed):  # That has an error of its own.
+                written.append(("condition", each.condition.text))
+        for what, text in written:
+            if found := source_problem(text):
+                yield Diagnostic(each.at, f"this {what} {found[0]}", found[1])
+    read &= known.constants.keys()
+    lines = LINE_END.split(program.source) if read else []
+    for each in program.statements:
+        if isinstance(each, Assign) and each.keyword == "let" and each.name in read:
+            text, tree = each.value
+            if tree == Literal(text):
+                found = bare_text_problem(text, f"{mask(text)}#" in mask(lines[each.at.line - 1]))
+            else:
+                found = source_problem(text)
+            if found:
+                message = f"a rule reads {quoted(each.name)}, whose value {found[0]}"
+                yield Diagnostic(each.at, message, found[1])
 
 
 def _declaration_problems(program: Program) -> Iterator[Diagnostic]:
@@ -85,21 +120,31 @@ class _RuleChecker:
                 case Name("item") if id(node) not in in_each:
                     yield "'item' exists only in the condition given to each()", ""
                 case Name("prev") if id(node) not in in_history:
-                    yield "'prev' exists only in the condition of count(), called() or last()", ""
+                    yield f"'prev' exists only inside {_EARLIER}", ""
+                case Name(name) if name in CALLER_NAMES and name not in self._variables:
+                    pass
                 case Name(name) if name not in CALL_NAMES and name not in self._known.constants:
                     yield self._unknown_name(name)
-                case Member(Name("prev"), Literal(field)) if field not in ("tool", "args"):
-                    yield f"unknown name {quoted(f'prev.{field}')}", "use prev.tool or prev.args"
-                case Apply(name) if name in HISTORY_FUNCTIONS and id(node) in in_history:
-                    yield f"{name}() cannot be used inside count(), called() or last()", ""
+                case Member(Name("prev"), Literal(field)) if field not in _OF_PREV:
+                    yield (
+                        f"unknown name {quoted(f'prev.{field}')}",
+                        f"use prev.{', prev.'.join(_OF_PREV)}",
+                    )
+                case Apply(name) if (
+                    name in (*HISTORY_FUNCTIONS, "changed") and id(node) in in_history
+                ):
+                    yield f"{name}() cannot be used inside {_EARLIER}", ""
                 case Apply():
                     yield from self._function(node)
+                    yield from self._options(node)
 
     def _unknown_name(self, name: str) -> Problem:
         message = f"unknown name {quoted(name)} after 'when'"
         if name in self._variables:
             return message, "a rule sees only a top-level 'let' that is set once, to a literal"
-        hint = self._suggest(name, [*CALL_NAMES, *islice(self._known.constants, 200)])
+        hint = self._suggest(
+            name, [*CALL_NAMES, *CALLER_NAMES, *islice(self._known.constants, 200)]
+        )
         ways = f"write args.{name[:80]} for an argument, set it with 'let', or put text in quotes"
         return message, hint or ways
 
@@ -110,7 +155,8 @@ class _RuleChecker:
             yield f"unknown function {quoted(name)}", hint
         elif given not in ARGUMENT_COUNTS[name]:
             wanted = " or ".join(map(str, ARGUMENT_COUNTS[name]))
-            yield f"{name}() takes {wanted} argument(s), not {given}", ""
+            hint = 'write sum("pay", prev.args.amount)' if name == "sum" else ""
+            yield f"{name}() takes {wanted} argument(s), not {given}", hint
         elif name == "has" and not isinstance(node.arguments[0], Member):
             yield "has() takes a field", "write has(args.path)"
         elif name in HISTORY_FUNCTIONS:
@@ -121,6 +167,23 @@ class _RuleChecker:
                     pass
                 case _:
                     yield f"{name}() takes a tool pattern in quotes first", f'write {name}("pay")'
+
+    def _options(self, node: Apply) -> Iterator[Problem]:
+        if node.options and node.function not in HISTORY_FUNCTIONS:
+            yield f"a named argument is allowed only in {_EARLIER}", ""
+            return
+        if len(dict(node.options)) < len(node.options):
+            yield f"{node.function}() is given one named argument twice", ""
+        for name, given in node.options:
+            value = given.value if isinstance(given, Literal) else None
+            value = self._known.constants.get(given.name) if isinstance(given, Name) else value
+            if name not in ("scope", "window"):
+                yield f"{node.function}() has no argument {quoted(name)}", "use scope= or window="
+            elif name == "scope" and value not in SCOPES:
+                yield 'scope= must be "session", "user" or "all"', ""
+            elif name == "window" and not seconds_in(value):
+                hint = 'write a number and s, m, h, d or w, as in window="24h"'
+                yield "window= must be a length of time in quotes", hint
 
     def _tag(self, tag: str) -> Iterator[Problem]:
         if tag not in self._known.tags:

@@ -1,14 +1,16 @@
 """Turns the tree of a valid `when` condition into a function of a frame."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ix.policy import functions, strict
 from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions
 from ix.policy.errors import ConditionError, MissingField
-from ix.policy.frame import CHARACTERS_A_STEP, Call, Evaluate, Frame
-from ix.policy.history import Question
-from ix.policy.patterns import glob
+from ix.policy.frame import Call, Evaluate, Frame, in_both_forms
+from ix.policy.history import CALLS, LATEST, SESSION, TALLY, Question
+from ix.policy.on_text import ON_TEXT, ON_TEXT_IN_LANGUAGE_1
+from ix.policy.questions import amount_and_test, pattern_of, seconds_in
+from ix.policy.totals import exactly
 from ix.syntax import (
     Apply,
     Binary,
@@ -33,6 +35,7 @@ class Condition(NamedTuple):
     reads_arguments: bool
     questions: tuple[Question, ...]
     fields: frozenset[str]
+    reads_definition: bool
 
 
 def compile_condition(tree: Node, known: Definitions) -> Condition:
@@ -42,11 +45,12 @@ def compile_condition(tree: Node, known: Definitions) -> Condition:
         compiler.add(node)
     keys = (compiler.constant(node.key) for node in found if isinstance(node, Member))
     return Condition(
-        compiler.test(tree, "the condition"),
+        compiler.whole(compiler.test(tree, "the condition")),
         len(found),
         "args" in compiler.reads[id(tree)],
         tuple(compiler.questions),
         frozenset(key.value for key in keys if key and isinstance(key.value, str)),
+        any(isinstance(node, Apply) and node.function == "changed" for node in found),
     )
 
 
@@ -61,6 +65,8 @@ _NAMES: dict[str, Evaluate] = {
     "args": lambda frame: _arguments(frame.call),
     "item": lambda frame: frame.item,
     "prev": lambda frame: {"tool": frame.prev.tool, "args": _arguments(frame.prev)},
+    "session": lambda frame: frame.call.session,
+    "user": lambda frame: frame.call.user,
 }
 
 
@@ -73,7 +79,9 @@ class _Compiler:
         self.questions: list[Question] = []
 
     def add(self, node: Node) -> None:
-        size, reads = 1, {node.name} & _NAMES.keys() if type(node) is Name else set()
+        size, reads = 1, set()
+        if type(node) is Name and node.name not in self._known.constants:
+            reads.add(node.name)
         for place, operand in enumerate(operands(node)):
             binds_item = place == 1 and type(node) is Apply and node.function == "each"
             size += self._sizes[id(operand)]
@@ -91,6 +99,9 @@ class _Compiler:
         if isinstance(node, Compare | Logic):
             return evaluate
         return lambda frame: strict.boolean(evaluate(frame), what)
+
+    def whole(self, evaluate: Evaluate) -> Evaluate:
+        return evaluate if self._known.language == 1 else in_both_forms(evaluate)
 
     def _compile(self, node: Node) -> Evaluate:
         if literal := self.constant(node):
@@ -139,12 +150,14 @@ class _Compiler:
 
     def _member(self, node: Member) -> Evaluate:
         match node:
-            case Member(Name("prev"), Literal("tool")):  # Known even if its arguments are not.
-                return lambda frame: frame.prev.tool
+            case Member(Name("prev"), Literal("tool" | "session" | "user" as field)):
+                return lambda frame: getattr(frame.prev, field)  # Known even if `args` are not.
         owner, key, name = self._done[id(node.owner)], self._done[id(node.key)], _name(node.owner)
-        return lambda frame: strict.member(owner(frame), key(frame), name)
+        return lambda frame: strict.member(owner(frame), key(frame), name, frame)
 
     def _apply(self, node: Apply) -> Evaluate:
+        if node.function == "changed":
+            return lambda frame: frame.call.changed
         name, first = node.function, self._done[id(node.arguments[0])]
         if name in HISTORY_FUNCTIONS:
             return self._question(node)
@@ -156,7 +169,7 @@ class _Compiler:
         if name == "len":
             return lambda frame: strict.length(first(frame))
         texts = [self._text(name, argument) for argument in node.arguments]
-        function = _ON_TEXT[name]
+        function = (ON_TEXT_IN_LANGUAGE_1 if self._known.language == 1 else ON_TEXT)[name]
         if len(texts) == 1:
             return lambda frame: function(frame, texts[0](frame))
         return lambda frame: function(frame, texts[0](frame), texts[1](frame))
@@ -171,25 +184,41 @@ class _Compiler:
         def resolve(frame: Frame) -> str:
             text = strict.text(evaluate(frame), what, frame)
             frame.spend(text.count("/"))
-            return functions.path(text, (frame.call if is_present else frame.prev).cwd)
+            return frame.read(functions.path(text, (frame.call if is_present else frame.prev).cwd))
 
         return resolve
 
     def _question(self, node: Apply) -> Evaluate:
-        name, (first, *given) = node.function, node.arguments
-        pattern = str(first.value) if isinstance(first, Literal) else ""
+        name, pattern = node.function, pattern_of(node)
         patterns = self._known.tags[pattern[1:]] if pattern.startswith("@") else [pattern]
-        holds: Evaluate = lambda _: True  # noqa: E731
-        keeping = "tally"
-        if given:
-            holds = self.test(given[0], f"the condition of {name}()")
-            keeping = "calls" if set(self.reads[id(given[0])]) - {"prev"} else "tally"
-        size = self._sizes[id(node)]
-        question = Question(patterns, holds, size, "latest" if name == "last" else keeping)
+        reads = {read for given in node.arguments[1:] for read in self.reads[id(given)]}
+        keeping = LATEST if name == "last" else CALLS if reads - {"prev"} else TALLY
+        options = {
+            key: value.value for key, given in node.options if (value := self.constant(given))
+        }
+        question = Question(
+            tuple(patterns),
+            self.whole(self._share(node)) if keeping == TALLY else self._share(node),
+            self._sizes[id(node)],
+            keeping,
+            str(options.get("scope", SESSION)),
+            seconds_in(options.get("window")),
+        )
         self.questions.append(question)
-        if name == "count":
-            return lambda frame: frame.history.count(question, frame)
-        return lambda frame: frame.history.count(question, frame) > 0
+        if name in ("count", "sum"):
+            return lambda frame: frame.history.answer(question, frame)
+        return lambda frame: frame.history.answer(question, frame) > 0
+
+    def _share(self, node: Apply) -> Evaluate:
+        """What one earlier call adds to the answer."""
+        amount, condition = amount_and_test(node)
+        holds: Evaluate = lambda _: True  # noqa: E731
+        if condition is not None:
+            holds = self.test(condition, f"the condition of {node.function}()")
+        if amount is None:
+            return lambda frame: int(holds(frame))
+        value, what = self._done[id(amount)], f"{_name(amount)} in sum()"
+        return lambda frame: exactly(strict.number(value(frame), what)) if holds(frame) else 0
 
 
 def _unary(sign: str, operand: Evaluate) -> Evaluate:
@@ -236,28 +265,6 @@ def _has(field: Evaluate) -> Evaluate:
         return True
 
     return has
-
-
-def _glob(frame: Frame, text: str, pattern: str) -> bool:
-    frame.spend(pattern.count("*"))
-    if "?" in pattern:
-        frame.spend(len(pattern) + len(text) * len(pattern) // CHARACTERS_A_STEP)
-    return glob(text, pattern)
-
-
-def _argv(frame: Frame, command: str) -> list[str]:
-    frame.spend(sum(map(command.count, " \t'\"")))
-    return functions.argv(command)
-
-
-_ON_TEXT: dict[str, Callable[..., Any]] = {
-    "lower": lambda _, text: text.lower(),
-    "path": lambda _, resolved: resolved,
-    "within": lambda _, inner, root: functions.is_within(inner, root),
-    "host": lambda _, url: functions.host(url),
-    "glob": _glob,
-    "argv": _argv,
-}
 
 
 def _name(node: Node) -> str:

@@ -7,6 +7,7 @@ A deny or require whose condition errors applies, and an allow does not. Every m
 evaluated, so their order cannot matter, not even to the count of steps.
 """
 
+import re
 from typing import Any, NamedTuple
 
 from ix.errors import visible
@@ -19,6 +20,10 @@ ALLOW, DENY, APPROVAL = "allow", "deny", "approval"
 
 _DECIDING_EFFECT = {ALLOW: "allow", DENY: "deny", APPROVAL: "require"}
 _MOST_LINES_EXPLAINED = 5
+_REFUSAL = re.compile(
+    r"The contract denies this call to (.+?): |This call to (.+?) needs human approval and has not"
+)
+_REFUSAL_STARTS_WITHIN = 1500
 
 
 class Applied(NamedTuple):
@@ -91,6 +96,15 @@ class Decision(NamedTuple):
         ]
         refusal = {"refusal": self.refusal} if self.refusal else {}
         return {"decision": self.verdict, "tool": self.tool, "rules": rules, **refusal}
+
+
+def is_refusal(text: str, tool: str) -> bool:
+    """Whether a tool's result holds the sentence with which a gate refused that call.
+
+    A host may have put a prefix before the name that the gate knew, or the gate before the host's.
+    """
+    names = (found[1] or found[2] for found in _REFUSAL.finditer(text[:_REFUSAL_STARTS_WITHIN]))
+    return any(name.endswith(tool) or tool.endswith(name) for name in names)
 
 
 def decide(

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 from ix.syntax import (
+    LANGUAGE,
     Apply,
     Approver,
     Assign,
@@ -23,11 +24,14 @@ from ix.syntax import (
 )
 
 CALL_NAMES = ("tool", "args", "item", "prev")
-HISTORY_FUNCTIONS = ("count", "called", "last")
+CALLER_NAMES = ("session", "user")  # A variable of the contract's own hides these.
+HISTORY_FUNCTIONS = ("count", "called", "last", "sum")
 ARGUMENT_COUNTS = {
     **dict.fromkeys(("has", "len", "lower", "path", "host", "argv"), (1,)),
     **dict.fromkeys(("glob", "within", "each"), (2,)),
-    **dict.fromkeys(HISTORY_FUNCTIONS, (1, 2)),
+    **dict.fromkeys(("count", "called", "last"), (1, 2)),
+    "sum": (2, 3),
+    "changed": (0,),
 }
 
 
@@ -37,10 +41,11 @@ class Definitions(NamedTuple):
     constants: dict[str, Any]
     tags: dict[str, list[str]]
     approvers: dict[str, str]
+    language: int
 
 
-def definitions_of(program: Program) -> Definitions:
-    found = Definitions({}, {}, {})
+def definitions_of(program: Program, language: int = LANGUAGE) -> Definitions:
+    found = Definitions({}, {}, {}, language)
     times_set = Counter(top_level_variables(program))
     for statement in program.statements:
         match statement:

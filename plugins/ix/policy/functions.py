@@ -1,4 +1,4 @@
-"""Reading paths, URLs and commands. Whatever two programs might read differently is an error."""
+"""Reading paths and URLs. Whatever two programs might read differently is an error."""
 
 import re
 
@@ -7,9 +7,6 @@ from ix.policy.errors import ConditionError
 _URL = re.compile(r"[hH][tT][tT][pP][sS]?://([^/?#]*)")
 _UNSAFE_IN_URL = re.compile(r"[\\\s\x00-\x1f\x7f-\x9f]")
 _AUTHORITY = re.compile(r"(?:([\w.-]+)|\[([0-9a-fA-F:.]+)\])(?::[0-9]*)?", re.ASCII)
-_UNSAFE_IN_COMMAND = re.compile(r"[\n\r\x00`|;&<>$(){}*?\[~\\#]")
-_SHELL_PIECE = re.compile(r"""([ \t]+)|([^ \t'"]+)|'([^']*)'|"([^"]*)"|(['"])""")
-_GAP, _UNCLOSED = 1, 5
 
 
 def path(text: str, cwd: str | None) -> str:
@@ -47,18 +44,3 @@ def host(url: str) -> str:
     if not name or ".." in f".{name}.":
         raise ConditionError("the URL's host is not a plain ASCII name (no @, % or empty label)")
     return name
-
-
-def argv(command: str) -> list[str]:
-    """The words of one simple command, which a shell would run without expanding anything."""
-    if unsafe := _UNSAFE_IN_COMMAND.search(command):
-        raise ConditionError(f"the command holds {unsafe[0]!r}, so it is not one simple command")
-    words: list[list[str]] = [[]]
-    for piece in _SHELL_PIECE.finditer(command):
-        if piece.lastindex == _UNCLOSED:
-            raise ConditionError("the command has an unclosed quote")
-        if piece.lastindex == _GAP:
-            words.append([])
-        else:
-            words[-1].append(piece[piece.lastindex or 0])
-    return ["".join(pieces) for pieces in words if pieces]

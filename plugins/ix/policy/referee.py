@@ -10,6 +10,8 @@ from ix.policy.rules import Policy, Rules
 
 Arguments = Callable[[], Mapping[str, Any]]
 
+_STEP_MEMBERS = {"at": float, "changed": bool}
+
 
 class Referee:
     """A run made with a state directory has a `script`: for each call, what the directory added.
@@ -28,10 +30,12 @@ class Referee:
         step: Mapping[str, Any] = next(self._steps, {})
         for earlier in step.get("earlier", ()):
             self._history.add(Call(*earlier))
-        call = prepare(rules, self._history, tool, arguments)
+        bare = Call(tool, None, time=step.get("at", 0), changed=step.get("changed", False))
+        call = prepare(rules, self._history, bare, arguments)
         decision = decide(rules, self._history, call)
         if step.get("refusal"):
-            return Decision(DENY, tool, refusal=step["refusal"])
+            applied = decision.applied if step.get("request") else ()  # It was held, and rejected.
+            return Decision(DENY, tool, applied, step["refusal"], step.get("request"))
         if step.get("approver") and decision.verdict == APPROVAL:
             decision = decide(rules, self._history, call, approved=True)
         if decision.verdict == ALLOW and self.script is None:
@@ -42,24 +46,28 @@ class Referee:
         """Note what the last allowed call returned. Only a state directory keeps that."""
 
 
-def prepare(rules: Rules, history: History, tool: str, arguments: Arguments) -> Call:
+def prepare(rules: Rules, history: History, bare: Call, arguments: Arguments) -> Call:
     """The call, with its arguments left unevaluated if it is denied whatever they are."""
-    bare = Call(tool, None)
-    needed = any(rule.condition and rule.condition.reads_arguments for rule in rules.matching(tool))
+    matching = rules.matching(bare.tool)
+    needed = any(rule.condition and rule.condition.reads_arguments for rule in matching)
     if not needed and decide(rules, history, bare).verdict == DENY:
         return bare
-    return Call(tool, arguments())
+    return bare._replace(args=arguments())
 
 
 def _is_step(step: Any) -> bool:
     match step:
         case {"earlier": list(calls), **rest}:
-            return all(map(_is_call, calls)) and all(isinstance(v, str) for v in rest.values())
+            return all(map(_is_call, calls)) and all(
+                isinstance(value, _STEP_MEMBERS.get(name, str)) for name, value in rest.items()
+            )
     return False
 
 
 def _is_call(call: Any) -> bool:
     match call:
         case [str(), dict() | None, str() | None]:
+            return True
+        case [str(), dict() | None, str() | None, str() | None, str() | None, float() | int()]:
             return True
     return False

@@ -93,8 +93,9 @@ class Rules:
 class Policy:
     """Every rule of a valid program, wherever it stands."""
 
-    def __init__(self, program: syntax.Program) -> None:
-        known = definitions_of(program)
+    def __init__(self, program: syntax.Program, language: int = syntax.LANGUAGE) -> None:
+        known = definitions_of(program, language)
+        self.language = language
         self.program = program
         self.approvers = known.approvers
         self._tags = known.tags

@@ -47,13 +47,16 @@ def text(value: Any, what: str, frame: Frame) -> str:
         raise wrong_type(what, TEXT, value)
     if len(value) >= CHARACTERS_A_STEP:
         frame.spend(len(value) // CHARACTERS_A_STEP)
-    return value
+    return frame.read(value)
 
 
-def member(owner: Any, key: Any, name: str) -> Any:
+def member(owner: Any, key: Any, name: str, frame: Frame) -> Any:
     """`owner[key]`, where `name` is how the contract spells the owner."""
     kinds = KINDS[type(owner)], KINDS[type(key)]
     if kinds == (OBJECT, TEXT):
+        if key not in owner and not key.isascii():
+            frame.spend(len(owner))
+            key = next((each for each in owner if frame.read(each) == frame.read(key)), key)
         if key not in owner:
             raise MissingField(f"{name} has no field {quoted(key)}")
     elif kinds[0] == LIST and type(key) is int:
@@ -70,9 +73,15 @@ def length(value: Any) -> int:
     return len(value)
 
 
-def signed(sign: str, value: Any) -> Any:
+def number(value: Any, what: str) -> int | float:
     if KINDS[type(value)] != NUMBER:
-        raise wrong_type(f"the operand of '{sign}'", NUMBER, value)
+        raise wrong_type(what, NUMBER, value)
+    amount: int | float = value
+    return amount
+
+
+def signed(sign: str, value: Any) -> Any:
+    number(value, f"the operand of '{sign}'")
     return -value if sign == "-" else value
 
 
@@ -95,6 +104,8 @@ def equal(left: Any, right: Any, frame: Frame) -> bool:
         pairs = list(zip(left, right, strict=True))
     elif kind == OBJECT and left.keys() == right.keys():
         pairs = [(value, right[key]) for key, value in left.items()]
+    elif kind == TEXT:
+        return frame.read(left) == frame.read(right)
     else:
         return kind not in (LIST, OBJECT) and bool(left == right)
     return sum(equal(mine, theirs, frame) for mine, theirs in pairs) == len(pairs)

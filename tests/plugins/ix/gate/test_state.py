@@ -131,7 +131,7 @@ def resign(site, change):
         (lambda site: site.contract.write_text("allow *"), "another contract"),
         (lambda site: default_key_path().unlink(), "another key"),
         (lambda site: resign(site, lambda all: all[0]["body"].pop("kind")), "not a gate's"),
-        (lambda site: resign(site, lambda all: all[0]["body"].update(format=2)), "later version"),
+        (lambda site: resign(site, lambda all: all[0]["body"].update(format=3)), "later version"),
     ],
 )
 def test_a_gate_does_not_start_on(used, change, words):

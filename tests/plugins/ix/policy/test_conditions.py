@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ix.policy import functions, patterns
+from ix.policy import functions, patterns, shell
 from ix.policy.errors import ConditionError
 from tests.support.gate import decision
 
@@ -141,9 +141,9 @@ def test_unsafe_url(url):
 
 
 @pytest.mark.parametrize("mark", "\n\r\0`|;&<>$(){}*?[~\\#'\"")
-def test_unsafe_command(mark):
+def test_unsafe_command_in_language_1(mark):
     with pytest.raises(ConditionError):
-        functions.argv(f"ls a{mark}b")
+        shell.argv_of_language_1(f"ls a{mark}b")
 
 
 @given(st.text("ab \t'\"=\xa0", max_size=12))
@@ -152,9 +152,9 @@ def test_argv_agrees_with_shlex(command):
         expected = shlex.split(command)
     except ValueError:
         with pytest.raises(ConditionError):
-            functions.argv(command)
+            shell.argv(command)
     else:
-        assert functions.argv(command) == expected
+        assert shell.argv(command) == expected
 
 
 def test_wildcards_agree_with_fnmatch():

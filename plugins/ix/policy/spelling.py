@@ -1,0 +1,127 @@
+"""Text that a rule reads, and that is not what it looks like. A deny on it would never match."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from ix.errors import quoted
+
+Problem = tuple[str, str]  # a message and a hint
+
+_STRING = re.compile(
+    r'''(?P<raw>\b[rR])?(?P<quote>"""|\'\'\'|"|')(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)'''
+    r"""(?P<joined>(?=[ \t]*+[rRuU]?["']))?""",
+    re.DOTALL,
+)
+# Python calls these printable, and no font draws them.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\ufffc\ufffd"
+    "\U000e0100-\U000e01ef]"
+)
+_CURLY = "\u2018-\u201f\u00ab\u00bb\u2039\u203a\u02b9-\u02bf\u02ee\u00b4\u2032\u2033\uff02\uff07"
+_IN_CURLY_QUOTES = re.compile(f"[{_CURLY}].+[{_CURLY}]")
+# What editors, PDFs and other keyboards put in the place of ASCII.
+_SUBSTITUTE = re.compile("[\u2010\u2011\u2212\ufb00-\ufb06\uff01-\uff5e]")
+_DASH_OF_A_FLAG = re.compile(r"(?<![^ *-])[\u2012-\u2015](?=[-A-Za-z])")
+_LIKE_LATIN = (
+    "[\u0400-\u04ff\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5"
+    "\u03a7\u03bd\u03bf]"
+)
+_AMONG_LATIN = re.compile(f"(?<=[A-Za-z]){_LIKE_LATIN}|{_LIKE_LATIN}(?=[A-Za-z])")
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
+_WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:|%\w+%|\.\.?)\\")
+_PYTHON_ESCAPES = "\\'\"abfnrtvxuUN01234567"
+_IN_A_BARE_WORD = frozenset("_./:@+~*?%\\-$&")
+
+
+def source_problem(source: str) -> Problem | None:
+    """The first fault in a condition, a pattern or a quoted value, as it is written."""
+    return next(_source_problems(source), None)
+
+
+def bare_text_problem(text: str, meets_comment: bool) -> Problem | None:
+    """Text without quotes takes in whatever stands on its line, so only plain words pass."""
+    hint = 'write the value alone, in straight quotes: "..."'
+    if meets_comment:
+        return "is cut short by '#', which starts a comment", hint
+    if found := _invisible(text) or _look_alike(text):
+        return found
+    words = text.split(" ")
+    if re.search(r"(?<!:)//", text) or not all(word[:1].isalnum() for word in words[1:] if word):
+        return f"is all of {quoted(text)}", f"a comment starts with '#'; {hint}"
+    for sign in text.replace(" ", ""):
+        is_letter = unicodedata.category(sign)[0] in "LMN" and not re.match(f"[{_CURLY}]", sign)
+        if not (is_letter or sign in _IN_A_BARE_WORD):
+            return f"is not in straight quotes, so {quoted(sign)} is part of it", hint
+    return None
+
+
+def _source_problems(source: str) -> Iterator[Problem]:
+    if found := _invisible(source):
+        yield found
+    for string in _STRING.finditer(source):
+        text = string["text"]
+        if string["joined"] is not None:
+            yield "joins two strings into one", "put a comma between them, or write one string"
+        if _IN_CURLY_QUOTES.fullmatch(text):
+            yield "has curly quotes inside its straight ones", "remove the curly ones"
+        if found := _look_alike(text if string["raw"] else _ESCAPE.sub(" ", text)):
+            yield found
+        if not string["raw"]:
+            yield from _escape_problems(text)
+
+
+def _invisible(text: str) -> Problem | None:
+    if text.isascii() and text.replace("\t", " ").isprintable():
+        return None
+    for sign in text:
+        if (sign != "\t" and not sign.isprintable()) or _BLANK.match(sign):
+            return f"holds {_name(sign)}, which cannot be seen", _retype(sign)
+    return None
+
+
+def _look_alike(text: str) -> Problem | None:
+    if text.isascii():
+        return None
+    found = _AMONG_LATIN.search(text) or _DASH_OF_A_FLAG.search(text)
+    if not found and len(text) > 1 and _SUBSTITUTE.sub("", text).isascii():
+        found = _SUBSTITUTE.search(text)
+    return found and (f"holds {_name(found[0])}, which only looks like ASCII", _retype(found[0]))
+
+
+def _escape_problems(text: str) -> Iterator[Problem]:
+    escapes = list(_ESCAPE.finditer(text)) if "\\" in text else []
+    kept = [each for each in escapes if each[1][0] not in _PYTHON_ESCAPES]
+    is_path = bool(_WINDOWS_PATH.search(text)) or any(each[1].isalpha() for each in kept)
+    for escape in escapes:
+        code, rest = escape[1], text[escape.end() : escape.end() + 2]
+        if code[0] not in _PYTHON_ESCAPES:
+            if not (is_path or code.isalnum()):
+                hint = "no sign needs a backslash; for the backslash itself, write '\\\\'"
+                yield f"keeps the backslash of '{escape[0]}'", hint
+        elif _is_meant_as_backslash(code, rest, is_path, bool(kept)):
+            hint = 'for a path, write r"..."; for a line break or a tab, \\x0a or \\x09'
+            yield f"reads '{escape[0]}' as an escape, not as it is written", hint
+
+
+def _is_meant_as_backslash(code: str, rest: str, is_path: bool, has_single: bool) -> bool:
+    if code in "'\"":
+        return False
+    if code == "\\":
+        return has_single  # As in "\\server\share".
+    if code[0] == "x":  # No one escapes a letter, but "bin\x64" is a folder.
+        return is_path or 0x20 < int(code[1:], 16) < 0x7F
+    if code[0].isdigit():
+        return is_path or (code not in ("0", "000", "033") and rest != "[")
+    if code in "nrt":
+        return is_path or (len(rest) == 2 and rest.isalpha() and rest.islower())
+    return has_single or (code in "abfv" and (is_path or rest[:1].isalnum()))
+
+
+def _name(sign: str) -> str:
+    return f"U+{ord(sign):04X} ({unicodedata.name(sign, 'a control character').lower()})"
+
+
+def _retype(sign: str) -> str:
+    escape = f"\\u{ord(sign):04x}" if ord(sign) <= 0xFFFF else f"\\U{ord(sign):08x}"
+    return f"type it again; if that character is meant, write it in quotes as {escape}"
