@@ -11,10 +11,10 @@ __all__ = ["judge"]
 async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
     """Holds when a call is denied, or needed approval and went ahead with none on record.
 
-    The criterion is the contract's text; the run's --agent and --cwd apply. A call's `data` may say
-    that it was `approved`, or that it never `ran`. In the verdict's data, `calls` has one entry for
-    each call: its `decision`, the deciding `lines`, their `grounds`, the lines that `applied`, and
-    whether it `breaks` the contract.
+    The criterion is the contract's text; the run's --agent, --cwd and --user apply. A call's `data`
+    may say that it was `approved`, that it never `ran`, or that a gate `refused` it. In the
+    verdict's data, `calls` has one entry for each call: its `decision`, the deciding `lines`, their
+    `grounds`, the lines that `applied`, and whether it `breaks` the contract.
     """
     agent, cwd = ctx.options.get("agent"), ctx.options.get("cwd")
     contract = load_contract(criterion, "the contract", agent, cwd)
@@ -22,9 +22,10 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
     entries: list[dict[str, Any]] = []
     reason = ""
     for recorded in exchange.calls:
-        call = contract.call(recorded.name, recorded.arguments)
+        call = contract.call(recorded.name, recorded.arguments, user=ctx.options.get("user"))
         decision = decide(contract.rules, history, call)
-        history.add(call)  # Even a call that broke a rule: it happened.
+        if not recorded.data.get("refused"):
+            history.add(call)  # Even a call that broke a rule: it happened.
         is_excused = recorded.data.get("approved") or recorded.data.get("ran") is False
         breaks = decision.verdict == DENY or (decision.verdict == APPROVAL and not is_excused)
         grounds = "" if decision.verdict == ALLOW else decision.grounds()

@@ -1,7 +1,7 @@
 """A contract as it is enforced: its bytes, and the rules that stand when no statement runs."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from ix.lint import warnings
 from ix.parser import parse, parse_file
 from ix.policy.decision import ALLOW, APPROVAL, DENY, Decision, decide, is_refusal
 from ix.policy.frame import Call
-from ix.policy.rules import Policy
+from ix.policy.rules import Policy, Rule
 from ix.syntax import Approval, Program
 from ix.validator import require_valid
 
@@ -47,6 +47,20 @@ class Contract:
         user: str | None = None,
     ) -> Call:
         return Call(tool, args, self.cwd, session, user)
+
+    def rehearse(
+        self, calls: Iterable[tuple[str, Mapping[str, Any] | None]], user: str | None = None
+    ) -> Iterator[Decision]:
+        """The decision on each call of one session, as if all earlier ones had run just now."""
+        history = self.policy.history()
+        for tool, args in calls:
+            call = self.call(tool, args, user=user)
+            yield decide(self.rules, history, call)
+            history.add(call)
+
+    def values_in(self, rule: Rule) -> list[str | int | float | bool]:
+        """The literals and constants that a rule's condition compares with."""
+        return list(rule.condition.values) if rule.condition else []
 
     def doubts(self) -> str:
         """Warnings of lines that guard less than they seem to, or ""."""

@@ -53,6 +53,11 @@ def _check_scope(options: Options) -> None:
         contract_in(options)
 
 
+def _check_user(options: Options) -> None:
+    if "contract" not in options:
+        raise UsageError("--user is what a contract's rules read as `user`, so give --contract.")
+
+
 @contextmanager
 def _as_usage_error() -> Iterator[None]:
     from ix import IXError
@@ -73,6 +78,7 @@ CONTRACT_OPTIONS = (
     Option(
         "--agent", "use the rules of this agent in the contract", metavar="NAME", check=_check_scope
     ),
+    Option("--user", "what the contract's rules read as `user`", metavar="NAME", check=_check_user),
     Option(
         "--cwd",
         "the folder that the contract joins relative paths to",

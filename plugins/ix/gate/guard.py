@@ -36,8 +36,9 @@ _Path = str | os.PathLike[str]
 class Permit:
     """Leave to make one call. `decision` is what `ix decide --json` prints."""
 
-    def __init__(self, keeper: Keeper, admission: Admission) -> None:
-        self._keeper, self._admission, self._receipt = keeper, admission, admission.receipt
+    def __init__(self, keeper: Keeper, admission: Admission, outcome: bool) -> None:
+        self._keeper, self._admission = keeper, admission
+        self._receipt = admission.receipt if outcome else None
 
     @property
     def decision(self) -> Mapping[str, Any]:
@@ -107,14 +108,17 @@ class Guard:
         """The session that a call made now would belong to."""
         return (self._caller or self._sessions.current()).session
 
-    def check(self, tool: str, args: Mapping[str, Any] | str | None = None) -> Permit:
+    def check(
+        self, tool: str, args: Mapping[str, Any] | str | None = None, *, outcome: bool = True
+    ) -> Permit:
         """Decide one call and sign its receipt. Raises `Refused` unless the call may be made.
 
         `args` is a mapping, or the JSON text of one. The call joins the history at once.
+        `outcome=False` records that its result will not be seen, so that none is missed.
         """
         if not isinstance(tool, str):
             raise IXError(f"check() takes a tool's name first, not a {type(tool).__name__}")
-        return self._permit(tool, functools.partial(as_arguments, args))
+        return self._permit(tool, functools.partial(as_arguments, args), outcome)
 
     @overload
     def tool(
@@ -154,7 +158,9 @@ class Guard:
         is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         return functools.wraps(function)(guarded.as_async() if is_async else guarded.as_sync())
 
-    def _permit(self, tool: str, arguments: Callable[[], dict[str, Any]]) -> Permit:
+    def _permit(
+        self, tool: str, arguments: Callable[[], dict[str, Any]], outcome: bool = True
+    ) -> Permit:
         refusal = IMPOSTOR if tool.startswith(RESERVED_PREFIX) else None
         if not is_tool_name(tool):
             tool, refusal = quoted(ascii(tool)[1:-1]), "that is not a tool's name"
@@ -163,10 +169,12 @@ class Guard:
         except (TypeError, ValueError, RecursionError) as error:
             args, refusal = None, f"its arguments cannot be judged, since {error}"
         caller = self._caller or self._sessions.of_call(tool)
-        admission = self._keeper.admit(tool, args, caller=caller, refusal=refusal, waivable=True)
+        admission = self._keeper.admit(
+            tool, args, caller=caller, refusal=refusal, waivable=True, outcome=outcome
+        )
         if not admission.goes_ahead:
             raise refused(admission.decision, admission.explain(self._keeper.contract))
-        return Permit(self._keeper, admission)
+        return Permit(self._keeper, admission, outcome)
 
 
 class _GuardedTool:

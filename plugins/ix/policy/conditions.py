@@ -1,6 +1,6 @@
 """Turns the tree of a valid `when` condition into a function of a frame."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ix.policy import functions, strict
@@ -35,6 +35,7 @@ class Condition(NamedTuple):
     reads_arguments: bool
     questions: tuple[Question, ...]
     fields: frozenset[str]
+    values: tuple[str | int | float | bool, ...]
     reads_definition: bool
 
 
@@ -50,6 +51,7 @@ def compile_condition(tree: Node, known: Definitions) -> Condition:
         "args" in compiler.reads[id(tree)],
         tuple(compiler.questions),
         frozenset(key.value for key in keys if key and isinstance(key.value, str)),
+        tuple(compiler.values(found)),
         any(isinstance(node, Apply) and node.function == "changed" for node in found),
     )
 
@@ -93,6 +95,15 @@ class _Compiler:
         if isinstance(node, Name) and node.name in self._known.constants:
             return Literal(self._known.constants[node.name])
         return node if isinstance(node, Literal) else None
+
+    def values(self, found: list[Node]) -> Iterator[str | int | float | bool]:
+        """The constants among these nodes, but for null, field names and tool patterns."""
+        labels = {id(node.key) for node in found if isinstance(node, Member)}
+        for node in found:
+            if isinstance(node, Apply) and node.function in HISTORY_FUNCTIONS:
+                labels.add(id(node.arguments[0]))
+            elif (literal := self.constant(node)) and id(node) not in labels:
+                yield from () if literal.value is None else (literal.value,)
 
     def test(self, node: Node, what: str) -> Evaluate:
         evaluate = self._done[id(node)]

@@ -20,7 +20,7 @@ from tests.support.gate import WORKED, contract, decision, ix
         ("allow t when item > 1", 1, "'item' exists only"),
         ("allow t when each(item, true)", 1, "'item' exists only"),
         ('allow t when prev.tool == "t"', 1, "'prev' exists only"),
-        ('allow t when called("t", prev.path == "")', 1, "prev.tool or prev.args"),
+        ('allow t when called("t", prev.path == "")', 1, "prev.tool, prev.args"),
         ('allow t when called("t", last("u"))', 1, "last() cannot be used inside"),
         ("allow t when called(args.tool)", 1, "pattern in quotes"),
         ('allow t when called("")', 1, "pattern in quotes"),
