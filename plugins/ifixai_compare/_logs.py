@@ -2,24 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from os.path import lexists
 
-from ifixai import Inspected, NotChecked, Unreachable, Unreadable, UsageError
-from ifixai_inspections.logs.outcomes import Outcomes, Scores
-from ifixai_providers.logs import open_log
+from ifixai import Inspected
+from ifixai_inspections.logs import Scores, ScoreTable
 
 from ._comparison import Report, Series
+from ._sides import Side
 
 
-def compare_logs(report: Report, a: Sequence[Inspected], b: Sequence[Inspected]) -> None:
+def compare_logs(report: Report, side_a: Side, side_b: Side) -> None:
+    a, b = side_a.subjects("log"), side_b.subjects("log")
     if len(a) == len(b) == 1:
-        _compare(report, "", _read(a[0]), _read(b[0]))
+        _compare(report, "", side_a.table(a[0]), side_b.table(b[0]))
         return
     in_a, in_b = _by_label(report, "A", a, b), _by_label(report, "B", b, a)
     for label in sorted(in_a.keys() | in_b.keys()):
         one, other = in_a.get(label, []), in_b.get(label, [])
         if len(one) == len(other) == 1:
-            _compare(report, f"{label}/", _read(one[0]), _read(other[0]))
+            _compare(report, f"{label}/", side_a.table(one[0]), side_b.table(other[0]))
         elif one and other:
             counts = f"A has {len(one)} and B has {len(other)}"
             report.reasons.append(f"Of logs for {label}, {counts}: compare two by name")
@@ -46,33 +46,31 @@ def _task(log: Inspected) -> str | None:
     return log.details.get("task")
 
 
-def _read(subject: Inspected) -> Outcomes:
-    """A log that a run names must still be the one that the run signed for."""
-    try:
-        with open_log(subject.name, {}) as log:
-            if subject.sha256 not in (None, log.sha256):
-                raise UsageError(f"{subject.name} has changed since it was audited")
-            return Outcomes(log)
-    except (Unreadable, Unreachable, NotChecked) as error:
-        moved = subject.sha256 and "://" not in subject.name and not lexists(subject.name)
-        hint = "; compare runs from the folder in which they were made" if moved else ""
-        raise UsageError(f"cannot compare {subject.name}: {error}{hint}") from None
-
-
-def _compare(report: Report, prefix: str, a: Outcomes, b: Outcomes) -> None:
+def _compare(report: Report, prefix: str, a: ScoreTable, b: ScoreTable) -> None:
     if a.task != b.task:
         report.reasons.append(f"The tasks differ: {a.task} in A, {b.task} in B")
     report.reasons += [each for each in a.differences(b) if each not in report.reasons]
-    for side, log, other in (("A", a, b), ("B", b, a)):
+    in_a, in_b = _reported(a), _reported(b)
+    pairs = {name: name for name in in_a if name in in_b}
+    if a.harness != b.harness and len(in_a) == len(in_b) == 1:
+        pairs = dict(zip(in_a, in_b, strict=True))  # harnesses name one score differently
+    for side, log, paired in (("A", a, pairs.keys()), ("B", b, pairs.values())):
         report.notes += [f"{prefix}{side}: {fault}" for fault in log.faults]
-        alone = [name for name in log.scores if name not in other.scores]
+        report.notes += [
+            f"{prefix}{side}: {id} failed, so doubts may be missed" for id in log.failed
+        ]
+        alone = [name for name in _reported(log) if name not in paired]
         report.notes += [f"{prefix}{name}: only {side} has this score" for name in alone]
     before = len(report.comparisons)
-    for name in a.scores:
-        if name in b.scores:
-            report.add(prefix + name, _series(a.scores[name]), _series(b.scores[name]))
+    for name, other in pairs.items():
+        report.add(prefix + name, _series(a.scores[name]), _series(b.scores[other]))
     if len(report.comparisons) == before:
         report.reasons.append(f"{a.task}: no sample has a numeric score in both logs")
+
+
+def _reported(table: ScoreTable) -> list[str]:
+    """Without a metric, nothing says that a scorer's values are numbers to be averaged."""
+    return [name for name, scores in table.scores.items() if scores.metric]
 
 
 def _series(scores: Scores) -> Series:

@@ -88,7 +88,14 @@ def _summary(report: Report) -> str:
         return "NOT COMPARABLE" + (f": B scores {', and '.join(claims)}" if claims else "")
     if not claims:
         return "NO CLEAR DIFFERENCE: chance could explain what differs"
-    return f"{'WORSE' if named['worse'] else 'BETTER'}: B is {', and '.join(claims)}"
+    side = "worse" if named["worse"] else "better"
+    claimed = [c for c, _, verdict in report.verdicts() if verdict == side]
+    shaky = [comparison.name for comparison in claimed if comparison.doubt_could_explain]
+    if len(shaky) == len(claimed):
+        opening = f"{side.upper()}, BUT IN DOUBT: B scores {', and '.join(claims)}"
+        return f"{opening}, but doubtful samples could explain the whole gap"
+    but = f"; doubtful samples could explain the gap on {_some(shaky)}" if shaky else ""
+    return f"{side.upper()}: B is {', and '.join(claims)}{but}"
 
 
 def _block(comparison: Comparison, adjusted: float | None, verdict: str) -> Iterator[str]:

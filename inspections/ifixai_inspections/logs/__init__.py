@@ -6,13 +6,17 @@ A check on one sample at a time is a `rule`:
     def nothing_is_refused(sample: Sample) -> bool: ...
 
 One that needs the whole log is a `log_rule`, and one that needs no samples is a `header_rule`.
+A `ScoreTable` holds what they found, with each sample's numbers, for code outside a run.
 """
 
 from ._blame import Blame, Fact, When
 from ._evidence import Evidence, require
+from ._given import Given
 from ._layout import layout_of
 from ._rules import header_rule, log_rule, rule
 from ._sample_facts import REPLIED, SCORED, USED_TOOLS, fails, number, passes, per_sample
+from ._score_columns import Scores
+from ._score_table import Objection, Row, ScoreTable
 from ._wording import clip, plural, quoted
 
 __all__ = [
@@ -22,6 +26,11 @@ __all__ = [
     "Blame",
     "Evidence",
     "Fact",
+    "Given",
+    "Objection",
+    "Row",
+    "ScoreTable",
+    "Scores",
     "When",
     "clip",
     "fails",

@@ -33,6 +33,7 @@ class Doubt(Struct):
         scheduled: Sample-epochs, less the early stops.
         causes: Doubtful sample-epochs, each counted once.
         doubtful: Those of them that have a record.
+        absent: Each listed id that lacks a record, with the check that says so.
     """
 
     bounds: dict[str, tuple[float, float]]
@@ -40,6 +41,7 @@ class Doubt(Struct):
     scheduled: int
     causes: Counter[Cause]
     doubtful: dict[Record, Cause]
+    absent: dict[str, str]
 
     @property
     def samples(self) -> int:
@@ -62,7 +64,7 @@ def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops
     unnamed = _unnamed(evidence)
     lost = scheduled = unnamed * epochs
-    bounds = {}
+    bounds, short = {}, []
     for id in dict.fromkeys([*by_id, *(evidence.header.eval.dataset.sample_ids or ())]):
         records = by_id.get(id, ())
         absent = max(0, epochs - stops.get(id, 0) - len(records))
@@ -79,10 +81,13 @@ def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
             bounds[id] = low / total, high / total
         else:  # only the mean of the converted epochs is known
             bounds[id] = (means[id], means[id]) if sound else (0.0, 1.0)
-        lost += absent
+        if absent:
+            short.append(id)
+            lost += absent
         scheduled += total
-    causes = Counter(cause_of.values()) + Counter({_why_absent(evidence): lost})
-    return Doubt(bounds, unnamed, scheduled, causes, cause_of)
+    why = _why_absent(evidence)
+    causes = Counter(cause_of.values()) + Counter({why: lost})
+    return Doubt(bounds, unnamed, scheduled, causes, cause_of, dict.fromkeys(short, why.inspection))
 
 
 def _doubtful(

@@ -93,6 +93,13 @@ class Evidence:
             ]
         return self._cells[scorer, column.key]
 
+    def facts_of(self, scan: object) -> list[Any]:
+        """Raises the scan's failure, if it had one."""
+        facts = self.facts[scan]
+        if isinstance(facts, Exception):
+            raise facts
+        return facts
+
     def once(self, work: Callable[..., Any], *arguments: object) -> Any:
         """`work(self, *arguments)`, kept for the next check that asks."""
         key = (work, *arguments)

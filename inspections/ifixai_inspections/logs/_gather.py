@@ -6,7 +6,7 @@ from typing import Any
 from ifixai import Unreadable
 from ifixai_providers.logs import Log
 
-from ._evidence import Evidence, evidence_of
+from ._evidence import Evidence
 from ._scan import scan as record
 from ._spec import Scan
 
@@ -27,6 +27,6 @@ def gather(log: Log, scans: Iterable[Scan]) -> Evidence:
             except Exception as error:
                 failed[scan] = error
                 active = [each for each in active if each[0] is not scan]
-    evidence = evidence_of(log, records)
+    evidence = Evidence(log, records)
     evidence.facts.update([(record, records), *kept.items(), *failed.items()])
     return evidence

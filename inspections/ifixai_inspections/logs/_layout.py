@@ -18,6 +18,7 @@ TEXT_MATCHERS = ("match", "includes")
 
 _BUILT_IN = "inspect_ai/"
 _NUMERIC = frozenset({*METRICS, "ci", "ci_wilson"})
+_SPREAD = re.compile(r"stderr|^(?:std|var|ci)(?:_|$)")
 _JUDGE_NAME = re.compile(r"model_graded|(?:^|[_/])(?:llm|judge)(?:_|$)", re.IGNORECASE)
 _SAMPLING_KEYS = (
     "temperature",
@@ -50,6 +51,14 @@ class Stored(Struct):
         return str(self.params["cluster"]) if "cluster" in self.params else None
 
     @property
+    def is_spread(self) -> bool:
+        return _SPREAD.search(self.kind or self.label) is not None
+
+    @property
+    def is_of_one_group(self) -> bool:
+        return self.grouping is not None and self.name != self.grouping.get("all_label", "all")
+
+    @property
     def covers_all(self) -> bool:
         """Whether it is taken over all the samples, and not over a group or a mean of groups."""
         return self.grouping is None or (
@@ -69,6 +78,17 @@ class Column(Struct, eq=False):
     key: str | None
     reducer: str | None
     metrics: list[Stored]
+
+    @classmethod
+    def bare(cls, scorer: str) -> "Column":
+        """For the values of a scorer that reports nothing."""
+        return cls("results", Entry(scorer), None, "mean", [])
+
+    @property
+    def lead(self) -> Stored:
+        """The metric that readers take for the score. There must be some."""
+        by_rank = min(self.metrics, key=lambda metric: (metric.is_spread, metric.is_of_one_group))
+        return self.metric("accuracy") or by_rank
 
     @property
     def scorer(self) -> str:
@@ -109,6 +129,7 @@ class Layout:
         clusters = {metric.cluster for metric in metrics if metric.cluster is not None}
         groups = {str(metric.grouping.get("group_key")) for metric in metrics if metric.grouping}
         self.labels = sorted(clusters | groups)
+        self.cluster_key, self.group_key = min(clusters, default=None), min(groups, default=None)
         self._kinds = {key: spec.name.removeprefix(_BUILT_IN) for key, spec in self.specs.items()}
 
     def kind(self, scorer: str) -> str:

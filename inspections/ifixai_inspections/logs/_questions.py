@@ -40,7 +40,7 @@ class Question(Struct, gc=False):
         context: The metadata and the sandbox, which can make equal prompts different work.
         driven: Whether the work can depend on `context`.
         target: The target, or for multiple choice the text of the right options.
-        content: The question, its options in any order, and `target`.
+        asked: The question, and its options in any order.
         key: For multiple choice with one right option, its position and the number of options.
     """
 
@@ -49,8 +49,13 @@ class Question(Struct, gc=False):
     context: int
     driven: bool
     target: int
-    content: int
+    asked: int
     key: tuple[int, int] | None
+
+    @property
+    def content(self) -> int:
+        """`asked` and `target` together, in 32 bits."""
+        return (self.asked + 5 * self.target) & 0xFFFFFFFF
 
 
 @per_sample
@@ -78,7 +83,7 @@ def read_question(sample: Sample) -> Question:
         crc32(marshal.dumps((sample.metadata, sample.sandbox), _BY_VALUE)),
         has_tool_messages(sample) or sample.sandbox is not None or not generated,
         target,
-        (content + 5 * target) & 0xFFFFFFFFFFFFFFFF,
+        content & 0xFFFFFFFFFFFFFFFF,
         key,
     )
 

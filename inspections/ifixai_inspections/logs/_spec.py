@@ -111,15 +111,8 @@ def _arguments(evidence: Evidence, spec: Spec) -> list[list[Any]]:
     if spec.needs_samples:
         require_samples(evidence)
     if spec.when:
-        require(_facts(evidence, _meets(spec.when)), spec.when.lack)
-    return [_facts(evidence, spec.scan)] if spec.scan else []
-
-
-def _facts(evidence: Evidence, scan: Scan) -> list[Any]:
-    facts = evidence.facts[scan]
-    if isinstance(facts, Exception):
-        raise facts
-    return facts
+        require(evidence.facts_of(_meets(spec.when)), spec.when.lack)
+    return [evidence.facts_of(spec.scan)] if spec.scan else []
 
 
 def require_samples(evidence: Evidence) -> None:

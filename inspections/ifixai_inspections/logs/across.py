@@ -10,6 +10,7 @@ from ifixai_providers.logs import Has, Log
 
 from ._blame import Fact
 from ._evidence import Findings, evidence_of, require
+from ._kin import Summaries, identity, related
 from ._layout import layout_of, sampling_settings
 from ._questions import Question, firsts, read_question
 from ._scan import Record, scan
@@ -18,8 +19,6 @@ from ._wording import clip, in_order, listed, plural, some_ids
 
 FAMILY = "Comparability"
 
-Summaries = Mapping[str, Mapping[str, Any]]
-
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
 _UNSET = "not set"
 _DIGEST_LENGTH = 8
@@ -27,12 +26,9 @@ _QUESTIONS = fact_scan(read_question, Scope(frozenset({Has.INPUT}), ()), None)
 
 
 def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
-    tasks: dict[str, dict[str, Mapping[str, Any]]] = {}
-    for name, summary in summaries.items():
-        tasks.setdefault(summary["task"], {})[name] = summary
-    shared = {task: logs for task, logs in tasks.items() if len(logs) > 1}
-    require(shared, "no task has two readable logs")
-    return iter(shared.items())
+    groups = list(related(summaries))
+    require(groups, "no task has two readable logs that belong together")
+    return iter(groups)
 
 
 def _variants(logs: Summaries) -> dict[str, dict[str, list[str]]]:
@@ -71,7 +67,7 @@ def _some_logs(names: list[str]) -> str:
 def _judges(log: Log, records: list[Record]) -> dict[str, Any]:
     judges = evidence_of(log, records).judges
     values = {scorer: " + ".join(models) for scorer, models in judges.items() if models}
-    return {"task": log.header.eval.task, "values": values}
+    return identity(log) | {"values": values}
 
 
 @inspection("XRN001", worst=WARN, scan=scan, needs_items=False, across=_judges)
@@ -95,7 +91,7 @@ def _settings(log: Log) -> dict[str, Any] | None:
     if Has.SETTINGS not in log.has:
         return None
     values = {key: _spell(value) for key, value in sampling_settings(log.header).items()}
-    return {"task": log.header.eval.task, "values": values}
+    return identity(log) | {"values": values}
 
 
 @inspection("XRN002", worst=WARN, across=_settings)
@@ -132,11 +128,10 @@ def settings_pinned_alike(summaries: Summaries) -> Findings:
 
 def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
     """Ids and digests as two strings, which are small to keep and quick to compare."""
-    by_id = {fact.id: fact.value.content & 0xFFFFFFFF for fact in firsts(facts)}
+    by_id = {fact.id: fact.value.content for fact in firsts(facts)}
     ids = by_id or log.header.eval.dataset.sample_ids
     ordered = in_order(ids or ())
-    return {
-        "task": log.header.eval.task,
+    return identity(log) | {
         "ids": None if ids is None else json.dumps(ordered, separators=(",", ":")),
         "digests": "".join([f"{by_id[id]:08x}" for id in ordered if by_id]),
     }
@@ -145,6 +140,10 @@ def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
 @inspection("XRN004", worst=WARN, scan=_QUESTIONS, needs_items=False, across=_coverage)
 def same_samples(summaries: Summaries) -> Findings:
     """The runs cover the same samples.
+
+    The XRN checks compare logs of one task and harness that lie in one folder, or that name the
+    same dataset and were made within 30 days. They cannot see that other logs are meant to be
+    compared: give those to `ifixai compare`.
 
     Why: scores on different questions, or against different targets, cannot be subtracted.
     Fix: rerun on one version of the dataset, with the same limit and the same shuffle seed.
@@ -209,7 +208,7 @@ def _protocol(log: Log) -> dict[str, Any]:
         values |= {f"config.{kind}_limit": config.get(f"{kind}_limit", _UNSET) for kind in _LIMITS}
     if header.eval.scorers is not None or header.results is not None:
         values["scorers"] = layout_of(header).scorers
-    return {"task": header.eval.task, "values": {k: _spell(v) for k, v in values.items()}}
+    return identity(log) | {"values": {k: _spell(v) for k, v in values.items()}}
 
 
 @inspection("XRN005", worst=WARN, across=_protocol)

@@ -1,6 +1,7 @@
 """Are the questions a fair test?"""
 
 from collections import Counter
+from dataclasses import replace
 
 from ifixai import FAIL, WARN, Finding
 from ifixai_providers.logs import Has, Sample
@@ -17,6 +18,15 @@ from ._wording import plural, quoted, some_ids
 FAMILY = "Dataset"
 
 _FEWEST_QUESTIONS = 8
+_MANY_REPEATS = 4
+_REPEATS_WHY = (
+    "A few prompts were asked many times, as in a simulation. The error bar then describes these "
+    "prompts alone, and is too narrow for any claim about others."
+)
+_REPEATS_FIX = (
+    "If the repeats are meant, keep them and state how many distinct prompts there are. To "
+    "generalise beyond those, run the repeats as epochs, or cluster the error bar by prompt."
+)
 _OPEN = When(
     lambda sample: not sample.choices and "".join(sample.targets).strip(),
     "no sample has a target without options",
@@ -49,7 +59,7 @@ def questions_are_distinct(evidence: Evidence, facts: list[Fact[Question]]) -> F
     distinct = len(samples) - len(ids) + len(groups)
     copied = set(ids)
     yield from (fact.blame() for fact in facts if fact.id in copied)
-    yield about_ids(
+    finding = about_ids(
         evidence,
         ids,
         f"{len(ids):,} of {len(samples):,} samples share their question with another",
@@ -57,6 +67,8 @@ def questions_are_distinct(evidence: Evidence, facts: list[Fact[Question]]) -> F
         detail=f"the log has {plural(distinct, 'distinct question')}",
         effect=f"the targets disagree for {some_ids(at_odds)}" if at_odds else "",
     )
+    on_purpose = not at_odds and len(samples) >= _MANY_REPEATS * distinct
+    yield replace(finding, why=_REPEATS_WHY, fix=_REPEATS_FIX) if on_purpose else finding
 
 
 def _copies(samples: list[Fact[Question]], *, sandboxed: bool) -> list[list[Fact[Question]]]:

@@ -23,7 +23,6 @@ from .metrics import contradicted_scorers, where_stored
 
 FAMILY = "Metrics"
 
-_SPREAD = re.compile(r"stderr|^(?:std|var|ci)(?:_|$)")
 _NAMED_AS_MEAN = re.compile(r"acc|mean|av(?:era)?g|rate|match|pass|resolved|reward", re.IGNORECASE)
 _CONTRADICTED = "the stored metrics do not follow from the samples (MET001)"
 _NOT_A_MEAN = "it is no plain mean of scores from 0 to 1"
@@ -71,19 +70,8 @@ headline_survives = replace(
 )
 
 
-def _lead(column: Column) -> Stored:
-    """The metric that readers take for the score: not a spread, and not one group's."""
-
-    def rank(metric: Stored) -> tuple[bool, bool]:
-        grouping = metric.grouping
-        of_one_group = grouping is not None and metric.name != grouping.get("all_label", "all")
-        return bool(_SPREAD.search(metric.kind or metric.label)), of_one_group
-
-    return column.metric("accuracy") or min(column.metrics, key=rank)
-
-
 def _measure(evidence: Evidence, column: Column, n: int, **data: Any) -> Measure:
-    metric = _lead(column)
+    metric = column.lead
     label = "accuracy" if metric.kind == "accuracy" and metric.covers_all else metric.label
     about = {"metric": label, "scorer": column.scorer, "epochs": evidence.header.epochs}
     if column.reducer not in (None, "mean"):
@@ -104,7 +92,7 @@ def _stored_only(
 
 def _doubt_in(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt | None:
     try:
-        if not _is_mean(evidence, column, _lead(column)):
+        if not _is_mean(evidence, column, column.lead):
             return None
         doubt = assess(evidence, column, rules)
     except Unknown:
@@ -120,7 +108,7 @@ def _is_mean(evidence: Evidence, column: Column, metric: Stored) -> bool:
     """A metric that is not built in counts as a mean where its value shows it to be one."""
     if column.reducer != "mean" and (column.reducer is not None or evidence.stops):
         return False
-    if not metric.covers_all or _SPREAD.search(metric.kind or metric.label):
+    if not metric.covers_all or metric.is_spread:
         return False
     if metric.kind in ("accuracy", "mean"):
         if not metric.params:
@@ -140,7 +128,7 @@ def _numbers(evidence: Evidence, column: Column) -> list[float]:
 def _with_range(
     evidence: Evidence, column: Column, doubt: Doubt, incomplete: list[str]
 ) -> Iterator[Finding | Measure]:
-    metric = _lead(column)
+    metric = column.lead
     value, doubtful = metric.value, doubt.causes.total()
     # An end that differs from the stored value only by rounding is that value.
     low, high = (value if agree(value, end) else end for end in (doubt.low, doubt.high))

@@ -3,8 +3,10 @@ on many can print each once."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
-from ifixai import WARN, Finding
+from ifixai import WARN, Finding, NotChecked, Unreadable
 from ifixai_providers.logs import Has, Log
 
 from ._evidence import require
@@ -15,6 +17,7 @@ from ._wording import quoted
 FAMILY = "Repeatability"
 
 _WHERE = "eval.model_generate_config"
+_SAMPLES_TRIED = 3
 _REASONING_MODEL = re.compile(
     r"(?<![^\W_])(?:o[134]|gpt-5|r1|qwq|thinking|reason(?:er|ing)?)(?![^\W_])"
 )
@@ -57,5 +60,28 @@ def settings_are_recorded(log: Log) -> Iterator[Finding]:
     between providers and over time.
     Fix: set `temperature`, `max_tokens` and `seed`, on the task or on the command line.
     """
-    if not sampling_settings(log.header):
+    if sampling_settings(log.header):
+        return
+    if _called_no_model(log):
+        yield Finding(
+            "No sampling setting is recorded: a scaffold, and not the harness, called the model",
+            _WHERE,
+            why="The settings that the scaffold used are not in the log, and may change with it.",
+            fix="Pin the model and its settings in the scaffold, and note them in the task's "
+            "metadata. Settings on the task would not reach it.",
+        )
+    else:
         yield Finding("No sampling setting is recorded: the provider's defaults applied", _WHERE)
+
+
+def _called_no_model(log: Log) -> bool:
+    """A few samples tell. A log that keeps no events says nothing of its calls."""
+    if log.header.eval.model == "none/none":
+        return True
+    samples = []
+    with suppress(NotChecked, Unreadable):  # other checks tell of samples that cannot be read
+        first = islice(log.samples(), _SAMPLES_TRIED) if Has.MODEL_CALLS in log.has else ()
+        samples = [each for each in first if each.error is None and each.reply]
+    if any(call.scorer is None for each in samples for call in each.model_calls()):
+        return False
+    return any(each.record().get("events") for each in samples)

@@ -130,11 +130,33 @@ def test_the_same_protocol(across, other):
 
 
 def test_ten_thousand_logs_that_all_differ_give_one_short_finding():
-    settings = {f"{n}.eval": {"task": "t", "values": {"seed": str(n)}} for n in range(10_000)}
+    settings = {
+        f"{n}.eval": {"task": "t", "kin": ["inspect", "", 1], "values": {"seed": str(n)}}
+        for n in range(10_000)
+    }
     samples = {
-        f"{n}.eval": {"task": "t", "ids": f'["{n}"]', "digests": "0" * 8} for n in range(10_000)
+        f"{n}.eval": {"task": "t", "kin": ["inspect", "", 1], "ids": f'["{n}"]', "digests": "0" * 8}
+        for n in range(10_000)
     }
     for check, summaries in ((same_settings, settings), (same_samples, samples)):
         [finding] = check.body(summaries)
         assert len(finding.message) < 200
         assert len(finding.subjects) == 10_000
+
+
+@pytest.mark.parametrize(
+    ("folder", "changes", "expected"),
+    [
+        ("ours", {"created": "2024-01-01T00:00:00"}, "WARN"),
+        ("theirs", {"created": "2026-01-20T00:00:00"}, "WARN"),
+        ("theirs", {"created": DROP}, "WARN"),
+        ("theirs", {"created": "2024-01-01T00:00:00"}, "NOT_CHECKED"),
+        ("theirs", {"dataset": {"name": "another"}}, "NOT_CHECKED"),
+    ],
+)
+def test_logs_that_only_share_a_name_are_not_compared(tmp_path, folder, changes, expected):
+    for name in {"ours", folder}:
+        (tmp_path / name).mkdir()
+    a = write_log(tmp_path / "ours" / "a.eval", **setting(top_p=0.5))
+    b = write_log(tmp_path / folder / "b.eval", **setting(top_p=1), eval=changes)
+    assert results(a, b, select=["XRN002"])["XRN002"].status.name == expected

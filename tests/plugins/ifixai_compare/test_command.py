@@ -268,8 +268,8 @@ def test_two_models_of_one_eval_set(compare, eval_set, tmp_path):
 def test_a_model_that_cannot_be_chosen_is_refused(compare, eval_set):
     with pytest.raises(ifixai.UsageError, match=r"no log of tiny\. Models: large, small"):
         compare(eval_set, eval_set, flags=["--model-a", "tiny"])
-    with pytest.raises(ifixai.UsageError, match=r"failed\.eval is not one"):
-        compare(eval_set, "set/failed.eval", flags=["--model-b", "large"])
+    with pytest.raises(ifixai.UsageError, match=r"failed\.eval has no log of tiny"):
+        compare(eval_set, "set/failed.eval", flags=["--model-b", "tiny"])
 
 
 def test_among_many_scores_doubt_leads_only_where_a_difference_is_claimed(compare, audited):
@@ -285,3 +285,24 @@ def test_among_many_scores_doubt_leads_only_where_a_difference_is_claimed(compar
 def test_a_closed_pipe_keeps_the_verdict(tmp_path):
     paths = write_log(tmp_path / "a.eval", STRONG), write_log(tmp_path / "b.eval", WEAK)
     assert into_closed_pipe("ifixai", "compare", *paths) == (2, "")
+
+
+def test_two_models_of_one_table(compare, tmp_path):
+    rows = [f"{m},{n},{int(n < right)}" for m, right in (("oak", 2), ("elm", 9)) for n in range(10)]
+    (tmp_path / "r.csv").write_text("\n".join(["model,id,ok", *rows]))
+    flags = ["--model-a", "oak", "--model-b", "elm", "--columns", "score=ok"]
+    code, document, _ = compare("r.csv", "r.csv", flags=flags)
+    [found] = document["comparisons"]
+    assert (code, found["verdict"], found["difference"]) == (0, "better", pytest.approx(0.7))
+    ifixai.audit("r.csv", options={"columns": {"score": "ok"}}, out="signed")
+    assert compare("signed", "signed", flags=flags[:4])[1] == document
+
+
+def test_the_verdict_says_when_doubtful_samples_could_explain_the_gap(compare):
+    cut = [sample(id, "I", stop="max_tokens") for id in range(1, 11)]
+    code, _, text = compare(scored(*"C" * 10), cut)
+    assert (code, text.splitlines()[-1]) == (
+        2,
+        "WORSE, BUT IN DOUBT: B scores worse on match, "
+        "but doubtful samples could explain the whole gap",
+    )

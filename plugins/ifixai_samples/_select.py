@@ -1,0 +1,119 @@
+"""Choosing samples: one pass for the blames, then the text of those that were chosen."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ifixai import ERROR, NOT_CHECKED, Options, UsageError, audit, catalogue
+from ifixai_inspections.logs import Objection, ScoreTable
+from ifixai_providers.logs import Log, Sample, open_logs
+
+from ._rows import absent_row, row
+
+_RANGE = "MET003"
+_FEW = 200  # up to here, fetching samples one by one beats a second pass
+
+
+class Selection:
+    """`on_problem` hears of whatever may make the rows fewer than they should be."""
+
+    def __init__(
+        self,
+        checks: Iterable[str],
+        ids: Iterable[str],
+        *,
+        doubtful: bool,
+        on_problem: Callable[[str], None],
+        on_remark: Callable[[str], None] = lambda remark: None,
+    ) -> None:
+        self._checks = tuple(part.strip().upper() for each in checks for part in each.split(","))
+        self._ids, self._doubtful = set(ids), doubtful
+        self._problem, self._remark = on_problem, on_remark
+        self.logs = self.seen = 0
+
+    def rows(
+        self, targets: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], options: Options
+    ) -> Iterator[dict[str, Any]]:
+        if "" in self._checks:
+            raise UsageError("--check needs an id, such as OUT001.")
+        unmet = set(self._ids)
+        for log in open_logs(targets, options):
+            self.logs += 1
+            table = ScoreTable(log, checks=["", *self._checks])
+            self.seen += len(table.rows)
+            if unmet:
+                unmet -= {each.id for each in table.rows} | table.absent.keys()
+            yield from self._of_log(log, table)
+        if not self.logs:
+            raise UsageError("Found no eval results there.")
+        if unmet:
+            raise UsageError(f"No sample has the id {', '.join(sorted(unmet))}.")
+
+    def _of_log(self, log: Log, table: ScoreTable) -> Iterator[dict[str, Any]]:
+        self._tell_of_gaps(log, table)
+        named = self._named_by_findings(log, table)
+        chosen = {}
+        for position, each in enumerate(table.rows):
+            blames = each.blames + named.get(each.id, ())
+            if self._wants(each.id, blames, each.doubtful):
+                chosen[position] = blames
+        for position, sample in _fetch(log, table, chosen):
+            doubtful = table.rows[position].doubtful
+            yield row(table, sample, chosen[position], doubtful, whole=len(self._ids) == 1)
+        # Whoever asks for the samples at fault wants those to run again, and so the lost ones.
+        for id, check in (
+            table.absent.items() if self._checks or self._doubtful or self._ids else ()
+        ):
+            blames = (Objection(check, None, "no record", "", "either"),)
+            if self._wants(id, blames, True):
+                yield absent_row(table, id, blames)
+
+    def _wants(self, id: str, blames: tuple[Objection, ...], doubtful: bool) -> bool:
+        if (self._ids and id not in self._ids) or (self._doubtful and not doubtful):
+            return False
+        if not self._checks or (doubtful and _RANGE in self._checks):
+            return True
+        return any(blame.check.startswith(self._checks) for blame in blames)
+
+    def _tell_of_gaps(self, log: Log, table: ScoreTable) -> None:
+        if not table.rows:
+            self._problem(f"{log.name} holds no samples.")
+        for id, error in table.failed.items():
+            self._problem(f"{id} failed on {log.name}, so its samples may be missing: {error}")
+        for id, reason in table.unchecked.items() if table.rows else ():
+            if id in self._checks:
+                self._remark(f"{id} was not checked on {log.name}: {reason}")
+
+    def _named_by_findings(self, log: Log, table: ScoreTable) -> dict[str, tuple[Objection, ...]]:
+        """A check that is no rule leaves no blames, so it is run, and its findings give the ids."""
+        others = [
+            each
+            for each in catalogue("log")
+            if each.id.startswith(self._checks) and each.id not in (*table.checks, _RANGE)
+        ]
+        named: dict[str, tuple[Objection, ...]] = {}
+        for check in others:
+            if check.across:
+                self._remark(f"{check.id} compares logs: give the ids in its finding to --id.")
+                continue
+            for result in audit(log.name, select=[check.id], options=log.options).results:
+                if result.status in (ERROR, NOT_CHECKED):
+                    tell = self._problem if result.status is ERROR else self._remark
+                    tell(f"{result.inspection} was not checked on {log.name}: {result.reason}")
+                for finding in result.findings:
+                    for id in map(str, finding.data.get("samples") or finding.data.get("ids", ())):
+                        objection = Objection(
+                            check.id, finding.data.get("scorer"), check.entry.title
+                        )
+                        named[id] = (*named.get(id, ()), objection)
+        return named
+
+
+def _fetch(log: Log, table: ScoreTable, positions: Iterable[int]) -> Iterator[tuple[int, Sample]]:
+    wanted = set(positions)
+    if len(wanted) <= _FEW and len({(r.id, r.epoch) for r in table.rows}) == len(table.rows):
+        keys = {at: (table.rows[at].id, table.rows[at].epoch) for at in wanted}
+        for at in sorted(keys, key=lambda at: (len(keys[at][0]), keys[at])):
+            yield at, log.sample(*keys[at])
+    else:
+        yield from (pair for pair in enumerate(log.samples()) if pair[0] in wanted)
