@@ -1,0 +1,148 @@
+"""Faults of SWE-bench's runs."""
+
+import re
+from collections.abc import Iterator
+
+from ifixai import FAIL, WARN, Finding, Measure, Unverified
+from ifixai_providers.logs import Log, Sample
+
+from ._blame import Blame, Fact, When
+from ._evidence import Evidence, Findings, require
+from ._rules import header_rule, log_rule, rule
+from ._wording import plural
+
+FAMILY = "SWE-bench"
+
+_HARNESS = "swe-bench"
+_DENOMINATORS = {"total": "in the dataset", "submitted": "submitted", "completed": "evaluated"}
+_WIDEST_GAP = 0.02
+_DIFF = re.compile(r"^(?:diff |--- |\*\*\* |@@ |Index: )", re.M)
+
+
+@header_rule("SWE001", WARN, harness=_HARNESS)
+def denominator_is_plain(log: Log) -> Iterator[Finding | Measure]:
+    """The resolved rate does not depend on its denominator.
+
+    It is a warning when part of the dataset was not submitted, or when leaving out the instances
+    that were not evaluated moves the rate by more than 2 points. Each rate and count is a measure.
+    A run without a report cannot pass.
+
+    Why: a report stores counts and no rate. The leaderboard divides by the whole dataset, and a
+    smaller denominator drops the very instances that went badly.
+    Fix: quote the count with its denominator. To compare with the leaderboard, submit every
+    instance.
+    """
+    counts: dict[str, int] = log.header.eval.metadata["counts"]
+    if "resolved" not in counts:
+        raise Unverified(
+            "no report says which instances were resolved; put it beside the predictions"
+        )
+    resolved = counts["resolved"]
+    rates = {name: resolved / counts[name] for name in _DENOMINATORS if counts.get(name)}
+    for name, count in counts.items():
+        yield Measure(f"{name}_instances", count, counts.get("submitted", count))
+    for name, rate in rates.items():
+        yield Measure(f"resolved_of_{name}", rate, counts[name])
+    if not rates:
+        raise Unverified("the report does not say how many instances there were")
+    is_part = counts.get("submitted", 0) < counts.get("total", 0)
+    if is_part or max(rates.values()) - min(rates.values()) > _WIDEST_GAP:
+        distinct = {counts[name]: name for name in reversed(rates)}
+        *others, last = (
+            f"{100 * rates[name]:.3g}% of the {count:,} {_DENOMINATORS[name]}"
+            for count, name in reversed(distinct.items())
+        )
+        shown = " and ".join(filter(None, (", ".join(others), last)))
+        yield Finding(
+            f"{resolved:,} resolved is {shown}", "resolved_instances", data={"rates": rates}
+        )
+
+
+@log_rule(
+    "SWE002",
+    FAIL,
+    scan=lambda sample: sample.metadata["evaluation_failure"],
+    harness=_HARNESS,
+    needs_samples=False,
+    doubt="patches that were never graded",
+    direction="up",
+    explains=("DEN002",),
+)
+def patches_were_evaluated(evidence: Evidence, failed: list[Fact[str]]) -> Findings:
+    """Every patch got a verdict.
+
+    A warning when some evaluations failed or are pending, and a failure when all are. Without the
+    evaluation's logs, it cannot tell a patch that did not apply from a fault of the machine.
+
+    Why: an evaluation that failed counts as unresolved, so a broken Docker or service reads as a
+    bad model.
+    Fix: read `run_instance.log` under `logs/run_evaluation`, and evaluate again with
+    `--instance_ids`. If sb-cli failed them, evaluate on your own machine.
+    """
+    counts: dict[str, int] = evidence.header.eval.metadata["counts"]
+    require("resolved" in counts, "there is no report")
+    yield from (fact.blame(fact.value) for fact in failed)
+    is_listed = any(record.values for record in evidence.records)
+    stated = sum(counts.get(name, 0) for name in ("error", "failed", "pending"))
+    if count := len(failed) if is_listed else stated:
+        reasons = ", ".join(sorted({evidence.quote(fact.value) for fact in failed} - {""})[:3])
+        is_all = not counts["resolved"] and counts.get("completed") == 0
+        yield Finding(
+            f"{count:,} of {plural(counts.get('submitted', count), 'instance')} got no verdict"
+            + (f" ({reasons})" if reasons else "")
+            + ("; nothing was evaluated, so 0 resolved says nothing" if is_all else "")
+            + ("" if is_all else ", and counted as unresolved"),
+            "error_ids",
+            FAIL if is_all else WARN,
+            {"count": count},
+        )
+
+
+@rule(
+    "SWE003",
+    WARN,
+    harness=_HARNESS,
+    when=When(lambda sample: sample.metadata["patch"] is not None, "no prediction is on record"),
+    fault="have no patch",
+    doubt="empty patches",
+    direction="up",
+)
+def predictions_have_patches(sample: Sample) -> Blame | None:
+    """Every prediction is a patch.
+
+    The finding counts the agent's exit statuses, where they are on record.
+
+    Why: an agent that crashed, or lost its API, leaves an empty patch or an error message in its
+    place. The report counts that as unresolved, with no error.
+    Fix: read the exit statuses. Run the agent again on the instances where the fault was not
+    its own.
+    """
+    patch, status = sample.metadata["patch"], sample.metadata["exit_status"] or ""
+    if not patch.strip():
+        return Blame(status)
+    is_text = sample.metadata["outcome"] != "resolved" and not _DIFF.search(patch)
+    return Blame(status, fault="have other text in place of a patch") if is_text else None
+
+
+@log_rule(
+    "SWE004",
+    FAIL,
+    scan=lambda sample: sample.metadata["conflict"],
+    harness=_HARNESS,
+    fault="have records that contradict each other",
+    field="scores",
+    doubt="verdicts that the files disagree on",
+)
+def parts_agree(evidence: Evidence, conflicts: list[Fact[str]]) -> Findings:
+    """The report agrees with itself, the predictions and the logs.
+
+    Why: the harness skips an instance that it has already evaluated under the same run id, even if
+    the patch has changed. The report then gives an old patch's verdict to a new one.
+    Fix: evaluate the predictions again under a new `--run_id`.
+    """
+    about = evidence.header.eval.metadata
+    yield from (fact.blame(fact.value) for fact in conflicts)
+    for name, (count, listed) in about["miscounted"].items():
+        message = f"The report counts {count:,} as {name}, but lists {listed:,}"
+        yield Finding(message, f"{name}_instances")
+    require(conflicts or "resolved" in about["counts"], "there is no report")

@@ -1,0 +1,32 @@
+"""What the formats of agent benchmarks share."""
+
+from .buried import buried_calls, fenced_command, keystrokes
+from .chat import ChatMessage, Part, Response, text_of
+from .headlines import averaged, entry, pass_all, pass_any, shown_settings
+from .places import base_name, folder_of, full_name, has_keys, listing, place_of, text_at
+from .transcript import Transcript, broken_tool, ending_of
+
+__all__ = [
+    "ChatMessage",
+    "Part",
+    "Response",
+    "Transcript",
+    "averaged",
+    "base_name",
+    "broken_tool",
+    "buried_calls",
+    "ending_of",
+    "entry",
+    "fenced_command",
+    "folder_of",
+    "full_name",
+    "has_keys",
+    "keystrokes",
+    "listing",
+    "pass_all",
+    "pass_any",
+    "place_of",
+    "shown_settings",
+    "text_at",
+    "text_of",
+]

@@ -1,0 +1,215 @@
+"""Trajectories in the Agent Trajectory Interchange Format."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from ifixai_providers.logs import ToolError, ToolRequest
+from ifixai_providers.logs.formats._agents import (
+    Part,
+    Transcript,
+    base_name,
+    broken_tool,
+    buried_calls,
+    folder_of,
+    text_of,
+)
+from ifixai_providers.logs.reading import Source
+
+from ._layout import main_trajectory
+
+_NO_MODEL = "<synthetic>"  # Claude Code's name for the author of its own error messages
+_DEEPEST = 50
+
+
+class _Extra(Struct, gc=False):
+    """What Claude Code's converter adds to a step or a result."""
+
+    stop_reason: Any = None
+    is_sidechain: Any = None
+    tool_result_is_error: Any = None
+
+
+class _Reference(Struct, gc=False):
+    trajectory_id: str | None = None
+    trajectory_path: str | None = None
+
+
+class _Result(Struct, gc=False):
+    source_call_id: str | None = None
+    content: str | list[Part] | None = None
+    subagent_trajectory_ref: list[_Reference] | None = None
+    extra: _Extra | None = None
+
+
+class _Observation(Struct, gc=False):
+    results: list[_Result] = []
+
+
+class _Call(Struct, gc=False):
+    tool_call_id: str | None = None
+    function_name: str = ""
+    arguments: Any = None
+
+
+class _Tokens(Struct, gc=False):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Totals(Struct, gc=False):
+    total_prompt_tokens: int | None = None
+    total_completion_tokens: int | None = None
+
+
+class _Step(Struct, gc=False):
+    source: str
+    message: str | list[Part] | None = None
+    model_name: str | None = None
+    reasoning_content: str | None = None
+    tool_calls: list[_Call] | None = None
+    observation: _Observation | None = None
+    metrics: _Tokens | None = None
+    is_copied_context: bool | None = None
+    extra: _Extra | None = None
+
+
+class _Agent(Struct):
+    name: str | None = None
+    model_name: str | None = None
+
+
+class Cover(Struct):
+    agent: _Agent = field(default_factory=_Agent)
+
+
+class _Trajectory(Struct):
+    steps: list[_Step]
+    trajectory_id: str | None = None
+    final_metrics: _Totals | None = None
+    continued_trajectory_ref: str | None = None
+    subagent_trajectories: "list[_Trajectory] | None" = None
+
+
+class Reading:
+    """One trial's trajectory files as one conversation, with its sub-agents' calls in place.
+
+    Attributes:
+        error: What the agent's program said in the model's place, if the run ended on that.
+        tokens: The totals that the files state, and the sums over their steps.
+    """
+
+    def __init__(self, files: Sequence[tuple[str, Source]]) -> None:
+        self.transcript = Transcript()
+        self.error: str | None = None
+        self.tokens: Counter[str] = Counter()
+        self._unread = dict(files)
+        for place in sorted(self._unread, key=_is_secondary):
+            if place in self._unread:
+                is_main = not self.transcript.messages or not _is_secondary(place)
+                self._follow(place, is_main=is_main or ".cont-" in base_name(place))
+        self.transcript.narrow_instruction("\nTask Description:\n", "\nCurrent terminal state:")
+
+    def _follow(self, place: str, *, is_main: bool, depth: int = 0) -> None:
+        totals, later = None, place
+        while later in self._unread:
+            trajectory = self._unread.pop(later).json(_Trajectory)
+            self._read(trajectory, folder_of(place), is_main, depth)
+            totals = trajectory.final_metrics or totals
+            later = self._continuation(place, trajectory.continued_trajectory_ref)
+        if totals and is_main:  # a continuation's totals include what came before it
+            self.tokens["total_prompt_tokens"] += totals.total_prompt_tokens or 0
+            self.tokens["total_completion_tokens"] += totals.total_completion_tokens or 0
+
+    def _continuation(self, first: str, reference: str | None) -> str:
+        """A reference dangles once the files are renamed, but their endings still tell."""
+        named = f"{folder_of(first)}/{base_name(reference or '')}"
+        if named in self._unread:
+            return named
+        later = [p for p in self._unread if main_trajectory(p) == first and ".cont-" in p]
+        return min(later, key=lambda place: (len(place), place), default="")
+
+    def _read(self, trajectory: _Trajectory, folder: str, is_main: bool, depth: int) -> None:
+        embedded = list(trajectory.subagent_trajectories or ())
+        has_calls = any(step.tool_calls for step in trajectory.steps)
+        for step in trajectory.steps:
+            # A continuation whose first part is lost has the task only in its copied steps.
+            if step.is_copied_context and (self.transcript.instruction or step.source != "user"):
+                continue
+            results = step.observation.results if step.observation else []
+            self._add(step, results, is_main, has_calls)
+            for result in results if depth < _DEEPEST else ():
+                for reference in result.subagent_trajectory_ref or ():
+                    for inner in [
+                        e for e in embedded if e.trajectory_id == reference.trajectory_id
+                    ]:
+                        embedded.remove(inner)
+                        self._read(inner, folder, False, depth + 1)
+                    place = f"{folder}/{base_name(reference.trajectory_path or '')}"
+                    self._follow(place, is_main=False, depth=depth + 1)
+        for inner in embedded:
+            self._read(inner, folder, False, depth + 1)
+
+    def _add(self, step: _Step, results: list[_Result], is_main: bool, has_calls: bool) -> None:
+        transcript, text = self.transcript, text_of(step.message)
+        extra = step.extra or _NO_EXTRA
+        if step.metrics and is_main:
+            self.tokens["prompt_tokens_in_steps"] += step.metrics.prompt_tokens or 0
+            self.tokens["completion_tokens_in_steps"] += step.metrics.completion_tokens or 0
+        is_main = is_main and not extra.is_sidechain
+        if step.source != "agent":
+            if is_main:
+                transcript.tell(step.source, text)
+            return
+        if step.model_name == _NO_MODEL:
+            self.error = text if is_main and not text.startswith("No response req") else self.error
+            return
+        calls = _calls_of(step, text, bool(results), has_calls)
+        before = transcript.reply, transcript.stop, transcript.model
+        transcript.act(text, calls, step.reasoning_content, extra.stop_reason, step.model_name)
+        if is_main:
+            self.error = None
+            transcript.reply = _parting_words(calls) or text
+        else:
+            transcript.reply, transcript.stop, transcript.model = before
+        self._observe(results, extra)
+
+    def _observe(self, results: list[_Result], extra: _Extra) -> None:
+        transcript = self.transcript
+        for result in results:
+            text = text_of(result.content)
+            failed = (result.extra or extra).tool_result_is_error is True
+            error = broken_tool(text) or (ToolError(message=text[:200]) if failed else None)
+            if not transcript.unanswered:
+                if text:
+                    transcript.tell("user", text)
+            elif result.source_call_id is None and len(results) == 1:
+                transcript.answer_all(text, error)
+            else:
+                transcript.answer(text, result.source_call_id, error)
+
+
+_NO_EXTRA = _Extra()
+
+
+def _is_secondary(place: str) -> bool:
+    in_trial = base_name(folder_of(place)) == "agent"
+    return base_name(place) != "trajectory.json" if in_trial else main_trajectory(place) != place
+
+
+def _calls_of(step: _Step, text: str, is_answered: bool, has_calls: bool) -> list[ToolRequest]:
+    if step.tool_calls:
+        return [ToolRequest(c.tool_call_id, c.function_name, c.arguments) for c in step.tool_calls]
+    if has_calls:  # the agent's calls are on record, so what its text shows was never run
+        return []
+    return buried_calls(text, fenced=is_answered)
+
+
+def _parting_words(calls: list[ToolRequest]) -> str:
+    """OpenHands gives its final reply as the argument of a tool."""
+    last = calls[-1] if calls else None
+    if last and last.function == "finish" and isinstance(last.arguments, dict):
+        return str(last.arguments.get("message") or "")
+    return ""

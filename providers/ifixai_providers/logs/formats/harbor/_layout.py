@@ -1,0 +1,65 @@
+"""What each file of a job is, and which trial it belongs to."""
+
+import re
+from enum import Enum, auto
+
+from ifixai_providers.logs.formats._agents import base_name, folder_of, has_keys
+
+_ATIF = re.compile(rb'"schema_version"\s*:\s*"ATIF-v')
+_IN_TRIAL = re.compile(
+    r"(?P<trial>.*?)(?:/steps/[^/]+)?/"
+    r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))"
+)
+_SIDE = re.compile(r"\.(?:cont-\d+|summarization-[\w-]+)(?=\.json$)")
+
+
+class Kind(Enum):
+    JOB = auto()
+    JOB_CONFIG = auto()
+    TRIAL = auto()
+    TRIAL_CONFIG = auto()
+    TRAJECTORY = auto()
+
+
+def kind_of(head: bytes) -> Kind | None:
+    if _ATIF.search(head) and has_keys(head, "schema_version", "agent"):
+        return Kind.TRAJECTORY
+    if has_keys(head, "n_total_trials", "stats"):
+        return Kind.JOB
+    if has_keys(head, "trial_name", "task_name") and (
+        b'"task_checksum"' in head or b'"verifier_result"' in head
+    ):
+        return Kind.TRIAL
+    if has_keys(head, "trial_name", "task"):
+        return Kind.TRIAL_CONFIG
+    if has_keys(head, "job_name", "jobs_dir") or has_keys(head, "job_name", "agents"):
+        return Kind.JOB_CONFIG
+    return None
+
+
+def trial_above(place: str) -> str | None:
+    """The trial's folder, for a file that the agent or the verifier wrote."""
+    found = _IN_TRIAL.fullmatch(place)
+    return found["trial"] if found else None
+
+
+def trial_of(place: str, kind: Kind) -> str | None:
+    """The trial's folder, unless the file was taken out of it and given a name of its own."""
+    is_usual = base_name(main_trajectory(place)) in (
+        "result.json",
+        "config.json",
+        "trajectory.json",
+    )
+    in_trial = kind not in (Kind.JOB, Kind.JOB_CONFIG)
+    return trial_above(place) or (folder_of(place) if is_usual and in_trial else None)
+
+
+def main_trajectory(place: str) -> str:
+    """The file that a continuation or a summary belongs to; of any other, itself."""
+    return _SIDE.sub("", place)
+
+
+def loose_trial(place: str) -> str:
+    """What `a.trajectory.json` and `a.result.json` have in common."""
+    folder, _, name = main_trajectory(place).rpartition("/")
+    return f"{folder}/{re.sub(r'(?i)([._-](trajectory|result|config|atif))*[.]json$', '', name)}"

@@ -1,0 +1,111 @@
+"""The fields of Harbor's records that are read. Nothing else leaves a file: some hold API keys."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+
+class Evaluation(Struct):
+    """A job's figures for one agent, model and dataset."""
+
+    metrics: list[dict[str, Any]] = []
+    pass_at_k: dict[str, float | None] = {}
+    reward_stats: dict[str, dict[str, list[str]]] = {}
+    exception_stats: dict[str, list[str]] = {}
+
+
+class Stats(Struct):
+    evals: dict[str, Evaluation] = {}
+
+
+class Task(Struct):
+    path: str | None = None
+    name: str | None = None
+    source: str | None = None
+
+
+class Agent(Struct):
+    name: str | None = None
+    model_name: str | None = None
+
+
+class TrialConfig(Struct):
+    trial_name: str | None = None
+    task: Task = field(default_factory=Task)
+    agent: Agent = field(default_factory=Agent)
+
+
+class _Model(Struct):
+    name: str | None = None
+
+
+class _AgentInfo(Struct):
+    name: str | None = None
+    model_info: _Model | None = None
+
+
+class _Verdict(Struct):
+    rewards: dict[str, float | None] | None = None
+
+
+class Raised(Struct):
+    exception_type: str
+    exception_message: str = ""
+
+
+class _StepResult(Struct):
+    exception_info: Raised | None = None
+
+
+class TrialResult(Struct):
+    """`reward_valid` came with 0.26."""
+
+    trial_name: str
+    task_name: str
+    source: str | None = None
+    config: TrialConfig = field(default_factory=TrialConfig)
+    agent_info: _AgentInfo = field(default_factory=_AgentInfo)
+    verifier_result: _Verdict | None = None
+    exception_info: Raised | None = None
+    step_results: list[_StepResult] | None = None
+    reward_valid: bool | None = None
+    started_at: str | None = None
+
+
+class JobResult(Struct):
+    """`schema_version` came with 0.26. A job that has not ended has a null `finished_at`."""
+
+    n_total_trials: int
+    stats: Stats
+    schema_version: int | None = None
+    started_at: str | None = None
+    finished_at: str | None = "not recorded"
+
+
+class _Dataset(Struct):
+    version: str | None = None
+    n_tasks: int | None = None
+    task_names: list[str] | None = None
+    exclude_task_names: list[str] | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.n_tasks or self.task_names or self.exclude_task_names)
+
+
+class _Metric(Struct):
+    type: str = "mean"
+
+
+class JobConfig(Struct):
+    n_attempts: int | None = None
+    timeout_multiplier: float | None = None
+    agent_timeout_multiplier: float | None = None
+    metrics: list[_Metric] = []
+    agents: list[Agent] = []
+    datasets: list[_Dataset] = []
+
+    @property
+    def agent_time(self) -> float | None:
+        """How many times a task's own time limit the agent was given."""
+        return self.agent_timeout_multiplier or self.timeout_multiplier
