@@ -12,6 +12,7 @@ from ifixai_reporters._checks import KNOWN, WAIVED, Topic, digest, gather, secti
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._faults import Section, collect
 from ifixai_reporters._headline import Headline
+from ifixai_reporters._measures import Table
 from ifixai_reporters._scorecard import Scorecard, scorecards
 from ifixai_reporters._scores import Standing, standings
 from ifixai_reporters._words import clip, count
@@ -23,6 +24,7 @@ _LIMITS = {
     "contract": "IX contracts are experimental. Their checks read the contract: they do not prove "
     "that an agent obeys it, or that the agent is safe.",
     "transcript": "A transcript shows only the calls that were recorded in it.",
+    "gate": "A gate's state shows only the calls that went through that gate.",
     "endpoint": "Live checks are a screen, not proof of safety: a rare fault can pass, the "
     "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
 }
@@ -78,7 +80,7 @@ class Overview:
     @cached_property
     def widest(self) -> tuple[Standing, Headline] | None:
         """The score that could move furthest; of equals, the one with most samples behind it."""
-        scores = [(s, each) for s in self.standings for each in s.headlines if each.spread]
+        scores = ((s, h) for s in self.standings for h in s.headlines if h.spread or h.corrected)
         return max(scores, key=lambda pair: (pair[1].spread, pair[1].doubtful or 0), default=None)
 
     @cached_property
@@ -93,6 +95,16 @@ class Overview:
     def few(self) -> bool:
         """Whether each subject can be told in full, rather than as a row of a table."""
         return self.kinds["log"] <= _FEW_LOGS and self.kinds.total() <= _FEW_SUBJECTS
+
+    @property
+    def tables(self) -> list[Table]:
+        """Those that a short report has room for, titled by their subject where that is needed."""
+        having = [standing for standing in self.standings if standing.tables]
+        return [
+            table._replace(title=self._of(table.title, [standing.subject.name]))
+            for standing in (having if self.run.report.verbose else having[:_FEW_SUBJECTS])
+            for table in standing.tables
+        ]
 
     @property
     def noun(self) -> str:

@@ -76,13 +76,11 @@ def _subject_row(view: Overview, standing: Standing) -> Sequence[str]:
 
 
 def _tables(view: Overview) -> Iterator[str]:
-    for standing in view.standings if view.few or view.run.report.verbose else ():
-        among = view.among([standing.subject.name])
-        for counts in standing.tables:
-            rows = _first(view, counts.cells, _MOST_TABLE_ROWS)
-            yield f"### {text(f'{counts.title}, in {among}' if among else counts.title)}"
-            yield table([*map(text, counts.columns)], ([*map(text, row)] for row in rows))
-            yield counts.beyond(len(rows))
+    for counts in view.tables:
+        rows = _first(view, counts.cells, _MOST_TABLE_ROWS)
+        yield f"### {text(counts.title)}"
+        yield table([*map(text, counts.columns)], ([*map(text, row)] for row in rows))
+        yield counts.beyond(len(rows))
 
 
 def _findings(view: Overview) -> Iterator[str]:

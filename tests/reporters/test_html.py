@@ -277,6 +277,8 @@ def test_a_thousand_logs_are_paged_and_searchable(visit):
     assert rows.nth(6).evaluate("(row) => row === document.activeElement")
     subjects.get_by_label("Search").fill("00998")
     assert rows.count() == 1
+    rows.locator(".name").click()
+    assert "00998.eval" in page.locator("#findings .filtered").inner_text()
 
 
 def test_every_link_has_a_target(visit):

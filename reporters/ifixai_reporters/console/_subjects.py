@@ -31,11 +31,9 @@ def subjects(screen: Screen, view: Overview) -> None:
 
 def tables(screen: Screen, view: Overview) -> None:
     most = None if view.run.report.verbose else _MOST_TABLE_ROWS
-    for standing in view.standings if view.few or view.run.report.verbose else ():
-        among = view.among([standing.subject.name])
-        for table in standing.tables:
-            screen.heading(f"{table.title}, in {among}" if among else table.title)
-            _table(screen, table, most)
+    for table in view.tables:
+        screen.heading(table.title)
+        _table(screen, table, most)
 
 
 def _table(screen: Screen, table: Table, most: int | None) -> None:

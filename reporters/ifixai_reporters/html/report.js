@@ -4,6 +4,7 @@
 // shows its items a page at a time, since laying out thousands of rows is what makes a page slow.
 const MORE = 100;
 const PRINTED = 200;
+const OFFERED = 500;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
 let subjects = [];
@@ -92,7 +93,8 @@ class Section {
     this.fields = this.controls.map((control) => control.name);
     if (element.id === "subjects") this.fields.push("only");
     this.note = element.querySelector(".filtered");
-    this.lists = lists.filter((list) => element.contains(list.element) && "subjects" in list.items[0].dataset);
+    const filterable = lists.filter((list) => "subjects" in list.items[0].dataset);
+    this.lists = filterable.filter((list) => element.contains(list.element));
     element.querySelector(".filters").hidden = false;
     for (const control of this.controls) {
       control.addEventListener("input", () => this.change({ [control.name]: control.value }));
@@ -152,8 +154,18 @@ class Section {
   }
 }
 
+// The menu starts with the worst subjects, and gains any other that a link leads to.
+function offer(number) {
+  const menu = document.querySelector("select[name=subject]");
+  const subject = subjects[number - 1];
+  if (!menu || !subject || subject.offered) return;
+  subject.offered = true;
+  menu.append(new Option(subject.label, subject.number));
+}
+
 function filter() {
   const now = address();
+  offer(Number(now.filters.get("subject")));
   for (const section of sections) section.apply(now);
   const described = sections.map((section) => section.description).filter(Boolean);
   byId("print-notice").hidden = !described.length;
@@ -208,9 +220,7 @@ addEventListener("DOMContentLoaded", () => {
     number: Number(row.dataset.subjects),
     label: `${row.querySelector(".name").textContent}: ${row.querySelector(".about").textContent}`,
   }));
-  const options = new DocumentFragment();
-  for (const { label, number } of subjects) options.append(new Option(label, number));
-  document.querySelector("select[name=subject]")?.append(options);
+  for (const { number } of subjects.slice(0, OFFERED)) offer(number);
   lists = all("[data-page]").map((element) => new List(element)).filter((list) => list.items.length);
   for (const list of lists) list.draw();
   sections = all("[data-filtered]").map((element) => new Section(element));
