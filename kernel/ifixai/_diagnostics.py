@@ -11,12 +11,12 @@ LEVELS: tuple[Level, ...] = ("debug", "info", "warning", "error")
 
 
 @dataclass(slots=True)
-class _Settings:
+class Settings:
     level: Level = "warning"
     as_json: bool = False
 
 
-settings = _Settings()
+settings = Settings()
 
 
 def configure(level: Level, as_json: bool) -> None:

@@ -59,14 +59,6 @@ def load(group: str, name: str) -> Any:
         raise PluginError(f"{label(group, name)} failed to load: {describe_error(error)}") from None
 
 
-def for_address(group: str, address: str) -> Any:
-    """The plugin that is named after an address's scheme, or else the first that came with us."""
-    installed, ours = names(group), origin("providers", "default")
-    scheme = address.partition("://")[0].lower()
-    bundled = (name for name in installed if origin(group, name) == ours)
-    return load(group, scheme if scheme in installed else next(bundled, scheme))
-
-
 class Group(Mapping[str, Any]):
     def __init__(self, group: str) -> None:
         self._group, self._names = group, sorted(names(group))

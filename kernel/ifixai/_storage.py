@@ -103,6 +103,9 @@ def walk(folder: str) -> Iterator[Listed | OSError]:
 
 
 def _storage(url: str) -> Any:
-    from ifixai import _plugins  # Here, to keep `import ifixai` cheap.
+    """The plugin that is named after the URL's scheme, or else the one that came with us."""
+    from ifixai._plugins import load, names, origin  # Here, to keep `import ifixai` cheap.
 
-    return _plugins.for_address("storage", url)
+    installed, scheme = names("storage"), url.partition("://")[0].lower()
+    bundled = (n for n in installed if origin("storage", n) == origin("providers", "default"))
+    return load("storage", scheme if scheme in installed else next(bundled, scheme))

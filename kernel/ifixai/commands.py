@@ -15,7 +15,7 @@ from ifixai._pipeline.replay import replay
 from ifixai._pipeline.resume import reporting_on_record, resume
 from ifixai._pipeline.runs import sign_run, start
 from ifixai._pipeline.selection import known_ids
-from ifixai._pipeline.workers import Means
+from ifixai._pipeline.workers import Means, Workload
 from ifixai._plugins import PluginError, origin
 from ifixai._text import describe_error
 
@@ -26,6 +26,7 @@ __all__ = [
     "PluginError",
     "Preview",
     "Request",
+    "Workload",
     "add_provider_flags",
     "declared_options",
     "describe_error",

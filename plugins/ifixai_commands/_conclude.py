@@ -7,15 +7,18 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ifixai import ERROR, Framework, ReportOptions, Stop, UsageError, read_run
 from ifixai.commands import Exit, Means, say
 from ifixai.manifest import FILE_NAME, BrokenRule
 from ifixai_commands._exit import FAIL_ON, exit_code
+from ifixai_commands._progress import Progress
 from ifixai_commands._reports import Report, add_report_flags, write_reports
+from ifixai_commands._workers import open_executor
 
 _RUNS_FOLDER = Path("ifixai-runs")
 _MOST_JOBS = 1024
@@ -67,14 +70,16 @@ def out_folder(arguments: argparse.Namespace) -> Path:
     return Path(arguments.out or _RUNS_FOLDER / fresh)
 
 
-def means_from(arguments: argparse.Namespace) -> Means:
-    if arguments.jobs and arguments.scheduler:
+def _means(arguments: argparse.Namespace, progress: Progress) -> Means:
+    jobs, scheduler = getattr(arguments, "jobs", 1), getattr(arguments, "scheduler", None)
+    if jobs and scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
-    return Means(arguments.key, arguments.jobs, arguments.scheduler, arguments.time_limit)
+    executor = partial(open_executor, jobs, scheduler)
+    return Means(arguments.key, executor, arguments.time_limit, progress.note)
 
 
 def conclude(
-    work: Callable[[], None],
+    work: Callable[[Means], None],
     folder: Path,
     reports: Sequence[Report],
     arguments: argparse.Namespace,
@@ -83,8 +88,9 @@ def conclude(
     """Do the work, then report from what the manifest says, never from memory."""
     stopped, quoted = None, shlex.quote(str(folder))
     try:
-        with redirect_stdout(sys.stderr):  # A plugin's print must not land in a report.
-            work()
+        # A plugin's print must not land in a report.
+        with redirect_stdout(sys.stderr), closing(Progress()) as progress:
+            work(_means(arguments, progress))
     except Stop as stop:
         if not (folder / FILE_NAME).exists():
             raise

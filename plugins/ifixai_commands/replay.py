@@ -12,7 +12,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from ifixai.commands import Means, replay
+from ifixai.commands import replay
 from ifixai_commands._conclude import add_out_flag, add_shared_flags, conclude, out_folder
 from ifixai_commands._reports import load_mappings, parse_reports
 
@@ -28,7 +28,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     folder = out_folder(arguments)
-    work = partial(
-        replay, arguments.run, folder, Means(arguments.key, time_limit=arguments.time_limit)
-    )
+    work = partial(replay, arguments.run, folder)
     return conclude(work, folder, reports, arguments, mappings)

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from ifixai.commands import add_provider_flags, provider_options, reporting_on_record, resume
-from ifixai_commands._conclude import add_shared_flags, add_worker_flags, conclude, means_from
+from ifixai_commands._conclude import add_shared_flags, add_worker_flags, conclude
 from ifixai_commands._reports import load_mappings, parse_reports
 
 GROUP = "signed runs"
@@ -32,5 +32,5 @@ def main(arguments: argparse.Namespace) -> int:
         setattr(arguments, flag, getattr(arguments, flag, None) or value)
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     tuning = provider_options(arguments)
-    work = partial(resume, arguments.run, tuning, means_from(arguments))
+    work = partial(resume, arguments.run, tuning)
     return conclude(work, arguments.run, reports, arguments, mappings)

@@ -26,7 +26,6 @@ from ifixai_commands._conclude import (
     add_shared_flags,
     add_worker_flags,
     conclude,
-    means_from,
     out_folder,
 )
 from ifixai_commands._reports import load_mappings, parse_reports
@@ -89,7 +88,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.dry_run:
         return _show(preview(request), targets)
     folder = out_folder(arguments)
-    work = partial(start, request, folder, means_from(arguments))
+    work = partial(start, request, folder)
     return conclude(work, folder, reports, arguments)
 
 

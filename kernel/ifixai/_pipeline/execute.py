@@ -18,7 +18,7 @@ from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
 from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.targets import Target
 from ifixai._pipeline.waivers import waiver_for
-from ifixai._pipeline.workers import Workers
+from ifixai._pipeline.workers import Workers, batches
 from ifixai._providers import provider_or_none
 from ifixai._reserved import PLUGINS
 from ifixai._roles import Executor, Provider
@@ -49,8 +49,7 @@ class Execution:
         # Stretches of targets keep the plan's order, so no order depends on the workers.
         for is_sent, targets in groupby(todo, self._is_sent_whole):
             if is_sent and self.workers.executor:
-                batches = self.workers.batches(list(targets), len(self.plan.targets))
-                self._send(batches, self.workers.executor)
+                self._send(batches(list(targets), len(self.plan.targets)), self.workers.executor)
             else:
                 for target in targets:
                     examine(self._job(target), self.record, services)
@@ -104,8 +103,8 @@ class Execution:
             packed=len(self.plan.targets) > _MOST_UNPACKED,
         )
 
-    def _send(self, batches: Iterable[list[Target]], executor: Executor) -> None:
-        ours, theirs = tee(list(map(self._job, batch)) for batch in batches)
+    def _send(self, groups: Iterable[list[Target]], executor: Executor) -> None:
+        ours, theirs = tee(list(map(self._job, batch)) for batch in groups)
         answers = executor.map(examine_in_worker, theirs)
         for jobs in ours:
             try:

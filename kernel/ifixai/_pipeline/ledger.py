@@ -1,9 +1,8 @@
 """A run folder while it is being written: from its first record to the seal, or to a stop."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,18 +13,17 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.plan import Plan
-from ifixai._pipeline.progress import Progress
-from ifixai._pipeline.workers import Workers
+from ifixai._pipeline.workers import Means, Workers
 from ifixai._record import Record
 from ifixai._text import without_secrets
 
 
 @contextmanager
 def new_ledger(
-    first: Callable[[], tuple[Any, Any]], folder: Path, key_file: Path | None
+    first: Callable[[], tuple[Any, Any]], folder: Path, means: Means
 ) -> Iterator["Ledger"]:
     """`first` gives the body and the blobs of the first record."""
-    key, file = keys.signing_key(key_file), folder / manifest.FILE_NAME
+    key, file = keys.signing_key(means.key), folder / manifest.FILE_NAME
     taken = UsageError(
         f"{folder} holds a run already. Name another folder, or finish it with `ifixai resume`."
     )
@@ -33,7 +31,7 @@ def new_ledger(
         raise taken
     attributes = folder / ".gitattributes"
     litter = [file] if os.path.lexists(attributes) else [file, attributes]
-    with open_ledger(folder, key) as ledger:
+    with open_ledger(folder, key, [means.on_record]) as ledger:
         if ledger.writer.records:  # Another process has made a whole run since we looked.
             raise taken
         try:
@@ -69,7 +67,6 @@ class Ledger:
         self.listeners = [self.journal.note, *listeners]
         self.writer = manifest.Writer(folder, key, self._tell)
         self.read_blob = partial(manifest.read_blob, folder)
-        self._counts: Counter[str] = Counter()
 
     def start(self, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
         with self._stopping_on_disk_faults():
@@ -89,9 +86,7 @@ class Ledger:
         calls.sync = self._sync
         try:
             execution = Execution(plan, self.journal, self.append, self.read_blob, calls, workers)
-            with closing(Progress(plan, self._counts)) as progress:
-                self.listeners.append(progress.note)
-                execution.run()
+            execution.run()
             if before_seal:
                 before_seal(execution)
         except Stop as stop:
@@ -110,10 +105,8 @@ class Ledger:
             self.writer.seal(self.journal.status().value)
 
     def append(self, type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
-        try:
+        with self._stopping_on_disk_faults():
             self.writer.append(type, body, blobs)
-        except OSError as error:
-            raise self._disk_fault(error) from None
 
     def discard(self, litter: Sequence[Path]) -> None:
         folder, start = self.writer.folder, self.journal.start
@@ -130,7 +123,6 @@ class Ledger:
             self.writer.sync()
 
     def _tell(self, record: Record) -> None:
-        self._counts[record.type] += 1
         for listener in self.listeners:
             listener(record)
 
@@ -139,7 +131,4 @@ class Ledger:
         try:
             yield
         except OSError as error:
-            raise self._disk_fault(error) from None
-
-    def _disk_fault(self, error: OSError) -> Stop:
-        return Stop(f"Cannot write to {self.writer.folder}: {error.strerror}.")
+            raise Stop(f"Cannot write to {self.writer.folder}: {error.strerror}.") from None

@@ -88,9 +88,12 @@ class Plan:
 
     def to_record(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The body and the blobs of the run record."""
+        from ifixai._pipeline.estimate import expected_calls
+
         body: dict[str, Any] = {
             "targets": self.typed,
             "planned": len(self.targets),
+            "expected_calls": sum(expected for expected, _ in expected_calls(self).values()),
             "options": self.options,
             "plugins": self.plugins,
             "inspections": self.each,

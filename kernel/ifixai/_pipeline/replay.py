@@ -69,7 +69,7 @@ def replay(source: Path, folder: Path, means: Means) -> None:
         plugins=_plugins.census(),
         replays=outcome.head,
     )
-    with new_ledger(plan.to_record, folder, means.key) as ledger, time_limit(means.time_limit):
+    with new_ledger(plan.to_record, folder, means) as ledger, time_limit(means.time_limit):
         ledger.listeners.append(replayed.note)
         # Workers cannot answer from the record, so with them a replay could send a request.
         ledger.finish(plan, calls, Workers(), partial(_compare, recorded, replayed))

@@ -34,7 +34,8 @@ def reporting_on_record(folder: Path, key_file: Path | None) -> Mapping[str, Any
 def resume(folder: Path, tuning: Options, means: Means) -> None:
     """Go on to the seal, with new values for the options that change no result."""
     calls, recorded = CallBook(), _Digests()
-    with open_ledger(folder, keys.signing_key(means.key), [calls.note, recorded.note]) as ledger:
+    listeners = [calls.note, recorded.note, means.on_record]
+    with open_ledger(folder, keys.signing_key(means.key), listeners) as ledger:
         if ledger.writer.sealed:
             raise UsageError(f"{folder} is finished and sealed. `ifixai report` shows it.")
         plan = plan_on_record(ledger.journal.start, ledger.read_blob)
@@ -44,7 +45,7 @@ def resume(folder: Path, tuning: Options, means: Means) -> None:
         _require_same_subjects(plan, recorded)
         plan = replace(plan, options={**_carried_over(plan), **tuning})
         calls.read_blob = ledger.read_blob
-        with start_workers(plan, means, key_in_memory=True) as workers:
+        with start_workers(plan.targets, means, may_fork=False) as workers:
             ledger.resume()
             ledger.finish(plan, calls, workers)
 

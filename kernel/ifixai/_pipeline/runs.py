@@ -45,8 +45,8 @@ def start(request: Request, folder: Path, means: Means) -> None:
 
     plan = make_plan(request)
     with (
-        start_workers(plan, means, key_in_memory=False) as workers,
-        new_ledger(plan.to_record, folder, means.key) as ledger,
+        start_workers(plan.targets, means, may_fork=True) as workers,
+        new_ledger(plan.to_record, folder, means) as ledger,
     ):
         ledger.finish(plan, CallBook(), workers)
 
@@ -76,7 +76,7 @@ def sign_run(
         "plugins": _plugins.census(),
         "catalogue": {each.entry.id: _stored.store_entry(each.entry) for each in outcomes},
     }
-    with new_ledger(lambda: (body, {}), folder, key) as ledger:
+    with new_ledger(lambda: (body, {}), folder, Means(key)) as ledger:
         for each in subjects:
             known = {"sha256": each.sha256, "details": dict(each.details), "files": each.files}
             named = {"name": each.name, "kind": each.kind, "inspections": []}

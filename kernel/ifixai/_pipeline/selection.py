@@ -40,7 +40,7 @@ def choose(
             raise UsageError(f"{matching[0].id} runs only with {flag}.")
 
     def is_among(id: str, words: Sequence[str]) -> bool:
-        follows = getattr(inspections[id], "follows", None) or id
+        follows = inspections[id].follows or id
         return id.startswith(tuple(words)) or follows.startswith(tuple(words))
 
     chosen = {id for id in usable if is_among(id, select or [""]) and not is_among(id, ignore)}

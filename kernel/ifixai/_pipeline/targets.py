@@ -97,11 +97,5 @@ class Target(NamedTuple):
             raise Unreadable(f"There is no {missing[0]}. It holds {known}.")
 
 
-def expand(text: str) -> list[Target]:
-    from ifixai._pipeline.expand import expand_all
-
-    return expand_all([text])
-
-
 def providers_of(targets: Iterable[Target]) -> list[Provider]:
     return list(filter(None, map(provider_or_none, dict.fromkeys(t.provider for t in targets))))

@@ -4,28 +4,25 @@ import sys
 import time
 from typing import Any
 
-from ifixai._pipeline.estimate import expected_calls
-from ifixai._pipeline.plan import Plan
-from ifixai._record import Record
+from ifixai.manifest import Record
 
 _QUIET_SECONDS = 0.5
 
 
 class Progress:
-    """Counts outside calls where the plan expects any, and otherwise subjects."""
+    """Counts outside calls where the plan expects any, and otherwise targets."""
 
-    def __init__(self, plan: Plan, already: dict[str, int]) -> None:
+    def __init__(self) -> None:
         self._bar: Any = None
         self._counted: tuple[str, ...] = ()
-        if not sys.stderr.isatty():
-            return
-        calls = sum(expected for expected, _ in expected_calls(plan).values())
-        self._counted = ("call", "failed_call") if calls else ("subject", "skipped", "finished")
-        self._total, self._unit = (calls, " requests") if calls else (len(plan.targets), " files")
-        self._count = sum(already.get(type, 0) for type in self._counted)
+        self._count = 0
         self._started = time.monotonic()
 
     def note(self, record: Record) -> None:
+        if record.type == "run" and sys.stderr.isatty():
+            calls, files = record.body.get("expected_calls"), record.body.get("planned", 0)
+            self._counted = ("call", "failed_call") if calls else ("subject", "skipped", "finished")
+            self._total, self._unit = (calls, " requests") if calls else (files, " files")
         if record.type not in self._counted or "target" in record.body:
             return
         self._count += 1

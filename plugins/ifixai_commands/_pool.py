@@ -12,18 +12,15 @@ from multiprocessing import get_context, parent_process
 from threading import Thread, active_count
 from typing import Any, TypeVar
 
-from ifixai import _diagnostics
-from ifixai._pipeline import watchdog
-
 T = TypeVar("T")
 
 _JOBS_AHEAD_PER_WORKER = 8
 
 
 class LocalPool:
-    def __init__(self, workers: int, time_limit: float) -> None:
-        self._workers, self._time_limit = workers, time_limit
-        self._processes: ProcessPoolExecutor | None = None
+    def __init__(self, processes: int, prepare: Callable[[], None]) -> None:
+        self.processes, self._prepare = processes, prepare
+        self._pool: ProcessPoolExecutor | None = None
 
     def fork_now(self) -> None:
         """Save the workers their imports. A fork copies memory, so call this before a key is read.
@@ -31,8 +28,8 @@ class LocalPool:
         Where forking is unsafe, and after a worker has died, workers are spawned on demand.
         """
         if sys.platform == "linux" and active_count() == 1:
-            self._processes = self._start("fork")
-            self._processes.submit(int)  # The first job starts them all.
+            self._pool = self._start("fork")
+            self._pool.submit(int)  # The first job starts them all.
 
     def map(self, function: Callable[[Any], T], jobs: Iterable[Any]) -> Iterator[T | Exception]:
         """The first jobs start at once, so the caller may do other work before it collects."""
@@ -40,7 +37,7 @@ class LocalPool:
         running: deque[tuple[Any, Future[T]]] = deque()
 
         def top_up() -> None:
-            room = self._workers * _JOBS_AHEAD_PER_WORKER - len(running)
+            room = self.processes * _JOBS_AHEAD_PER_WORKER - len(running)
             running.extend((job, self._submit(function, job)) for job in islice(waiting, room))
 
         def collect() -> Iterator[T | Exception]:
@@ -61,9 +58,9 @@ class LocalPool:
         return collect()
 
     def close(self) -> None:
-        if self._processes:
-            self._processes.shutdown(cancel_futures=True)
-            self._processes = None
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
 
     def _retry_alone(
         self, function: Callable[[Any], T], job: Any, lost: Future[T]
@@ -78,17 +75,18 @@ class LocalPool:
         return ChildProcessError("the process died twice on this job; it may be out of memory")
 
     def _submit(self, function: Callable[[Any], T], job: Any) -> Future[T]:
-        self._processes = self._processes or self._start("spawn")
+        self._pool = self._pool or self._start("spawn")
         try:
-            return self._processes.submit(function, job)
+            return self._pool.submit(function, job)
         except BrokenProcessPool as error:
             failed: Future[T] = Future()
             failed.set_exception(error)
             return failed
 
     def _start(self, method: str) -> ProcessPoolExecutor:
-        settings = (_diagnostics.settings.level, _diagnostics.settings.as_json, self._time_limit)
-        return ProcessPoolExecutor(self._workers, get_context(method), _start_worker, settings)
+        return ProcessPoolExecutor(
+            self.processes, get_context(method), _start_worker, (self._prepare,)
+        )
 
 
 def _outcome(future: Future[T]) -> T | Exception:
@@ -98,10 +96,8 @@ def _outcome(future: Future[T]) -> T | Exception:
         return error
 
 
-def _start_worker(level: _diagnostics.Level, as_json: bool, time_limit: float) -> None:
-    if time_limit:
-        watchdog.arm(time_limit)
-    _diagnostics.configure(level, as_json)
+def _start_worker(prepare: Callable[[], None]) -> None:
+    prepare()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and in silence.
     sys.stdout = sys.stderr  # A plugin's print must not land in a report.
     Thread(target=_end_with_parent, daemon=True).start()
