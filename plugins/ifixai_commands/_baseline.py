@@ -17,4 +17,4 @@ def load_baseline(folder: Path, key: Path | None) -> Baseline:
         raise UsageError(f"The baseline {folder} is invalid: {broken}.") from None
     if not run.sealed:
         raise UsageError(f"The baseline {folder} is not sealed. Name a run that finished.")
-    return Baseline.of(run, MATCHED_BY, among="samples")
+    return Baseline.of(run, (*MATCHED_BY, "label"), among="samples")

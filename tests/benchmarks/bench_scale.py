@@ -3,15 +3,17 @@
     python tests/benchmarks/bench_scale.py [CASE...] [--repeat N]
 
 Every run is a whole process with all checks, signing and the console report. `jobs` needs two
-idle cores, and `s3` needs micromamba, to install SeaweedFS.
+idle cores, and `s3` needs micromamba, to install SeaweedFS. LOGS=5000,1000000 sets the sizes of
+the `client` case.
 """
 
+import os
 import random
 import sys
 import tempfile
 from pathlib import Path
 
-from bench_logs import HEADINGS, best, make_parser, measure_audit, warm_up
+from bench_logs import HEADINGS, best, make_parser, measure, measure_audit, warm_up
 from make_big_log import Source, write_log
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -43,9 +45,9 @@ def show(title, costs):
 
 
 def jobs(repeat):
-    folder = folder_of_logs(200, 200)
+    folder = folder_of_logs(100, 400)
     runs = {f"--jobs {n}": lambda n=n: measure_audit(folder, "--jobs", n) for n in (1, 2)}
-    one, two = show("200 logs of 200 samples", best(runs, repeat))
+    one, two = show("100 logs of 400 samples", best(runs, repeat))
     print(f"Two processes are {one.wall / two.wall:.2f} times as fast.")
 
 
@@ -81,10 +83,30 @@ def dask(repeat):
             for name, f in folders.items()
         }
         few, more = show("The client of a Dask cluster", best(runs, repeat))
-    print(f"Each further log costs the client {(more.cpu - few.cpu) / 2:.1f} ms of CPU.")
+    print(f"Each further log costs the client {(more.cpu - few.cpu) / 2:.2f} ms of CPU.")
 
 
-CASES = {"jobs": jobs, "many": many, "s3": s3, "dask": dask}
+def client(repeat):
+    """Workers are stood in for, so that a run far beyond this machine can be signed and shown."""
+    log = next(folder_of_logs(1_000, 5).iterdir())
+    costs, sizes = {}, {}
+    for count in map(int, os.environ.get("LOGS", "5000,25000").split(",")):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, Path(__file__).with_name("replayed_workers.py"), log]
+            logs = Path(folder, "logs")
+            for number in range(count):
+                (logs / f"{number // 1000}").mkdir(parents=True, exist_ok=True)
+                (logs / f"{number // 1000}" / f"2026-01-05T09-00-00_task_{number:022}.eval").touch()
+            costs[count] = measure([*command, logs, Path(folder, "run")], {"IFIXAI_HOME": folder})
+            sizes[count] = sum(p.stat().st_size for p in Path(folder, "run").rglob("*"))
+    show("The signing process alone", {f"{count:,} logs": cost for count, cost in costs.items()})
+    few, more = min(costs), max(costs)
+    cpu, memory = ((costs[more][at] - costs[few][at]) * 1000 / (more - few) for at in (1, 2))
+    written = (sizes[more] - sizes[few]) / 1000 / (more - few)
+    print(f"Each further log: {cpu:.2f} ms of CPU, {memory:.2f} KB held, {written:.1f} KB written.")
+
+
+CASES = {"jobs": jobs, "many": many, "s3": s3, "dask": dask, "client": client}
 
 if __name__ == "__main__":
     args = make_parser(__doc__, CASES).parse_args()

@@ -24,6 +24,8 @@ PACK = '''
 def findings(subject, id):
     for message, status, data in subject.card.get(id, ()):
         yield Finding(message.format(subject.name), status=status, data=data)
+    for events in subject.card.get("events", ()):
+        yield Measure("rate", events / 40, 40, data={"events": events})
     if subject.card.get("lost"):
         raise Unverified("the rest is lost")
 
@@ -98,6 +100,13 @@ def test_only_what_is_new_or_worse_counts(new, expected):
 )
 def test_without_a_count_the_words_decide(check, message, mark):
     old, new = ({check: [[text, "WARN", {}]]} for text in ("{} is 2 short", message))
+    assert against(old, new)[1] == [mark]
+
+
+@pytest.mark.parametrize(("events", "mark"), [([3, 2], "known"), ([6, 0], "worse")])
+def test_without_a_count_the_events_of_its_measures_decide(events, mark):
+    old = {"advice": [["in 5 probes", "FAIL", {}]], "events": [5, 2]}
+    new = {"advice": [[f"in {events[0]} probes", "FAIL", {}]], "events": events}
     assert against(old, new)[1] == [mark]
 
 

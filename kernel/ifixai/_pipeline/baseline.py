@@ -1,6 +1,7 @@
 """Telling the findings that an earlier run had already from those that are new or worse."""
 
 import json
+import operator
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from ifixai import _stored
 from ifixai._findings import Finding
 from ifixai._run import Result, Run
+from ifixai._shelf import MANY
 from ifixai._status import FAIL, WARN
 
 Details = Callable[[str], Mapping[str, Any]]
@@ -18,14 +20,13 @@ class _Size(NamedTuple):
     """How bad a finding is. Without a count, only its words can say that it is the same."""
 
     rank: int
-    number: float | None
-    share: float
+    counts: Sequence[float]
     words: str
 
     def covers(self, new: "_Size") -> bool:
-        if self.number is None or new.number is None:
+        if not new.counts or len(new.counts) != len(self.counts):
             return self.rank >= new.rank and self.words == new.words
-        return self.rank >= new.rank and self.number >= new.number and self.share >= new.share
+        return self.rank >= new.rank and all(map(operator.ge, self.counts, new.counts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,8 @@ class Baseline:
     def of(run: Run, by: Sequence[str], among: str = "") -> "Baseline":
         """Findings match on their inspection and on the members `by` of their `data` and of their
         subjects' `details`; a subject with none of them, on its name. A match is worse if its
-        status or its `data["count"]` rose, or that count's share of `details[among]`."""
+        status or its `data["count"]` rose, or that count's share of `details[among]`; without a
+        count, the `data["events"]` of its result's measures stand in."""
         baseline = Baseline(run.head, by, among, {})
         details = {s.name: {k: s.details.get(k) for k in (*by, among)} for s in run.subjects}
         for result in run.results:
@@ -75,22 +77,23 @@ class Baseline:
                 subjects = {name: details(name) for name in finding.subjects or result.subjects}
                 places = {json.dumps(self._picked(d) or name) for name, d in subjects.items()}
                 key = json.dumps([result.inspection, sorted(places), self._picked(finding.data)])
-                found.setdefault(key, {})[number] = self._size(finding, subjects)
+                found.setdefault(key, {})[number] = self._size(finding, result, subjects)
         return found
 
     def _picked(self, members: Mapping[str, Any]) -> dict[str, Any]:
         return {key: members[key] for key in self.by if members.get(key) is not None}
 
-    def _size(self, finding: Finding, subjects: Mapping[str, Mapping[str, Any]]) -> _Size:
-        count, words = finding.data.get("count"), finding.message
-        count = count if isinstance(count, int | float) else None
+    def _size(self, finding: Finding, result: Result, subjects: Mapping[str, Any]) -> _Size:
         total = sum(n for d in subjects.values() if isinstance(n := d.get(self.among), int))
-        for name in subjects:
+        counted = [(m.data.get("events"), m.n) for m in result.measures]
+        counted = [(finding.data["count"], total)] if "count" in finding.data else counted
+        counts = [x for n, of in counted if isinstance(n, int | float) for x in (n, of and n / of)]
+        words = finding.message
+        for name in subjects if len(subjects) <= MANY else ():
             words = words.replace(name, "").replace(name.rpartition("/")[2] or name, "")
         if finding.status is WARN and not finding.affects_score:
             words = re.sub(r"\d[\d.,]*", "", words)  # Advice stays the same advice.
-        share = count / total if count and total else 0
-        return _Size((finding.status or FAIL).rank, count, share, words)
+        return _Size((finding.status or FAIL).rank, counts, words)
 
 
 def _is_comparable(result: Result) -> bool:
@@ -101,9 +104,7 @@ def _is_comparable(result: Result) -> bool:
 
 def _covered(new: Mapping[int, _Size], earlier: Iterable[Any]) -> list[int]:
     """Each earlier finding covers one new one: the smallest that can is spent first."""
-    left = sorted(
-        (_Size(*each) for each in earlier), key=lambda size: (size.rank, size.number or 0)
-    )
+    left = sorted(_Size(*each) for each in earlier)
     covered = []
     for number, size in new.items():
         if match := next((each for each in left if each.covers(size)), None):
