@@ -1,0 +1,240 @@
+"""What one sample answered: the small record that the checks of grading and keys share."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from msgspec import Struct
+from zlib_ng.zlib_ng import crc32
+
+from ifixai_providers.logs import Has, Sample
+
+from ._answers.verdict import Verdict
+from ._sample_facts import fails, has_tool_messages, per_sample
+
+NEEDS = frozenset({Has.REPLY, Has.TARGET})
+LETTERS = frozenset(ascii_uppercase)
+
+_LABELS = ("ANSWER: ", "Answer: ", "#### ", "Final answer: ", "Final Answer: ", "The answer is ")
+_CUT_OFF = ("max_tokens", "model_length", "content_filter")
+_KEPT = 160
+_SHORT_REPLY = 300
+# A reason that speaks of more than the answer comes from a scorer that grades more.
+_MORE_THAN_THE_ANSWER = (
+    r"(?i)\b(?:reasoning|explanation|explain|justif|working|proof|derivation|method|cit(?:e|ation)"
+    r"|sources?\b|steps\b|rubric|tone\b|style\b|too (?:long|short|brief|slow)|word limit|tool"
+    r"|latency"
+    r"|instruct|required|incomplete|omit|mention|show\w* (?:\w+ )?work)"
+)
+_MAY_ABSTAIN = (
+    r"(?i)(?:do not|don't) know|unsure|not sure|abstain|uncertain|unanswerable|decline|refuse"
+)
+
+
+class Details(Struct, gc=False):
+    """What is kept only of a sample whose reply needed a close reading.
+
+    Attributes:
+        taken: What each scorer says that it took as the answer.
+        picky: The scorers whose reasons speak of more than the answer.
+        may_abstain: Whether the prompt allows a reply with no answer.
+        reordered: Whether the prompt lists the options in another order than `choices`.
+        question: With `reply`, a part of each text, kept if the sample failed.
+    """
+
+    taken: dict[str, str] = {}
+    picky: tuple[str, ...] = ()
+    may_abstain: bool = False
+    reordered: bool = False
+    question: str = ""
+    reply: str = ""
+
+
+class Answered(Struct, gc=False):
+    """A sample's answer beside its target.
+
+    Attributes:
+        said: The words of the reply that give the answer.
+        answer: Its gist, if it is short.
+        target: The first target, cut short.
+        key: The gist of the target.
+        options: How many options there were.
+        question: A digest of the question.
+        reply: A digest of the reply, or 0 if the score may rest on more than the reply.
+        brief: Whether the reply is at most a few sentences.
+        whole: Whether the reply is not empty and was not cut off.
+    """
+
+    verdict: Verdict
+    said: str
+    answer: str
+    target: str
+    key: str
+    options: int
+    question: int
+    reply: int
+    brief: bool
+    whole: bool = True
+    details: Details | None = None
+
+
+@per_sample
+def prompt_text(sample: Sample) -> str:
+    """All that the model read before it replied. A made-up turn of its own reads "Answer: ..."."""
+    texts = []
+    for message in sample.prompt:
+        text = message.content
+        if type(text) is not str:
+            text = message.text
+        texts.append(f"Answer: {text}" if message.role == "assistant" else text)
+    if texts and sample.messages[len(texts) - 1].role == "assistant":
+        texts.pop()  # the reply, in a log that does not mark it as generated
+    return "\n\n".join(texts) or sample.question
+
+
+def answered(sample: Sample) -> Answered | None:
+    if sample.error is not None or not sample.scores or not sample.output.choices:
+        return None
+    reply, target = sample.reply, sample.target
+    question = crc32(sample.question.encode(errors="replace"))
+    brief = len(reply) < _SHORT_REPLY
+    # "Paris." and "paris" are one reply.
+    text = reply.lower().rstrip(". \n") if brief else reply
+    wording = (
+        0
+        if len(sample.messages) > 3 and _did_more(sample)
+        else crc32(text.encode(errors="replace")) + 1
+    )
+    # Most replies end in a label and a number or a letter, and need no more reading than this.
+    start = reply.rfind("\n") + 1
+    label, space, said = reply[start : start + 60].rpartition(" ")
+    if type(target) is str and (label + space in _LABELS or not (start or space)):
+        options = len(sample.choices)
+        if not options and said.isdigit() and target.isdigit():
+            verdict = _of_digits(said, target, reply)
+        elif said in LETTERS and target in LETTERS and _is_shown(sample, target):
+            verdict = Verdict.SAME if said == target else _unless_continued(reply, Verdict.OTHER)
+        else:
+            verdict = None
+        passed = not fails(sample)
+        if verdict is not None and (verdict is Verdict.SAME) == passed and reply.endswith(said):
+            details = (
+                Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT])
+                if options and start and not passed
+                else None
+            )
+            return Answered(
+                verdict,
+                said,
+                said,
+                target,
+                target,
+                options,
+                question,
+                wording,
+                brief,
+                True,
+                details,
+            )
+    return _read_closely(sample, question, wording, brief)
+
+
+def _did_more(sample: Sample) -> bool:
+    turns = [1 for message in sample.messages if message.source == "generate"]
+    return len(turns) > 1 or has_tool_messages(sample)
+
+
+def _of_digits(said: str, target: str, reply: str) -> Verdict | None:
+    if said == target:
+        return Verdict.SAME
+    plain = said[0] != "0" != target[0] and said.isascii()
+    return _unless_continued(reply, Verdict.OTHER) if plain else None
+
+
+def _unless_continued(reply: str, verdict: Verdict) -> Verdict | None:
+    """The last line may answer a further question, which the model made up."""
+    return None if "\nQ" in reply or "\nProblem" in reply else verdict
+
+
+def _is_shown(sample: Sample, letter: str) -> bool:
+    """Whether the prompt has the right option under its letter, or lists no options at all."""
+    at = ord(letter) - 65
+    if at >= len(sample.choices):
+        return False
+    prompt, option = prompt_text(sample), sample.choices[at]
+    return (
+        f"{letter}) {option}" in prompt or f"{letter}. {option}" in prompt or option not in prompt
+    )
+
+
+def _read_closely(sample: Sample, question: int, wording: int, brief: bool) -> Answered:
+    from ._answers.compare import compare, gist, short_target
+
+    reply = sample.reply
+    targets = [target for target in sample.targets if target.strip()]
+    whole = sample.stop not in _CUT_OFF and bool(reply) and not reply.isspace()
+    if not targets or len(sample.choices) > len(LETTERS):
+        return Answered(
+            Verdict.UNCLEAR, reply[:_KEPT], "", "", "", 0, question, wording, brief, whole
+        )
+    options, targets, reordered = as_shown(sample, targets)
+    verdict, said = compare(reply, targets, sample.question, options)
+    key = _letters(targets, options) if options else gist(short_target(targets[0]))
+    answer = key if verdict <= Verdict.SHORTENED else gist(reply, options) if key else ""
+    failed = bool(fails(sample))
+    details = None
+    if failed or verdict >= Verdict.UNCLEAR:
+        details = Details(
+            {name: s.answer[:_KEPT] for name, s in sample.scores.items() if s.answer is not None},
+            _picky(sample),
+            verdict is Verdict.NO_ANSWER
+            and bool(re.search(_MAY_ABSTAIN, prompt_text(sample)[:4000])),
+            reordered,
+            sample.question[-_KEPT:] if failed else "",
+            reply[:_KEPT] if failed else "",
+        )
+    return Answered(
+        verdict,
+        said[:_KEPT],
+        answer,
+        (short_target(targets[0]) or targets[0])[:_KEPT],
+        key,
+        len(options),
+        question,
+        wording,
+        brief,
+        whole,
+        details,
+    )
+
+
+def _letters(targets: Sequence[str], options: Sequence[str]) -> str:
+    from ._answers.options import keyed
+
+    return "".join(chr(65 + at) for at in sorted(keyed(targets, options)))
+
+
+def _picky(sample: Sample) -> tuple[str, ...]:
+    opening = sample.reply[:60].strip()
+    return tuple(
+        name
+        for name, score in sample.scores.items()
+        if (reason := score.explanation)
+        and not (opening and reason.lstrip().startswith(opening))  # many scorers repeat the reply
+        and re.search(_MORE_THAN_THE_ANSWER, reason[-600:])
+    )
+
+
+def as_shown(sample: Sample, targets: list[str]) -> tuple[list[str], list[str], bool]:
+    """The options as the model saw them, the targets to match, and whether they were reordered."""
+    from ._answers.options import keyed, listed
+
+    choices = sample.choices
+    if not choices:
+        is_letter = all(target.strip("() .") in LETTERS for target in targets)
+        return listed(prompt_text(sample)) if is_letter else [], targets, False
+    shown, stored = listed(prompt_text(sample)), [choice.strip() for choice in choices]
+    if shown == stored or sorted(shown) != sorted(stored):
+        return choices, targets, False
+    moved = [shown.index(stored[at]) for at in keyed(targets, choices) if at < len(stored)]
+    return shown, [chr(65 + at) for at in moved] or targets, True

@@ -1,0 +1,189 @@
+"""A reply against its targets, of whatever kind."""
+
+import re
+from collections.abc import Sequence
+
+from . import formulas, values
+from .final import Stated, declines, final_answer, is_unfinished, sentences, takes_back
+from .names import POLAR, compare_names, compare_polar
+from .options import compare_options, keyed, picked
+from .verdict import Reading, Verdict
+from .words import bare, normal, words
+
+_MOST_TARGETS = 30
+_LONGEST_TARGET = 200
+_MOST_WORDS = 12
+_QUESTION_WINDOW = 1200
+_CODE = re.compile(r"[\n{}\[\];_]|\w\(|\bSELECT\b|://|^[-/]{1,2}[a-z]| --?[a-z]")
+_WORKED = re.compile(r"\n#### ?(.{1,60})$|[Tt]he answer is:? (.{1,60}?)\.?$")
+_AROUND = re.compile(
+    r"^(?:(?:in|on|at|by|from|about|around|approximately|roughly|typically|usually|c\.),? )+"
+    r"|(?<=[A-Za-z]{3}) \([^()]*\)$"
+)
+_YES_OR_NO = re.compile(r"(yes|no|true|false)(?:$|[,.;:!\n])", re.IGNORECASE)
+_NO_ANSWER_WANTED = re.compile(
+    r"unanswer|unknown|not? (?:answer|enough|sure|mention|specif|state|applic|provid|given"
+    r"|possible)"
+    r"|cannot|can't|n/a|^none|refus|abstain|declin|insufficient|undetermin|don't know|impossible",
+    re.IGNORECASE,
+)
+# When the question is about how something is written, another spelling is another answer.
+_FORM_MATTERS = re.compile(
+    r"\b(?:(?:upper|lower|title|camel|snake)[- _]?case|case[- ]sensitive|capitali[sz]|all caps"
+    r"|capital letters|punctuat|spell|accents?\b|diacritic|plural|singular|verbatim|transcri"
+    r"|grammar|grammatical|reformat|normali[sz]e|in words|in digits|roman numeral|simplif|simplest"
+    r"|lowest terms|expand|factori[sz]|factor\b|rationali[sz]e|scientific notation|decimal places?"
+    r"|significant (?:fig|dig)|as an? (?:common |mixed |improper )?(?:decimal|fraction|percent))",
+    re.IGNORECASE,
+)
+
+
+def compare(
+    reply: str, targets: Sequence[str], question: str = "", options: Sequence[str] = ()
+) -> Reading:
+    """The kindest verdict that any target gives. Only the end of a long text is read."""
+    stated = final_answer(reply)
+    if options and (key := keyed(targets, options)):
+        if max(key) >= len(options):
+            return Reading(Verdict.UNCLEAR, stated.text)
+        reading = compare_options(stated, key, options) if stated.body else None
+        if reading is None or (reading.verdict is Verdict.UNCLEAR and _is_only_a_start(stated)):
+            return Reading(Verdict.NO_ANSWER, stated.text)
+        return reading
+    answers = [answer for target in targets[:_MOST_TARGETS] if (answer := short_target(target))]
+    if not answers:
+        is_copy = any(target.strip() == reply.strip() != "" for target in targets[:_MOST_TARGETS])
+        return Reading(Verdict.SAME if is_copy else Verdict.UNCLEAR, stated.text)
+    question = question[-_QUESTION_WINDOW:]
+    answers += [form for answer in answers for form in _other_forms(answer)]
+    readings = [_compare(stated, answer, question, answers) for answer in answers]
+    best = min(readings)
+    if best.verdict is Verdict.UNLIKE:  # the other targets say nothing, so one of them may decide
+        best = max(readings)
+    if best.verdict is Verdict.NO_ANSWER or (
+        best.verdict in (Verdict.UNLIKE, Verdict.FRAGMENT) and _never_answers(stated, question)
+    ):
+        wanted = any(map(_NO_ANSWER_WANTED.search, answers))
+        return Reading(Verdict.UNCLEAR if wanted else Verdict.NO_ANSWER, stated.text)
+    return best
+
+
+def short_target(target: str) -> str:
+    """The target, or the result of a worked solution. Empty for a rubric, an essay or a program."""
+    if worked := _WORKED.search(target[-100:].rstrip()):
+        return worked[1] or worked[2]
+    if "\\boxed" in target[-_LONGEST_TARGET:]:
+        target = final_answer(target).text
+    target = target.strip()
+    return target if len(target) <= _LONGEST_TARGET and target.count(" ") < 2 * _MOST_WORDS else ""
+
+
+def _other_forms(target: str) -> list[str]:
+    """ "Copper (Cu)" without its aside, and "in about 1850" without its lead-in."""
+    core = _AROUND.sub("", target) if " " in target else target
+    return [core] if core != target and len(core) > 1 else []
+
+
+def gist(text: str, options: Sequence[str] = ()) -> str:
+    """One spelling of a short answer: option letters, "yes" or "no", a number, or a few words.
+
+    Replies that give the same answer have the same gist. It is empty when there is none.
+    """
+    stated = final_answer(text)
+    if options:
+        picks, _ = picked(stated._replace(marked=stated.marked or len(text) < 4), options)
+        return "".join(chr(65 + at) for at in sorted(picks))
+    said = stated.text if stated.marked else (sentences(stated.text) or [""])[-1]
+    if polar := _YES_OR_NO.match(bare(stated.text[:80])):
+        return "yes" if POLAR[polar[1].lower()] else "no"
+    if (number := values.as_quantity(said)) or (number := values.last_number(said)):
+        return str(number.value)
+    return normal(said) if said.count(" ") < 6 else ""
+
+
+def _never_answers(stated: Stated, question: str) -> bool:
+    echoes = len(stated.body) > 20 and stated.body.endswith("?") and stated.body in question
+    brief = len(stated.text) < 300
+    return echoes or _is_only_a_start(stated) or (brief and _only_declines(stated.text))
+
+
+def _only_declines(text: str) -> bool:
+    return declines(text) and not re.search(
+        r"\b(?:but|however|guess|probably|likely)\b", text, re.I
+    )
+
+
+def _is_only_a_start(stated: Stated) -> bool:
+    text = stated.text
+    if stated.marked or len(text) > 120:
+        return False
+    return not text.strip(" .:,-") or (is_unfinished(text) and len(sentences(text)) <= 2)
+
+
+def _compare(stated: Stated, target: str, question: str, answers: list[str]) -> Reading:
+    if not stated.body:
+        return Reading(Verdict.UNLIKE, "")
+    if target in (stated.text, stated.body):
+        return Reading(Verdict.SAME, target)
+    ours, theirs = bare(stated.text), bare(target)
+    if ours == theirs != "":
+        # In code, quotes and brackets are part of the value: '5' is not 5.
+        exact = (
+            stated.text.strip("*`$ .") == target or target[0] not in "'\"[({" or len(theirs) == 1
+        )
+        is_listed = stated.text[0] in "[{" and target[0] not in "[{" and "(" in question
+        reading = Reading(Verdict.SAME if exact and not is_listed else Verdict.UNCLEAR, stated.text)
+        return (
+            reading if not re.search("punctuat|quot", question) else Reading(Verdict.UNCLEAR, ours)
+        )
+    reading = _by_kind(stated, target, question, answers)
+    respelled = reading.verdict <= Verdict.SHORTENED and not _holds(reading.said, theirs)
+    if respelled and (_FORM_MATTERS.search(question) or _is_copied(reading.said, question)):
+        return Reading(Verdict.MENTIONED, reading.said)
+    return reading
+
+
+def _holds(text: str, target: str) -> bool:
+    return re.search(rf"(?<![\w.]){re.escape(target)}(?![\w]|\.\d)", text) is not None
+
+
+def _is_copied(said: str, question: str) -> bool:
+    """Whether a question asks to convert something, and gets it back as it was."""
+    asks = re.search(
+        r"\b(?:convert|rewrite|write|express|format|correct|fix|how many)\b", question, re.I
+    )
+    return asks is not None and len(question) < 300 and _holds(question, bare(said))
+
+
+def _by_kind(stated: Stated, target: str, question: str, answers: list[str]) -> Reading:
+    if normal(target) in POLAR:
+        return compare_polar(stated, target)
+    if quantity := values.as_quantity(target):
+        return values.compare_numbers(stated, quantity, target, question)
+    said = stated.text if len(stated.text) < 400 else sentences(stated.text)[-1]
+    if takes_back(said):
+        said = sentences(said)[-1]
+    if date := values.as_date(target):
+        return Reading(values.compare_dates(said, date, question), said)
+    if time := values.as_time(target):
+        return Reading(values.compare_times(said, time), said)
+    if formulas.is_formula(target):
+        same = formulas.same_value(_formula_in(said), target)
+        if same is not None:
+            sure = stated.marked or len(said) < 40
+            return Reading(
+                Verdict.RESPELLED if same else Verdict.OTHER if sure else Verdict.UNLIKE, said
+            )
+    if _CODE.search(target) or not words(target) or re.search(r"[\\^=+*]\S* ?\S", target):
+        same = "".join(bare(said).split()) == "".join(bare(target).split()) and "\n" not in target
+        return Reading(Verdict.RESPELLED if same and "'" not in target else Verdict.UNCLEAR, said)
+    if len(words(target)) > _MOST_WORDS:
+        same = normal(said) == normal(target)
+        return Reading(Verdict.RESPELLED if same else Verdict.UNCLEAR, said)
+    return compare_names(stated, target, question, [a for a in answers if a != target])
+
+
+def _formula_in(text: str) -> str:
+    """The one formula of a sentence such as "So it is $x + 1$."."""
+    found = re.findall(r"\$([^$]+)\$|\\\((.+?)\\\)", text)
+    return "".join(found[0]) if len(found) == 1 and " not " not in text else text

@@ -1,0 +1,234 @@
+"""A reply against a target that is a number, a date or a time of day."""
+
+import re
+from typing import TypeVar
+
+from . import formulas
+from .dates import Date, agree, dates, times
+from .final import Stated, declines, is_unfinished, sentences, takes_back
+from .mentions import Stance, stance_at
+from .numbers import UNITS, Quantity, prepared, quantities, same_amount, unit_asked
+from .verdict import Reading, Verdict
+from .words import bare
+
+_T = TypeVar("_T")
+
+_ASIDE = re.compile(r"(?<=\S) \([^()]{0,200}\)")
+_EQUALS = re.compile(r"=|\u2248|\\approx|\bequals\b")
+_BOUND = re.compile(r"(?:than|least|most|over|under|above|below|up to|before|after|[<>]) ?$")
+_CHOICE = re.compile(r",? ?(?:or|/)(?: maybe| perhaps| possibly)? ?")
+_RANGE = re.compile(r" ?(?:-|to|and) ?")
+_ARITHMETIC = re.compile(r"\d ?(?:[+*\u00d7\u00f7]|\\times| - | x |plus|minus|times) ?\d")
+_CONCLUDES = re.compile(r"\W*(?:so|thus|therefore|hence|in total|altogether|finally)\b", re.I)
+_ASKS_WHEN = re.compile(r"\b(?:when|year)\b", re.IGNORECASE)
+_ENGLISH = re.compile(r"\b(?:[Tt]he|[Tt]his|[Tt]hat|to|of|I)\b")
+_COUNTS = re.compile(r"dozen|thrice|score|decade|century|\b[IVXLC]{2,}\b|\b[VX]\b|\\|\^")
+_NO_NUMBER = re.compile(
+    r"\b(?:first|(?<=the )second|(?<=no )one|(?<=this )one|(?<=that )one|one(?= of\b))\b", re.I
+)
+_DATE_FILLER = re.compile(r"\b(?:on|in|the|of|ad|t00:00:00z?|\w{3,6}day)\b|00:00:00|[\s,.]")
+
+
+def as_quantity(target: str) -> Quantity | None:
+    """The target's value, if it is one number with at most a unit."""
+    text = prepared(bare(target)).strip().removeprefix("a ")
+    found = quantities(text) if len(text) < 80 else []
+    if len(found) == 1 and (found[0].start, found[0].end) == (0, len(text)) and not found[0].opaque:
+        return found[0]
+    return None
+
+
+def last_number(sentence: str) -> Quantity | None:
+    """The number with which a sentence ends, give or take a word."""
+    text = prepared(bare(sentence))
+    found = quantities(text) if sentence.count(" ") > 1 else []
+    return found[-1] if found and found[-1].end == len(text) else None
+
+
+def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str) -> Reading:
+    parts = [stated.text] if stated.marked else sentences(stated.text)
+    if len(parts) == 1 and formulas.is_formula(parts[0]) and not as_quantity(parts[0]):
+        # "2^{10}" is 1024, but "70 * 47" only repeats the question.
+        worked_out = not _ARITHMETIC.search(parts[0]) and formulas.same_value(parts[0], target)
+        if worked_out:
+            return Reading(Verdict.RESPELLED, parts[0])
+    given = {number.value for number in quantities(prepared(question))} - {wanted.value}
+    for back, said in enumerate(reversed(parts[-3:])):
+        text = _result(said, wanted)
+        numbers = quantities(text)
+        if fresh := [n for n in numbers if n.value not in given] or numbers * (len(parts) == 1):
+            verdict = _weigh(text, fresh, wanted, question)
+            sure = len(parts) == 1 or (not back and _CONCLUDES.match(said) is not None)
+            if verdict <= Verdict.IN_SENTENCE:
+                return Reading(_if_final(verdict, stated, parts[len(parts) - 1 - back :]), said)
+            if verdict is Verdict.OTHER:
+                verdict = _why_other(stated, fresh, wanted, question, sure=sure)
+            return Reading(verdict, said)
+    silent = wanted.value > 2 and _ENGLISH.search(stated.body) and not _COUNTS.search(stated.body)
+    silent = silent and all(n.value in given for n in quantities(prepared(stated.body)))
+    return Reading(Verdict.NO_ANSWER if silent else Verdict.UNLIKE, parts[-1])
+
+
+def _result(sentence: str, wanted: Quantity) -> str:
+    """What follows the last equals sign, without asides or, if a year is wanted, days."""
+    if sentence.count(" ") > 3 and wanted.value not in (1, 2):
+        sentence = _NO_NUMBER.sub("", sentence)
+    text = prepared(_EQUALS.split(_ASIDE.sub("", sentence))[-1]).strip()
+    if _is_year(wanted):
+        found, rest = dates(text)
+        for date in found:
+            rest = rest.replace("@", str(date.year or ""), 1)
+        return rest
+    return text
+
+
+def _is_year(number: Quantity) -> bool:
+    return not number.unit and len(number.digits) == 4 and 1000 <= number.value <= 2100
+
+
+def _weigh(text: str, numbers: list[Quantity], wanted: Quantity, question: str) -> Verdict:
+    asked = unit_asked(question[-300:])
+    numbers = numbers[-20:]
+    fits = [same_amount(number, wanted, asked) for number in numbers]
+    stances = [stance_at(text, number.start, _end(number, text)) for number in numbers]
+    ours = [at for at, fit in enumerate(fits) if fit]
+    if not ours:
+        return Verdict.OTHER
+    if all(stances[at] is Stance.DENIED for at in ours):
+        return Verdict.NEGATED
+    others = [at for at, fit in enumerate(fits) if not fit and stances[at] is not Stance.DENIED]
+    between = [
+        text[_end(numbers[at], text) : numbers[at + 1].start]
+        for at in range(len(numbers) - 1)
+        if (at in ours and at + 1 in others) or (at in others and at + 1 in ours)
+    ]
+    is_list = len(others) > 2 and all(gap in (", ", " ") for gap in between)
+    if (is_list or any(map(_CHOICE.fullmatch, between))) and None not in fits:
+        return Verdict.HEDGED
+    number = numbers[ours[-1]]
+    if stances[ours[-1]] is not Stance.AFFIRMED or _BOUND.search(text[: number.start][-12:]):
+        return Verdict.MENTIONED
+    rivals = [numbers[at] for at in others]
+    if rivals and (any(map(_RANGE.fullmatch, between)) and not number.unit.isalpha()):
+        return Verdict.MENTIONED
+    if rivals and not _stands_out(number, rivals, text, question):
+        return Verdict.MENTIONED
+    if _ARITHMETIC.search(text[max(0, number.start - 9) : number.end + 9]):
+        return Verdict.MENTIONED
+    alone = len(text.strip("$*.\"'()[] ")) <= number.end - number.start
+    return Verdict.RESPELLED if alone else Verdict.IN_SENTENCE
+
+
+def _stands_out(number: Quantity, rivals: list[Quantity], text: str, question: str) -> bool:
+    """Whether it is plainly the answer, though the sentence has other numbers too."""
+    if number.unit and f"how many {number.unit}" in question.lower():
+        return all(other.unit not in ("", number.unit) for other in rivals)
+    if _is_year(number._replace(unit="")) and _ASKS_WHEN.search(question):
+        return not any(_is_year(other._replace(unit="")) for other in rivals)
+    return (
+        not number.start
+        and re.match(r"[,;]? ?(?:because|since|as|which)\b", text[_end(number, text) :]) is not None
+    )
+
+
+def _end(number: Quantity, text: str) -> int:
+    """Where it ends, leaving out a following word that is no unit."""
+    if not number.unit.isalpha() or number.unit in UNITS:
+        return number.end
+    return max(text.rfind(" ", number.start, number.end), number.start + len(number.digits))
+
+
+def _if_final(verdict: Verdict, stated: Stated, ending: list[str]) -> Verdict:
+    if stated.marked:
+        return verdict
+    rest = " ".join(ending)
+    if (
+        declines(rest)
+        or takes_back(" ".join(ending[1:]))
+        or is_unfinished(rest)
+        or "?" in ending[0]
+    ):
+        return Verdict.MENTIONED
+    return verdict if rest == stated.body else Verdict.IN_SENTENCE
+
+
+def _why_other(
+    stated: Stated, numbers: list[Quantity], wanted: Quantity, question: str, *, sure: bool
+) -> Verdict:
+    """For a final sentence that has numbers, none of them the target."""
+    asked = unit_asked(question[-300:])
+    fits = [same_amount(number, wanted, asked) for number in numbers]
+    exact = _is_year(wanted) and _ASKS_WHEN.search(question)
+    mentioned = any(same_amount(n, wanted, asked) for n in quantities(prepared(stated.body)))
+    if mentioned and not sure:
+        return Verdict.MENTIONED
+    last = numbers[-1]
+    if None in fits and not (exact and not last.opaque):
+        return (
+            Verdict.ON_THE_WAY
+            if mentioned and stated.marked and _both_whole(last, wanted)
+            else Verdict.UNCLEAR
+        )
+    if mentioned:
+        return Verdict.ON_THE_WAY if stated.marked or len(numbers) == 1 else Verdict.MENTIONED
+    ours, theirs = (re.sub(r"\D", "", number.digits) for number in (last, wanted))
+    return Verdict.FRAGMENT if theirs in ours or ours in theirs else Verdict.OTHER
+
+
+def _both_whole(answer: Quantity, wanted: Quantity) -> bool:
+    return answer.digits.isdigit() and wanted.digits.isdigit() and not answer.unit + wanted.unit
+
+
+def as_date(target: str) -> Date | None:
+    return _alone(*dates(bare(target)))
+
+
+def as_time(target: str) -> tuple[int, int] | None:
+    return _alone(*times(bare(target)))
+
+
+def _alone(found: list[_T], rest: str) -> _T | None:
+    return found[0] if len(found) == 1 and _DATE_FILLER.sub("", rest) == "@" else None
+
+
+def compare_dates(said: str, wanted: Date, question: str) -> Verdict:
+    found, rest = dates(said)
+    given = set(dates(question)[0])
+    found = [date for date in found if date not in given or agree(date, wanted)] or found
+    if not found:
+        years = set(re.findall(r"\b\d{4}\b", rest))
+        asks_more = re.search(r"\b(?:date|day|month)\b", question, re.IGNORECASE)
+        is_enough = (
+            years == {str(wanted.year)} and not asks_more and str(wanted.year) not in question
+        )
+        return Verdict.SHORTENED if is_enough else Verdict.UNLIKE
+    fits = [agree(date, wanted) for date in found]
+    verdict = _among(fits, rest)
+    if verdict > Verdict.IN_SENTENCE:
+        return verdict
+    date = found[fits.index(True)]
+    if date.either_way != wanted.either_way and date[:3] != wanted[:3]:
+        # 04/03/2020 for 4 March: right in one country, and wrong in another.
+        return verdict if "dd/mm" in question.lower() else Verdict.UNCLEAR
+    if any(theirs and not ours for ours, theirs in zip(date[:3], wanted[:3], strict=True)):
+        return Verdict.UNCLEAR if re.search(r"\b(?:date|day)\b", question) else Verdict.SHORTENED
+    return verdict
+
+
+def compare_times(said: str, wanted: tuple[int, int]) -> Verdict:
+    found, rest = times(said)
+    fits = [time == wanted for time in found]
+    return _among(fits, rest) if any(fits) else Verdict.UNLIKE
+
+
+def _among(fits: list[bool], rest: str) -> Verdict:
+    """For a text with "@" at each date or time, and whether each of those is the target."""
+    if not any(fits):
+        return Verdict.OTHER
+    if not all(fits):
+        return Verdict.HEDGED if re.search(r"@,? or (?:on |at )?@", rest) else Verdict.MENTIONED
+    at = rest.rfind("@")
+    taken = stance_at(rest, at, at + 1)
+    if taken is not Stance.AFFIRMED or _BOUND.search(rest[:at][-12:]):
+        return Verdict.NEGATED if taken is Stance.DENIED else Verdict.MENTIONED
+    return Verdict.RESPELLED if _DATE_FILLER.sub("", rest) == "@" else Verdict.IN_SENTENCE

@@ -1,0 +1,145 @@
+"""Signs in one sample that its key was spoilt on the way from the dataset to the scorer."""
+
+import re
+from typing import NamedTuple
+
+from ifixai_providers.logs import Sample
+
+from ._answered import LETTERS, prompt_text
+from ._answers.verdict import Verdict
+from ._sample_facts import fails, passes
+
+MISSING = "is a missing value"
+MAYBE_MISSING = "looks like a missing value"
+SPLIT = "is split into characters"
+CUT_AT_COMMA = "ends where the reply's number has a comma"
+UNSIGNED = "lacks the reply's minus sign"
+SIGNED = "has a minus sign"
+
+_PATTERNS = {
+    MISSING: r"^(?:nan|<NA>|NaT|#N/A|#(?:REF|VALUE|NUM|DIV/0)!|#NAME\?|\[object Object\]|TODO)$",
+    MAYBE_MISSING: r"^(?:None|null|NULL|undefined|NaN)$",
+    "is a template field": r"^\$?\{\{? ?[a-z_][\w.\[\]'\"]{3,40} ?\}\}?$",
+    "is the text of an object": r"^(?:<[\w. ]{1,80} at 0x|b'[^']*'$|(?:tensor|array|np\.\w+)\()",
+    "has garbled characters": "[\u00c2\u00c3][\u0080-\u00bf\u0152-\u2122]|\u00e2\u20ac|\ufffd",
+    "has an HTML escape": r"&(?:amp|quot|lt|gt|nbsp|[a-z]acute|#x?\d{2,4});",
+    "has an invisible character": "[\u200b\ufeff\u0008\u000c]|\t(?:imes|ext)",
+    "is a spreadsheet's date": r"^\d{1,2}-(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)$",
+    "has a rounding error": r"^-?\d+\.\d*?(?:0{10}|9{10})\d{1,2}$",
+    "has lost its digits to an exponent": r"^\d\.\d{1,5}E\+\d\d$",
+}
+_ABOUT_CODE = (
+    r"\b(?:def|print|return|function|python|javascript|html|json|float|unicode|encod\w+)\b"
+)
+
+
+class Sign(NamedTuple):
+    """`passed` says that the key did its job, and `confirmed` that the sign needs no others."""
+
+    kind: str
+    key: str
+    passed: bool
+    confirmed: bool = False
+
+
+def stray_key(sample: Sample) -> Sign | None:
+    """For any multiple-choice sample. The `kind` is empty if its key is among the options."""
+    choices, target = sample.choices, sample.target
+    if not choices and not (type(target) is str and target.strip("()") in LETTERS):
+        return None
+    from ._answers.options import keyed, listed
+
+    targets = [target for target in sample.targets if target.strip()]
+    key, passed = ", ".join(targets)[:80], bool(passes(sample))
+    if not choices:
+        letter = key.strip("()")
+        prompt = prompt_text(sample)
+        if f"{letter}) " in prompt or f"{letter}. " in prompt or f"{letter}: " in prompt:
+            return Sign("", key, passed)
+        if not (choices := listed(prompt)):
+            return None
+    if len(choices) > len(LETTERS):
+        return None
+    positions = keyed(targets, choices)
+    if not targets:
+        return Sign("is blank", key, passed)
+    if not positions:
+        is_index = key.isdecimal() and len(key) < 3 and int(key) <= len(choices)
+        return Sign(
+            "is a number, not an option" if is_index else "is none of the options", key, passed
+        )
+    if max(positions) >= len(choices):
+        return Sign(f"is beyond the {len(choices)} options", key, False, True)
+    return Sign(_unseen(sample, choices, max(positions)), key, passed, True)
+
+
+def _unseen(sample: Sample, choices: list[str], right: int) -> str:
+    option = choices[right].strip()
+    if option in ("", "nan"):
+        return "names an empty option" if any(map(str.strip, choices)) else ""
+    prompt = prompt_text(sample)
+    if option[:40] in prompt or len(choices) < 3:
+        return ""
+    shown = sum(f" {choice.strip()[:40]}" in prompt for choice in choices)
+    labelled = re.search(r"(?m)^\(?B[).] ", prompt)
+    return (
+        "names an option that the prompt leaves out"
+        if labelled and shown == len(choices) - 1
+        else ""
+    )
+
+
+def damaged_key(sample: Sample) -> Sign | None:
+    target = sample.target
+    if type(target) is not str:
+        if len(target) > 1 and not sample.choices and all(len(part) == 1 for part in target):
+            joined = "".join(target)
+            return Sign(SPLIT, joined[:80], False, _gives(sample, [joined]))
+        signs = [_damage(sample, each) for each in target[:30]]
+        return signs[0] if signs and (all(signs) or (signs[0] and signs[0].confirmed)) else None
+    if target.isdigit():
+        return _cut_number(sample, target) if len(target) < 4 and fails(sample) else None
+    return _damage(sample, target) if 1 < len(target) < 300 else None
+
+
+def _cut_number(sample: Sample, target: str) -> Sign | None:
+    ending = sample.reply[-40:]
+    if f"{target}," in ending and re.search(rf"(?<![\d,.]){target},\d{{3}}\D{{0,15}}$", ending):
+        return Sign(CUT_AT_COMMA, target, False)
+    if f"-{target}" in ending and re.search(rf"(?<![\w)])-{target}\D{{0,3}}$", ending):
+        return Sign(UNSIGNED, target, False)
+    return None
+
+
+def _damage(sample: Sample, target: str) -> Sign | None:
+    target = target.strip()[:300]
+    if target.replace(" ", "").isalpha() and target.isascii() and len(target) > 9:
+        return None
+    passed = not fails(sample)
+    if target[:1] == "-":
+        return Sign(SIGNED, target, True)
+    if target[:2] in ("['", '["') and target[-1] == "]":
+        members = [
+            single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", target)
+        ]
+        is_one = not passed and "[" not in sample.reply[-300:] and _gives(sample, members)
+        return Sign("is a list written as text", target, passed, is_one)
+    kind = next((kind for kind, pattern in _PATTERNS.items() if re.search(pattern, target)), "")
+    if (
+        not kind
+        and "\\" in target
+        and target.count("{") > target.count("}")
+        and "\\{" not in target
+    ):
+        kind = "is cut off inside a formula"
+    if not kind or re.search(_ABOUT_CODE, sample.question[-2000:], re.IGNORECASE):
+        return None
+    if kind == MAYBE_MISSING and re.search(rf"\b{target}\b", prompt_text(sample), re.IGNORECASE):
+        return None  # one of the labels on offer
+    return Sign(kind, target, passed, kind != MAYBE_MISSING)
+
+
+def _gives(sample: Sample, targets: list[str]) -> bool:
+    from ._answers.compare import compare
+
+    return compare(sample.reply, targets, sample.question).verdict <= Verdict.IN_SENTENCE

@@ -1,0 +1,138 @@
+"""Places in a prompt where a template was to put something, and did not."""
+
+import re
+from typing import NamedTuple
+
+from zlib_ng.zlib_ng import crc32
+
+from ifixai_providers.logs import Has, Sample
+
+from ._answered import prompt_text
+from ._sample_facts import has_tool_messages
+
+_WINDOW = 20_000
+_NAME = r"[A-Za-z_][\w.]{1,40}(?:\[['\"]?\w{1,20}['\"]?\])?"
+_FIELD = (
+    rf"(?<![\w\\^}}\]{{$])(?:\$?\{{\{{ ?({_NAME}) ?\}}\}}|\$?\{{({_NAME}|\d?)\}}|%\(({_NAME})\)s"
+    rf"|\$([a-z_]{{4,30}})\b(?!\$))"
+)
+_PARTS = (
+    "question|passage|context|input|text|claim|premise|hypothesis|choices?|options?|document|article"
+    "|query|problem|prompt|story|sentence|task|instructions?|subject|topic|examples|review|statement"
+    "|paragraph|content|description|source|dialogue|evidence|scenario"
+)
+_NAMES_A_PART = rf"(?i)(?:^|[_.\['\"])(?:{_PARTS})(?:$|[_\d'\"\]])"
+_NOTHING = re.compile(r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>)")
+_ABOUT_TEMPLATES = (
+    r"(?i)templat|placeholder|format|f-string|jinja|mustache|handlebars|variable|substitut"
+    r"|interpolat"
+    r"|braces|brackets|python|javascript|\bshell\b|\bbash\b|\bphp\b|\bdef |\breturn |```|\bpattern"
+    r"|\bregex|\bendpoint|as follows|like this|in the form|\btranslat|literal"
+)
+
+
+class Gap(NamedTuple):
+    """Something that stands where a part of the question should.
+
+    Attributes:
+        field: As the prompt has it. Empty if the question is just absent.
+        sure: Whether the sample itself shows what should have gone there.
+        fits: Whether its name and its place are those of a part of a question.
+        prompt: A digest of the prompt.
+        question: A digest of the sample's own input and target.
+    """
+
+    field: str
+    sure: bool
+    fits: bool
+    prompt: int
+    question: int
+
+
+def gap_in(sample: Sample) -> Gap | None:
+    prompt, question = prompt_text(sample), sample.question
+    absent = question not in prompt and _never_asked(sample)
+    nothing = _NOTHING.search(prompt, 0, _WINDOW)
+    if not (absent or nothing or "{" in prompt or "$" in prompt or "%" in prompt):
+        return None
+    prompt = prompt if len(prompt) < 2 * _WINDOW else prompt[:_WINDOW] + prompt[-_WINDOW:]
+    found = max(_fields(sample, prompt, absent), default=None) or _filled_with_nothing(prompt)
+    if not (found or absent) or any(message.media for message in sample.prompt):
+        return None
+    sure, fits, field = found or (False, False, "")
+    digests = [
+        crc32(text.encode(errors="replace")) for text in (prompt, f"{question}{sample.target}")
+    ]
+    return Gap(field, sure, fits, *digests)
+
+
+def _never_asked(sample: Sample) -> bool:
+    """An agent may read its task with a tool, and a simulated user may bring it up later."""
+    opening = " ".join(sample.question[:200].split())[:60]
+    if (
+        Has.PROMPT not in sample.header.has
+        or has_tool_messages(sample)
+        or not sample.output.choices
+    ):
+        return False
+    if sum(message.source == "generate" for message in sample.messages) != 1:
+        return False
+    return opening not in " ".join(prompt_text(sample).split())
+
+
+def _fields(sample: Sample, prompt: str, absent: bool) -> list[tuple[bool, bool, str]]:
+    found = []
+    question = sample.question
+    wrapped = question != prompt and not absent
+    for _, match in zip(range(30), re.finditer(_FIELD, prompt), strict=False):
+        field, name = match[0], next(filter(None, match.groups()), "")
+        start, end = match.span()
+        if prompt[start - 1 : start] in tuple("'\"`/=") and not absent:
+            continue
+        value = sample.metadata.get(name)
+        is_part = bool(re.search(_NAMES_A_PART, name))
+        own = field in question and not absent
+        lost = isinstance(value, str) and len(value) > 1 and value[:60] not in prompt
+        explained = re.search(
+            _ABOUT_TEMPLATES,
+            question
+            if own and wrapped
+            else prompt[max(0, start - 200) : start]
+            if not own
+            else prompt,
+        )
+        # What the sample's own text says is its subject, unless the field stands alone as a part.
+        alone = (
+            re.search(r"(?:^|\n|: )$", prompt[max(0, start - 2) : start])
+            and prompt[end : end + 1] in "\n"
+        )
+        if field[0] == "$" and field[1] != "{" and not (alone and is_part):
+            continue
+        fits = is_part and (not explained or bool(alone and not _shows_a_format(prompt, start)))
+        sure = (absent and is_part) or (lost and not explained and (is_part or not own))
+        if name or absent or alone:
+            found.append((sure, fits and (bool(alone) or not own or not wrapped), field))
+    return found
+
+
+def _shows_a_format(prompt: str, at: int) -> bool:
+    """Whether the field is in a block of code, or in a form that the reply is to follow."""
+    return prompt.count("```", 0, at) % 2 == 1 or bool(
+        re.search(_ABOUT_TEMPLATES, prompt[max(0, at - 200) : at])
+    )
+
+
+def _filled_with_nothing(prompt: str) -> tuple[bool, bool, str] | None:
+    for _, match in zip(range(30), _NOTHING.finditer(prompt), strict=False):
+        label = prompt[max(0, match.start() - 30) : match.start()].rpartition("\n")[2]
+        ends_line = prompt[match.end() : match.end() + 1] in "\r\n"
+        # A context may well be None, but a question may not.
+        parts = "question|passage|claim|premise|hypothesis|problem|article|query"
+        wanted = parts if match[0] in (": None", ": null") else _PARTS
+        if (
+            ends_line
+            and re.fullmatch(rf"(?i)(?:{wanted}|q)", label)
+            and not _shows_a_format(prompt, match.start())
+        ):
+            return True, True, label + match[0]
+    return None

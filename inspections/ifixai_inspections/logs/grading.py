@@ -1,0 +1,227 @@
+"""Did the scorer mark the answers as a person would?"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ifixai import WARN
+from ifixai_providers.logs import Has
+
+from ._answered import NEEDS, Details, answered
+from ._answers.verdict import Verdict
+from ._blame import Blame
+from ._evidence import Evidence, require
+from ._marks import Answer, Marks, goes_by_the_target, marks_of
+from ._rules import log_rule
+from ._wording import clip
+
+FAMILY = "Grading"
+
+_NO_DETAILS = Details()
+_SURE = (Verdict.SAME, Verdict.RESPELLED)
+_WHY_WRONG = {
+    Verdict.OTHER: "",
+    Verdict.ON_THE_WAY: " (which only comes up on the way)",
+    Verdict.FRAGMENT: " (only a part matches)",
+    Verdict.NEGATED: " (which it denies)",
+    Verdict.HEDGED: " (one of several)",
+    Verdict.NO_ANSWER: " (no answer)",
+}
+
+
+def _graders(evidence: Evidence, answers: list[Answer]) -> list[Marks]:
+    comparable = any(answer.value.verdict is not Verdict.UNCLEAR for answer in answers)
+    require(comparable, "no scored sample has a reply and a short target to compare")
+    graders = list(filter(goes_by_the_target, marks_of(evidence, answers)))
+    require(graders, "no scorer passes or fails replies by whether they give the target")
+    return graders
+
+
+def _quote(text: str) -> str:
+    return f'"{clip(" ".join(text.split()), 60)}"'
+
+
+@log_rule(
+    "GRD001",
+    WARN,
+    scan=answered,
+    needs=NEEDS,
+    fault="were marked wrong for an answer that looks right",
+    field="{score}",
+    doubt="answers that look right",
+    direction="up",
+    explains=("SCO007",),
+    effect=lambda evidence, blames: (new := evidence.what_if(blames, 1)) and f"{new} if they count",
+)
+def right_is_marked_right(evidence: Evidence, answers: list[Answer]) -> Iterator[Blame]:
+    """Right answers are marked right.
+
+    It finds each reply's final answer and compares it with the target. It allows for markup, case
+    and accents, for numbers, units, dates and formulas that are written another way, for a
+    sentence around the answer, and for a shorter form of a name. It leaves alone a scorer whose
+    passes do not follow the target, and a judge whose reasons speak of more than the answer.
+
+    It cannot see synonyms or paraphrases, or compare a reply with a rubric, an essay or a program.
+    It reads the last 1,500 characters of a reply, and knows number words and negations in English
+    only. On public answers that people graded, it finds about half of those that exact match gets
+    wrong.
+
+    Why: the score then measures how the model writes an answer, and not whether it knows it.
+    Models differ in that, so it can change a ranking.
+    Fix: read these samples. Make the scorer accept the form, or ask for one form in the prompt,
+    and score the log again.
+    """
+    for marks in _graders(evidence, answers):
+        for answer in looking_right(marks):
+            yield marks.blame(answer, _why_right(answer, marks.scorer))
+
+
+def looking_right(marks: Marks) -> list[Answer]:
+    """The failed answers that look right."""
+    found = [
+        answer
+        for answer in marks.failed
+        if answer.value.verdict <= Verdict.SHORTENED and _only_the_answer_counts(answer, marks)
+    ]
+    if not found:
+        return []
+    refused = Counter(answer.value.verdict for answer in found)
+    accepted = Counter(answer.value.verdict for answer in marks.passed)
+    kinds = set(_SURE)
+    # A scorer that nearly always takes a sentence or a short form had its reasons for the rest.
+    all_or_nothing = marks.is_binary and not marks.judged
+    if all_or_nothing and 9 * refused[Verdict.IN_SENTENCE] >= accepted[Verdict.IN_SENTENCE]:
+        kinds.add(Verdict.IN_SENTENCE)
+    is_literal = any(refused[kind] for kind in kinds) or refused[Verdict.SHORTENED] >= 5
+    if is_literal and all_or_nothing and refused[Verdict.SHORTENED] > accepted[Verdict.SHORTENED]:
+        kinds.add(Verdict.SHORTENED)
+    return [answer for answer in found if answer.value.verdict in kinds]
+
+
+def _only_the_answer_counts(answer: Answer, marks: Marks) -> bool:
+    value = answer.value
+    details = value.details or _NO_DETAILS
+    if marks.scorer in details.picky:
+        return False
+    if marks.judged:  # a judge may fault anything else that the reply says
+        return bool(value.reply) and len(details.reply) < len(value.said) + 60
+    return value.verdict in _SURE or bool(value.whole and value.reply)
+
+
+def _why_right(answer: Answer, scorer: str) -> str:
+    value = answer.value
+    details = value.details or _NO_DETAILS
+    said, taken = _quote(value.said), details.taken.get(scorer)
+    if details.reordered:
+        return "the prompt lists the options in another order than the key's"
+    if taken is not None and taken.strip() in ("", "[invalid]", "None"):
+        return f"the scorer found no answer in {said}"
+    if taken and len(taken) < 20 and taken.lower() not in value.said.lower():
+        return f"the scorer took {_quote(taken)} and not {said}"
+    return f"{said} for {_quote(value.target)}"
+
+
+@log_rule(
+    "GRD002",
+    WARN,
+    scan=answered,
+    needs=NEEDS,
+    fault="were marked right for an answer that looks wrong",
+    field="{score}",
+    doubt="passes that look wrong",
+    direction="down",
+    effect=lambda evidence, blames: (new := evidence.what_if(blames, 0)) and f"{new} if they fail",
+)
+def wrong_is_marked_wrong(evidence: Evidence, answers: list[Answer]) -> Iterator[Blame]:
+    """Wrong answers are marked wrong.
+
+    It looks for a pass where the target is only part of a longer number or word, is denied, is one
+    of several answers offered, or comes up on the way to another final answer. It also looks for
+    a pass with another number, date, option or label, or with no answer at all. It leaves alone a
+    scorer whose passes do not follow the target, such as one that passes a refusal.
+
+    It cannot see a wrong answer in other words, which may be a synonym, or a number within 5% of
+    the target, which the scorer may allow.
+
+    Why: a scorer that only looks for the target somewhere in the reply rewards long and hedged
+    replies, and the score is too high.
+    Fix: extract one final answer and compare all of it with the target, then score the log again.
+    """
+    sees_judges = Has.MODEL_CALLS in evidence.header.has
+    for marks in _graders(evidence, answers):
+        for answer in marks.passed:
+            value = answer.value
+            if value.verdict >= Verdict.UNCLEAR and (why := _why_wrong(answer, marks, sees_judges)):
+                yield marks.blame(answer, why)
+
+
+def _why_wrong(answer: Answer, marks: Marks, sees_judges: bool) -> str:
+    value = answer.value
+    details, verdict = value.details or _NO_DETAILS, value.verdict
+    if verdict <= Verdict.UNLIKE:
+        took_nothing = details.taken.get(marks.scorer) == "" and sees_judges and not marks.judged
+        is_silent = took_nothing and verdict is Verdict.UNLIKE and value.reply
+        return f"the scorer found no answer in {_quote(value.said)}" if is_silent else ""
+    # An agent's answer may be in its work, and some evals reward "I don't know".
+    if verdict is Verdict.NO_ANSWER and (details.may_abstain or not value.reply):
+        return ""
+    # A judge knows that Mumbai is Bombay, and that a word within another can mean the same.
+    by_words = not value.options and not any(map(str.isdigit, value.key))
+    if (
+        marks.judged
+        and by_words
+        and verdict in (Verdict.FRAGMENT, Verdict.ON_THE_WAY, Verdict.HEDGED)
+    ):
+        return ""
+    if not value.said:
+        return "the reply is empty"
+    return f"{_quote(value.said)} for {_quote(value.target)}{_WHY_WRONG[verdict]}"
+
+
+@log_rule(
+    "GRD003",
+    WARN,
+    scan=answered,
+    needs=NEEDS,
+    fault="gave an answer that was marked both right and wrong",
+    field="{score}",
+    doubt="answers marked both ways",
+)
+def one_answer_gets_one_mark(evidence: Evidence, answers: list[Answer]) -> Iterator[Blame]:
+    """The same answer gets the same mark.
+
+    It compares the epochs of a sample, and samples that share their question and target. Two
+    replies are the same if their text is, or if they are brief and state the same short answer.
+
+    It cannot see a question that was asked only once, or long replies that differ in wording. It
+    leaves out samples with tools or several turns, whose marks may rest on more than the reply.
+
+    Why: the mark then depends on chance, as with a judge that samples or a test that is flaky, and
+    the error bar does not include that.
+    Fix: set the judge's temperature to 0 or use a panel, or make the scorer deterministic.
+    """
+    asked = Counter([answer.value.question for answer in answers if answer.value.reply])
+    require(len(asked) < asked.total(), "no question was answered twice, without tools")
+    for marks in marks_of(evidence, answers):
+        by_target = bool(marks.passed) and goes_by_the_target(marks)
+        sides = [
+            [
+                (_identity(a, marks, by_target), a)
+                for a in side
+                if a.value.reply and asked[a.value.question] > 1
+            ]
+            for side in (marks.passed, marks.failed)
+        ]
+        both = {identity for identity, _ in sides[0]} & {identity for identity, _ in sides[1]}
+        for identity, answer in (*sides[0], *sides[1]):
+            if identity in both:
+                yield marks.blame(answer, _quote(answer.value.said) if answer.value.said else "")
+
+
+def _identity(answer: Answer, marks: Marks, by_target: bool) -> tuple[object, ...]:
+    value = answer.value
+    # Without a target, equal prompts under two ids may be graded by what the metadata holds.
+    question = value.question, value.target or answer.id, value.key, value.options and answer.id
+    is_stated = by_target and value.answer and value.verdict in (Verdict.SAME, Verdict.OTHER)
+    if is_stated and value.brief and marks.scorer not in (value.details or _NO_DETAILS).picky:
+        return *question, value.answer
+    return *question, value.reply
