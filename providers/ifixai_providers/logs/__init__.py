@@ -24,7 +24,7 @@ from ._formats import find_results, open_result, read_inspect
 from ._harness import Harness, Has
 from ._header import Entry, Header, Metric, Reduction, ScorerSpec
 from ._log import Log
-from ._messages import Message, ModelCall, Output, ToolError, ToolRequest
+from ._messages import Content, Message, ModelCall, Output, ToolError, ToolRequest
 from ._sample import Sample, Score
 from ._steps import Step
 from .formats.inspect import supersede
@@ -32,6 +32,7 @@ from .options import LOG_OPTIONS
 from .reading import Source
 
 __all__ = [
+    "Content",
     "Contents",
     "Entry",
     "Format",

@@ -51,7 +51,8 @@ class Format(Protocol):
 
     A format whose results span several files also has `gather(files) -> Iterable[Claim]`. It is
     given all the files that the format claimed, and groups them into results, adding any that lie
-    nearby. `SUFFIXES` may name endings to look at in folders, beside `.json` and `.jsonl`.
+    nearby. With `is_read(name) -> bool`, it can leave some files of a result unread, and so
+    unfetched. `SUFFIXES` may name endings to look at in folders, beside `.json` and `.jsonl`.
     """
 
     HARNESS: Harness

@@ -54,14 +54,16 @@ def _suffixes() -> frozenset[str]:
 
 
 def open_result(claim: Claim, options: Options) -> Iterator[Log]:
+    format = installed()[claim.note]
+    is_read = getattr(format, "is_read", bool)
     with ExitStack() as copies:
-        files = [file for each in claim.files for file in each.walk()]
+        files = [file for each in claim.files for file in each.walk() if is_read(file.name)]
         sources = [
             Source.at(copies.enter_context(local_path(f.name)), f.name, is_alone=len(files) == 1)
             for f in files
         ]
         try:
-            yield from _named(claim.name, installed()[claim.note], sources, options)
+            yield from _named(claim.name, format, sources, options)
         except Malformed as error:
             raise Unreadable(str(error)) from None
 
