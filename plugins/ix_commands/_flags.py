@@ -15,7 +15,12 @@ def add_contract(parser: argparse.ArgumentParser) -> None:
 
 
 def given_contract(args: argparse.Namespace) -> Contract:
-    contract = read_contract(args.contract, args.agent, args.cwd)
+    return checked_contract(args.contract, args.agent, args.cwd)
+
+
+def checked_contract(path: str, agent: str | None = None, cwd: str | None = None) -> Contract:
+    """The contract, once its warnings are printed."""
+    contract = read_contract(path, agent, cwd)
     if doubts := contract.doubts():
         print(doubts, file=sys.stderr)
     return contract

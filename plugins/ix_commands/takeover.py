@@ -11,18 +11,17 @@ from ix.errors import IXError, visible
 from ix.gate.digests import contract_digest
 from ix.gate.receipts import is_state
 from ix.gate.state import State
-from ix_commands._flags import add_receipt_key, add_state, given_contract
+from ix_commands._flags import add_receipt_key, add_state, checked_contract
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("contract", metavar="CONTRACT", help="the new contract")
     add_state(parser, "the gate's state directory", required=True)
     add_receipt_key(parser)
-    parser.set_defaults(agent=None, cwd=None)
 
 
 def main(args: argparse.Namespace) -> int:
-    policy = given_contract(args).policy
+    policy = checked_contract(args.contract).policy
     if not is_state(args.state):
         raise IXError(f"{args.state} is not a gate's state directory")
     with closing(State(args.state, policy, signing_key(args.key), any_contract=True)) as state:

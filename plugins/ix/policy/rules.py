@@ -7,7 +7,7 @@ from ix.errors import ContractError, Diagnostic, IXError, did_you_mean, quoted
 from ix.policy.conditions import compile_condition
 from ix.policy.definitions import Definitions, definitions_of
 from ix.policy.history import History
-from ix.policy.patterns import PatternIndex
+from ix.policy.patterns import PatternIndex, matches
 
 _MOST_REMEMBERED_TOOLS = 4096
 
@@ -27,6 +27,9 @@ class Rule:
     @property
     def conditional(self) -> bool:
         return self.condition is not None
+
+    def covers(self, tool: str) -> bool:
+        return any(matches(tool, pattern) for pattern in self.patterns)
 
 
 class _Layer:

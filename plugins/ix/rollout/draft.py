@@ -1,0 +1,158 @@
+"""A first contract, which allows the recorded calls that ran and none that was refused.
+
+Rules are guessed, and a guess is kept only if deciding the recorded calls with it bears it out.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from ix.errors import IXError, visible
+from ix.gate.digests import result_digest
+from ix.parser import parse
+from ix.policy.decision import ALLOW, DENY
+from ix.policy.rules import Policy
+from ix.rollout.bounds import bounds
+from ix.rollout.exceptions import Guess, borrowed, by_arguments, by_history
+from ix.rollout.recorded import APPROVED, HELD, RAN, Recorded, Trail, decisions
+from ix.rollout.writing import literal, pattern
+from ix.syntax import LANGUAGE
+from ix.validator import require_valid
+
+
+class Draft(NamedTuple):
+    """`misses` are the calls that no rule could tell from others with the opposite fate."""
+
+    text: str
+    misses: list[Recorded]
+
+
+def draft(trails: list[Trail]) -> Draft:
+    trails = [_usable(trail) for trail in trails]
+    drafter = _Drafter(trails)
+    by_tool: dict[str, list[Recorded]] = defaultdict(list)
+    for each in chain.from_iterable(trail.calls for trail in trails):
+        by_tool[each.call.tool].append(each)
+    sections = [list(drafter.section(tool, by_tool[tool])) for tool in sorted(by_tool)]
+    calls = list(chain.from_iterable(by_tool.values()))
+    text = "".join(f"{line}\n" for line in chain(_heading(calls), drafter.preamble, *sections))
+    misses = [
+        each
+        for each, decision in decisions(_policy(text), trails)
+        if decision.verdict == (DENY if each.has_run else ALLOW)
+    ]
+    return Draft(text, misses)
+
+
+def _usable(trail: Trail) -> Trail:
+    """Without calls that never parsed, or the holds of calls that were then approved."""
+
+    def key(each: Recorded) -> str:
+        return result_digest([each.call.tool, each.call.args, each.call.session, each.call.user])
+
+    calls = [each._replace(agent=None) for each in trail.calls if each.call.args is not None]
+    approved = {key(each) for each in calls if each.fate == APPROVED}
+    kept = [e for e in calls if e.call.tool and not (e.fate == HELD and key(e) in approved)]
+    return trail._replace(calls=kept)
+
+
+def _heading(calls: list[Recorded]) -> Iterator[str]:
+    yield f"# Drafted from recorded calls: {_fates(calls)}. Anything else is denied."
+    yield "# It allows what happened, wanted or not, so read every line before you enforce it."
+    if observed := sum(each.observed for each in calls):
+        yield f"# {observed} call(s) were only observed: nothing could have stopped them."
+    for cwd in sorted({each.call.cwd for each in calls if each.call.cwd})[:3]:
+        yield f"# Relative paths were joined to {visible(cwd)}, so give the gate that --cwd."
+
+
+def _fates(calls: list[Recorded]) -> str:
+    ran = sum(each.has_run for each in calls)
+    return f"{ran} ran" + (f", {len(calls) - ran} refused" if ran < len(calls) else "")
+
+
+def _policy(text: str, language: int = LANGUAGE) -> Policy:
+    return Policy(require_valid(parse(text, "the draft"), language), language)
+
+
+class _Drafter:
+    def __init__(self, trails: list[Trail]) -> None:
+        self._trails = trails
+        # Read in the most lenient language: what is borrowed from them is checked again.
+        self._kept = [
+            _policy(text, 1) for text in dict.fromkeys(t.contract for t in trails) if text
+        ]
+        self.preamble: dict[str, None] = {}
+
+    def section(self, tool: str, calls: list[Recorded]) -> Iterator[str]:
+        name, ran = pattern(tool), [each for each in calls if each.has_run]
+        if not ran:
+            yield f"# {name}: {len(calls)} refused and none ran, so it is not allowed"
+            return
+        tests = [f"tool == {literal(tool)}"] if "*" in tool else []
+        stopped: set[int] = set()
+        for test in bounds([each.call for each in ran]):
+            failing = self._matches(Guess(f"not ({test})"), tool, calls)
+            if failing is not None and not any(id(each) in failing for each in ran):
+                tests.append(test)
+                stopped |= failing
+        is_open = not tests and any(each.call.args for each in ran)
+        yield f"# {name}: {_fates(calls)}" + ("; any arguments are allowed" if is_open else "")
+        yield f"allow {name}" + (f" when {_joined(tests)}" if tests else "")
+        left = [each for each in calls if not each.has_run and id(each) not in stopped]
+        if any(each.fate == APPROVED for each in ran):
+            line, held = self._requirement(tool, calls)
+            left = [each for each in left if not (each.fate == HELD and id(each) in held)]
+            yield line
+        yield from self._denies(tool, ran, left)
+
+    def _requirement(self, tool: str, calls: list[Recorded]) -> tuple[str, set[int]]:
+        """The rule that holds again what a person approved, and the calls that it holds."""
+        line = f"require human_approval for {pattern(tool)}"
+        approvers = {name: key for each in self._kept for name, key in each.approvers.items()}
+        free = {id(each) for each in calls if each.fate == RAN}
+        approved = {id(each) for each in calls if each.fate == APPROVED}
+        guesses = borrowed(self._kept, tool, "require") if free else [Guess("true")]
+        for guess in guesses if approvers else ():
+            held = self._matches(guess, tool, calls)
+            if held and held >= approved and not held & free:
+                declared = [f'approver {name} key "{key}"' for name, key in approvers.items()]
+                self.preamble |= dict.fromkeys([*declared, *guess.needs])
+                return f"{line} when {guess.condition}" if free else line, held
+        return f"# A person approved {len(approved)} of these. To keep that, add: {line}", set()
+
+    def _denies(self, tool: str, ran: list[Recorded], left: list[Recorded]) -> Iterator[str]:
+        if not left:
+            return
+        calls = [*ran, *left]
+        guesses = chain(
+            borrowed(self._kept, tool, "deny"),
+            by_arguments([each.call for each in ran], [each.call for each in left]),
+            by_history(self._trails, tool, left),
+        )
+        for guess in guesses:
+            denied = self._matches(guess, tool, calls) or set()
+            rest = [each for each in left if id(each) not in denied]
+            if len(rest) < len(left) and not any(id(each) in denied for each in ran):
+                self.preamble |= dict.fromkeys(guess.needs)
+                yield f"deny {pattern(tool)} when {guess.condition}"
+                if not (left := rest):
+                    return
+        yield f"# This still allows {len(left)} refused call(s), which look like ones that ran."
+
+    def _matches(self, guess: Guess, tool: str, calls: Iterable[Recorded]) -> set[int] | None:
+        """The ids of the calls that a deny with this condition stops, or None if it is invalid."""
+        lines = [*(self.preamble | dict.fromkeys(guess.needs)), f"deny * when {guess.condition}"]
+        try:
+            policy = _policy("\n".join(lines))
+        except IXError:
+            return None
+        asks = any(rule.condition and rule.condition.questions for rule in policy.rules_at.values())
+        trails = self._trails if asks else [Trail(list(calls))]
+        return {id(each) for each, decision in decisions(policy, trails, tool) if decision.applied}
+
+
+def _joined(tests: list[str]) -> str:
+    """One test needs no brackets round it."""
+    text = " and ".join(tests)
+    return text[1:-1] if len(tests) == 1 and text.startswith("(") else text
