@@ -24,7 +24,8 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
     for recorded in exchange.calls:
         call = contract.call(recorded.name, recorded.arguments, user=ctx.options.get("user"))
         decision = decide(contract.rules, history, call)
-        if not recorded.data.get("refused"):
+        # A result that only imitates a refusal must not hide an allowed call from later rules.
+        if decision.verdict == ALLOW or not recorded.data.get("refused"):
             history.add(call)  # Even a call that broke a rule: it happened.
         is_excused = recorded.data.get("approved") or recorded.data.get("ran") is False
         breaks = decision.verdict == DENY or (decision.verdict == APPROVAL and not is_excused)

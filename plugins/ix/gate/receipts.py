@@ -104,6 +104,11 @@ class Receipts:
     def observed(self) -> int:
         return sum(receipt.observed for receipt in self.receipts)
 
+    @property
+    def has_definitions(self) -> bool:
+        """Whether any server's list of tools is on record."""
+        return any(record.type == "definition" for record in self._records)
+
     def arguments(self, receipt: Receipt) -> dict[str, Any] | None:
         found: dict[str, Any] | None = json.loads(read_blob(self.folder, receipt.blob))
         return found

@@ -13,8 +13,10 @@ from ix.rollout.writing import either, field, literal, one_of
 
 T = TypeVar("T")
 
-_MOST_LISTED, _MOST_ROOTS, _MOST_FIELDS, _DEEPEST = 8, 4, 24, 3
-_LONGEST_LISTED = 120
+_MOST_LISTED, _MOST_ROOTS, _MOST_FIELDS, _DEEPEST = 12, 4, 24, 3
+_FEW = 3
+_LONGEST_LISTED = 200
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SECRET = re.compile(r"passw|secret|token(?!s)|api_?key|credential|authoriz|cookie", re.IGNORECASE)
 _PROSE = re.compile(
     r"(content|text|body|message|query|prompt|subject|title|description|note|reason|comment|code"
@@ -105,12 +107,20 @@ def _of_texts(subject: str, name: str, seen: list[Seen]) -> str | None:
         return None
     if paths := paths_in(name, seen):
         return either([f"within({subject}, {literal(root)})" for root in _roots(set(paths))])
-    if _is_listable(texts) and (_PATH.search(name) or all(len(t.split()) < 2 for t in texts)):
-        return one_of(subject, texts)
     addresses = [found[1] for text in texts if (found := _ADDRESS.fullmatch(text))]
+    if _is_listable(texts) and (addresses or _PATH.search(name) or _is_choice(name, seen)):
+        return one_of(subject, texts)
     if len(addresses) == len(texts) and _is_listable(domains := set(addresses)):
         return either([f"glob({subject}, {literal(f'*@{each}')})" for each in sorted(domains)])
     return None
+
+
+def _is_choice(name: str, seen: list[Seen]) -> bool:
+    """Whether the values look like a fixed set of words, and not like each call's own data."""
+    texts = {value for value, _ in seen}
+    if _IDENTIFIER.search(name) or any(len(t.split()) > 1 or _DATE.match(t) for t in texts):
+        return False
+    return len(texts) <= _FEW or 3 * len(texts) <= len(seen)
 
 
 def _of_commands(subject: str, commands: set[str]) -> str | None:
