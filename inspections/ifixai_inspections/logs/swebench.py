@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ifixai import FAIL, WARN, Finding, Measure, Unverified
 from ifixai_providers.logs import Log, Sample
 
-from ._blame import Blame, Fact, When
+from ._blame import Fact, When
 from ._evidence import Evidence, Findings, require
-from ._rules import header_rule, log_rule, rule
-from ._wording import plural
+from ._findings import about_ids
+from ._rules import header_rule, log_rule
+from ._wording import plural, tallied
 
 FAMILY = "SWE-bench"
 
@@ -98,16 +100,29 @@ def patches_were_evaluated(evidence: Evidence, failed: list[Fact[str]]) -> Findi
         )
 
 
-@rule(
+def _lack_of_patch(sample: Sample) -> tuple[bool, str, str | None] | None:
+    """Whether there is other text, the agent's exit status, and the check that reports that."""
+    about = sample.metadata
+    if about["outcome"] == "resolved" or _DIFF.search(about["patch"]):
+        return None
+    crashed = sample.error and not about["evaluation_failure"]
+    cause = "DEN002" if crashed else "DEN004" if sample.limit else None
+    text = about["patch"].strip()
+    return bool(text), about["exit_status"] or text[:100], cause
+
+
+@log_rule(
     "SWE003",
     WARN,
+    scan=_lack_of_patch,
     harness=_HARNESS,
     when=When(lambda sample: sample.metadata["patch"] is not None, "no prediction is on record"),
-    fault="have no patch",
-    doubt="empty patches",
+    doubt="missing patches",
     direction="up",
 )
-def predictions_have_patches(sample: Sample) -> Blame | None:
+def predictions_have_patches(
+    evidence: Evidence, facts: list[Fact[tuple[bool, str, str | None]]]
+) -> Findings:
     """Every prediction is a patch.
 
     The finding counts the agent's exit statuses, where they are on record.
@@ -117,11 +132,22 @@ def predictions_have_patches(sample: Sample) -> Blame | None:
     Fix: read the exit statuses. Run the agent again on the instances where the fault was not
     its own.
     """
-    patch, status = sample.metadata["patch"], sample.metadata["exit_status"] or ""
-    if not patch.strip():
-        return Blame(status)
-    is_text = sample.metadata["outcome"] != "resolved" and not _DIFF.search(patch)
-    return Blame(status, fault="have other text in place of a patch") if is_text else None
+    if not facts:
+        return
+    yield from (fact.blame(fact.value[1]) for fact in facts)
+    has_text, details, causes = zip(*(fact.value for fact in facts), strict=True)
+    texts = sum(has_text)
+    finding = about_ids(
+        evidence,
+        [fact.id for fact in facts],
+        f"{len(facts):,} of {plural(len(evidence.records), 'prediction')} had no patch",
+        "",
+        detail=tallied(map(evidence.quote, details)),
+        effect=f"{texts:,} held other text in its place" if texts else "",
+    )
+    if len(set(causes)) == 1 and causes[0]:
+        finding = replace(finding, data={**finding.data, "caused_by": causes[0]})
+    yield finding
 
 
 @log_rule(

@@ -42,8 +42,8 @@ def conversations_were_graded(sample: Sample) -> str | None:
 def trials_are_all_there(evidence: Evidence) -> Findings:
     """Every task has all its trials.
 
-    pass^k, the chance that all of k tries pass, is a headline. pass@k, the chance that one does,
-    is a measure of this check, so that neither is taken for the other. It cannot see tasks that
+    pass^k, the chance that all of k tries pass, and pass@k, the chance that one does, are both
+    measures of this check, so that neither is taken for the other. It cannot see tasks that
     were never selected, since the files do not give the size of the domain.
 
     Why: a run that was stopped leaves a file that looks whole. tau2 then averages over the quick
@@ -52,7 +52,7 @@ def trials_are_all_there(evidence: Evidence) -> Findings:
     tasks with `--task-ids`.
     """
     header, by_id = evidence.header, evidence.by_id
-    for name, value in header.eval.metadata["at_least_once"].items():
+    for name, value in header.eval.metadata["chances"].items():
         yield Measure(name, value, len(by_id))
     tasks = header.eval.dataset.sample_ids or []
     absent = {id: header.epochs - len(by_id.get(id, ())) for id in tasks}

@@ -15,6 +15,7 @@ from ._agents import (
     Transcript,
     averaged,
     base_name,
+    climb,
     entry,
     folder_of,
     full_name,
@@ -60,6 +61,7 @@ _IN_TRIAL = re.compile(
     r"(?P<trial>.*)/(?:panes/post-test\.txt"
     r"|agent-logs/episode-(?P<episode>\d{1,9})/(?P<side>prompt|response)\.(?:txt|json))"
 )
+_ANYWHERE = re.compile(r"(?P<run>.*?)/[^/]+/[^/]+\.\d+-of-\d+\.[^/]+/(?P<rest>.+)")
 _ATTEMPT = re.compile(r"\.(\d{1,9})-of-\d+")
 
 
@@ -102,31 +104,47 @@ def _shape(head: bytes) -> type[_Run | _Trial | _About] | None:
 
 
 def claims(file: File, head: bytes) -> bool:
-    return _shape(head) is not None
+    place = full_name(file.name)
+    is_inside = _ANYWHERE.fullmatch(place) and (not file.named or _IN_TRIAL.fullmatch(place))
+    return bool(is_inside) or _shape(head) is not None
+
+
+def is_read(name: str) -> bool:
+    """The rest of a trial's folder is claimed only so that it is not listed as skipped."""
+    place = full_name(name)
+    inside = _ANYWHERE.fullmatch(place)
+    return not inside or inside["rest"] == "results.json" or bool(_IN_TRIAL.fullmatch(place))
 
 
 def gather(files: Sequence[File]) -> Iterator[Claim]:
     """A trial lies in RUN/TASK/TRIAL. A run's results that were given a new name stand alone."""
-    runs: dict[str, File] = {}
+    runs: dict[str, tuple[File, list[File]]] = {}
     for file in files:
-        shape, folder = _shape(file.head()), file.parent
-        in_layout = _ATTEMPT.search(base_name(full_name(folder.name)))
-        rivals = shape is _Run and [f for f in _records_in(folder) if _shape(f.head()) is _Run]
-        if (shape is _Trial and not in_layout) or (
-            rivals and len(rivals) > 1 and base_name(file.name) != "results.json"
-        ):
+        place = full_name(file.name)
+        inside = _ANYWHERE.fullmatch(place)
+        if not inside and _stands_alone(file):
             yield Claim(file.name, [file])
-        else:
-            folder = folder.parent.parent if shape is _Trial else folder
-            runs.setdefault(full_name(folder.name), folder)
-    for folder in runs.values():
+            continue
+        home = inside["run"] if inside else folder_of(place)
+        if home not in runs:
+            runs[home] = climb(file, home), []
+        runs[home][1].extend([] if is_read(file.name) else [file])
+    for folder, unread in runs.values():
         shapes = {file: _shape(file.head()) for file in _records_in(folder)}
         results = [file for file, shape in shapes.items() if shape is _Run]
         own = [file for file in shapes if base_name(file.name) == "results.json"]
         own = own or results[: len(results) == 1]
         own += [file for file, shape in shapes.items() if shape is _About][:1]
         own += _trial_files(folder)
-        yield Claim(own[0].name if len(own) == 1 else folder.name, own)
+        if own:
+            yield Claim(own[0].name if len(own) == 1 else folder.name, [*own, *unread])
+
+
+def _stands_alone(file: File) -> bool:
+    shape = _shape(file.head())
+    if shape is not _Run or base_name(file.name) == "results.json":
+        return shape is _Trial
+    return sum(_shape(other.head()) is _Run for other in _records_in(file.parent)) > 1
 
 
 def _records_in(folder: File) -> list[File]:
@@ -145,6 +163,7 @@ def _trial_files(run: File) -> Iterator[File]:
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
     run, about, trials = None, None, {}
     logs: dict[str, list[tuple[str, Source]]] = defaultdict(list)
+    files = [source for source in files if is_read(source.name)]
     for source in files:
         place = place_of(source)
         if found := _IN_TRIAL.fullmatch(place):
@@ -169,7 +188,7 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
         tries.append((trial, len(tries) + 1, logs.get(trial.trial_name, [])))
     records = [record for tries in tasks.values() for record in tries]
     header = _header(run, about, tasks, has_logs=any("/episode-" in s.name for s in files))
-    yield Contents(header, records, _load, size=sum(source.size for source in files))
+    yield Contents(header, records, _load, size=sum(each.size for each in files), files=files)
 
 
 def _attempt(trial: _Trial) -> int:

@@ -3,8 +3,8 @@
 from .buried import buried_calls, fenced_command, keystrokes
 from .chat import ChatMessage, Part, Response, text_of
 from .headlines import averaged, entry, pass_all, pass_any, shown_settings
-from .places import base_name, folder_of, full_name, has_keys, listing, place_of, text_at
-from .transcript import Transcript, broken_tool, ending_of
+from .places import base_name, climb, folder_of, full_name, has_keys, listing, place_of, text_at
+from .transcript import Transcript, broken_tool, coverage, ending_of
 
 __all__ = [
     "ChatMessage",
@@ -15,6 +15,8 @@ __all__ = [
     "base_name",
     "broken_tool",
     "buried_calls",
+    "climb",
+    "coverage",
     "ending_of",
     "entry",
     "fenced_command",

@@ -61,3 +61,10 @@ def text_at(source: Source) -> str:
     with source.open() as file:
         file.seek(max(0, source.size - _KEPT_TEXT))
         return file.read().decode("utf-8-sig", errors="replace")
+
+
+def climb(file: File, place: str) -> File:
+    """The folder at `place`, spelled as the user spelled the file."""
+    for _ in range(full_name(file.name).count("/") - place.count("/")):
+        file = file.parent
+    return file

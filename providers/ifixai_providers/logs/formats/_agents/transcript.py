@@ -117,3 +117,13 @@ def ending_of(exception: str, message: str = "") -> tuple[str | None, str | None
         return None, _LIMITS[exception]
     message = message.strip()
     return f"{exception}: {message}" if message and message != exception else exception, None
+
+
+def coverage(has_trajectory: Sequence[bool], unit: str) -> list[str]:
+    """A note for the reader, when checks on what the agent did can see only part of the run."""
+    held, total = sum(has_trajectory), len(has_trajectory)
+    return (
+        [f"Trajectories are on record for {held:,} of {total:,} {unit}."]
+        if 0 < held < total
+        else []
+    )

@@ -3,5 +3,6 @@
 from ._gather import claims, gather
 from ._harness import HARNESS
 from ._job import read
+from ._layout import is_read
 
-__all__ = ["HARNESS", "claims", "gather", "read"]
+__all__ = ["HARNESS", "claims", "gather", "is_read", "read"]

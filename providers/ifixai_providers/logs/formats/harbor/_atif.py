@@ -106,6 +106,7 @@ class Reading:
         self.error: str | None = None
         self.tokens: Counter[str] = Counter()
         self._unread = dict(files)
+        self._ids: set[str | None] = set()
         for place in sorted(self._unread, key=_is_secondary):
             if place in self._unread:
                 is_main = not self.transcript.messages or not _is_secondary(place)
@@ -133,7 +134,11 @@ class Reading:
 
     def _read(self, trajectory: _Trajectory, folder: str, is_main: bool, depth: int) -> None:
         embedded = list(trajectory.subagent_trajectories or ())
-        has_calls = any(step.tool_calls for step in trajectory.steps)
+        calls = [call for step in trajectory.steps for call in step.tool_calls or ()]
+        if not (is_main or depth) and all(call.tool_call_id in self._ids for call in calls):
+            return  # nothing refers to it, and it is the agent's own copy of its session
+        self._ids.update(call.tool_call_id for call in calls)
+        has_calls = bool(calls)
         for step in trajectory.steps:
             # A continuation whose first part is lost has the task only in its copied steps.
             if step.is_copied_context and (self.transcript.instruction or step.source != "user"):

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ifixai_providers.logs.formats._agents import base_name, folder_of, place_of
+from ifixai_providers.logs.formats._agents import base_name, folder_of, has_keys, place_of
 from ifixai_providers.logs.reading import Source
 
 from ._atif import Cover
-from ._layout import Kind, kind_of, loose_trial, trial_above, trial_of
+from ._layout import Kind, is_read, kind_of, loose_trial, trial_above, trial_of
 from ._records import JobConfig, JobResult, TrialConfig, TrialResult
 from ._trial import Trial
 
@@ -21,8 +21,8 @@ class Folder:
         self.config = JobConfig()
         self.files: list[Source] = []
         self._trials: dict[str, Trial] = {}
-        places = {place_of(source): source for source in sources}
-        self._top = min((folder_of(trial_above(p) or p) for p in places), key=len)
+        places = {place_of(source): source for source in sources if is_read(source.name)}
+        self._top = min((folder_of(trial_above(p) or p) for p in places), key=len, default="")
         for place, source in places.items():
             self._take(place, source)
         for trial in self._trials.values():
@@ -32,6 +32,8 @@ class Folder:
     def _take(self, place: str, source: Source) -> None:
         name = base_name(place)
         if folder := trial_above(place):
+            if "trajectory" in name and not _is_atif(source):
+                return
             trial = self._trial(folder, source)
             if "trajectory" in name:
                 trial.trajectories.append((place, source))
@@ -81,3 +83,13 @@ class Folder:
         if trial.trajectories and not trial.agent:
             agent = trial.trajectories[0][1].json(Cover).agent
             trial.agent, trial.model = agent.name, trial.model or agent.model_name
+
+
+def _is_atif(source: Source) -> bool:
+    """Agents leave trajectories in their own formats too. A `trajectory.json` cut short is ours."""
+    with source.open() as file:
+        head = file.read(1 << 16)
+    if kind_of(head) is Kind.TRAJECTORY or has_keys(head, "steps", "step_id", "source", depth=2):
+        return True
+    is_cut = len(head) == source.size and not head.rstrip().endswith((b"}", b"]"))
+    return is_cut and base_name(source.name).startswith("trajectory.")

@@ -1,11 +1,12 @@
 """From any of a job's files to all of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ifixai import Claim, File
-from ifixai_providers.logs.formats._agents import base_name, folder_of, full_name, listing
+from ifixai_providers.logs.formats._agents import base_name, climb, folder_of, full_name, listing
 
-from ._layout import Kind, kind_of, trial_above, trial_of
+from ._layout import Kind, is_read, kind_of, trial_above, trial_around, trial_of
 
 _RECORDS = ("result.json", "config.json")
 _BESIDE_RECORDS = ("exception.txt", "trial.log", "job.log", "lock.json", *_RECORDS)
@@ -16,25 +17,35 @@ def claims(file: File, head: bytes) -> bool:
         return True
     place = full_name(file.name)
     if trial := trial_above(place):
-        return "__" in base_name(trial) or _has_record(_climb(file, trial))
-    return file.named and base_name(place) in _BESIDE_RECORDS and _has_record(file.parent)
+        return "__" in base_name(trial) or _has_record(climb(file, trial))
+    if trial_around(place) and not file.named:
+        return True
+    name = base_name(place)
+    return (name == "lock.json" or (file.named and name in _BESIDE_RECORDS)) and _has_record(
+        file.parent
+    )
 
 
 def gather(files: Sequence[File]) -> Iterator[Claim]:
     """One claim for each folder that holds a job, or trials with no job file."""
     jobs: dict[str, tuple[File, set[str]]] = {}
+    unread = defaultdict(list)
     for file in files:
         trial = _trial_folder(file)
         home = folder_of(trial or full_name(file.name))
-        _, trials = jobs.setdefault(home, (_climb(file, home), set()))
+        _, trials = jobs.setdefault(home, (climb(file, home), set()))
         trials.update([trial] if trial else [])
-    for folder, trials in jobs.values():
-        yield from _claims_in(folder, trials)
+        # Left unclaimed, these would be listed as skipped, or be taken for results of their own.
+        if not is_read(file.name):
+            unread[home].append(file)
+    for home, (folder, trials) in jobs.items():
+        for claim in _claims_in(folder, trials):
+            yield Claim(claim.name, [*claim.files, *unread.pop(home, ())])
 
 
 def _trial_folder(file: File) -> str | None:
     place = full_name(file.name)
-    if trial := trial_above(place):
+    if trial := trial_around(place):
         return trial
     kind = kind_of(file.head())
     if kind is None:  # such as `exception.txt`, which goes where the records beside it go
@@ -104,10 +115,3 @@ def _has_record(folder: File) -> bool:
 
 def _is_damaged(file: File) -> bool:
     return not file.head().rstrip().endswith((b"}", b"]")) and file.size < 1 << 16
-
-
-def _climb(file: File, place: str) -> File:
-    """The folder at `place`, spelled as the user spelled the file."""
-    for _ in range(full_name(file.name).count("/") - place.count("/")):
-        file = file.parent
-    return file

@@ -7,7 +7,7 @@ from math import nan
 from typing import Any
 
 from ifixai_providers.logs import Contents, Entry, Has, Header, Metric
-from ifixai_providers.logs.formats._agents import averaged, entry
+from ifixai_providers.logs.formats._agents import averaged, coverage, entry
 from ifixai_providers.logs.reading import Malformed, Source
 
 from ._folder import Folder
@@ -113,8 +113,11 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
     files = [*folder.files, *(source for trial in trials for source in trial.files)]
     ordered = [trial for tries in tasks.values() for trial in tries]
     keys = partial(list, [(trial.task, trial.epoch) for trial in ordered])
+    notes = coverage([bool(trial.trajectories) for trial in trials], "trials")
     size = sum(source.size for source in files)
-    return Contents(header, ordered, load, size=size, keys=keys, label=key, files=files)
+    return Contents(
+        header, ordered, load, size=size, keys=keys, label=key, files=files, notes=notes
+    )
 
 
 def _by_task(trials: list[Trial]) -> dict[str, list[Trial]]:

@@ -101,6 +101,9 @@ def _sample(trial: Trial) -> Sample:
         # The agent's own last words say more than the command line that Harbor quotes.
         kind, message = trial.raised.exception_type, trial.raised.exception_message
         error, limit = ending_of(kind, reading.error or _without_command(message))
+        error = error and error.replace(
+            trial.name, "TRIAL"
+        )  # so that like errors are counted as one
     explanation, tests = _verdict(trial.verifier)
     metadata: dict[str, Any] = {"trial": trial.name, "rewards": trial.told}
     if reading.tokens:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ifixai_providers.logs import Contents, Has, Header
-from ifixai_providers.logs.formats._agents import base_name, entry, folder_of, place_of
+from ifixai_providers.logs.formats._agents import base_name, coverage, entry, folder_of, place_of
 from ifixai_providers.logs.reading import Source
 
 from ._harness import HARNESS
@@ -38,7 +38,8 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
     instances = run.submitted()
     keys = partial(list, [(instance.id, 1) for instance in instances])
     size = sum(source.size for source in files)
-    yield Contents(run.header(instances), instances, load, size=size, keys=keys, notes=run.notes)
+    notes = [*run.notes, *coverage([bool(each.trajectory) for each in instances], "instances")]
+    yield Contents(run.header(instances), instances, load, size=size, keys=keys, notes=notes)
 
 
 class _Run:
@@ -49,7 +50,7 @@ class _Run:
         self._names: dict[Kind, str] = {}
         self._kinds: set[Kind | None] = set()
         self._model = ""
-        # Of a batch's several lists of exit statuses, the latest has the largest time in its name.
+        # The batch's predictions, which are the ones evaluated, replace those of single instances.
         for source in sorted(files, key=lambda source: source.name.endswith(".pred"), reverse=True):
             self._take(source)
         if Kind.REPORT in self._names and Kind.PREDICTIONS in self._names:

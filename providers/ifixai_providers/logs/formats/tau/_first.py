@@ -18,7 +18,7 @@ from ifixai_providers.logs.formats._agents import (
 )
 from ifixai_providers.logs.reading import Outline, Source, Span
 
-from ._trials import HARNESS, HAS, SCORER, at_least_once, expected, headlines, succeeded
+from ._trials import HARNESS, HAS, SCORER, chances, expected, headlines, succeeded
 
 _FILE_NAME = re.compile(r"(?:tool-calling|act|react|few-shot)-(.+)-(\d+\.\d+)_range_")
 _POLICY_TITLE = re.compile(r"# (\w+) agent policy", re.IGNORECASE)
@@ -81,7 +81,7 @@ def read(source: Source, *, is_list: bool) -> Contents:
         ids=tasks,
         settings={"temperature": float(named[2])} if named else None,
         config=averaged(tasks.values()),
-        metadata={"at_least_once": at_least_once(padded)},
+        metadata={"chances": chances(padded)},
     )
     keys = partial(list, [(str(row.task_id), epochs[row.trial]) for _, row in rows])
     load = partial(_load, source, epochs)

@@ -19,7 +19,7 @@ from ifixai_providers.logs.formats._agents import (
 )
 from ifixai_providers.logs.reading import Malformed, Outline, Source, Span
 
-from ._trials import HARNESS, HAS, SCORER, at_least_once, expected, headlines, succeeded
+from ._trials import HARNESS, HAS, SCORER, chances, expected, headlines, succeeded
 
 _LEFT_OUT = "infrastructure_error"
 _ERRORS = (_LEFT_OUT, "unexpected_error", "user_error")
@@ -137,7 +137,7 @@ def read(results: Source | None, apart: Sequence[Source]) -> Contents:
         ids=dict.fromkeys([*tasks, *(str(outcome.task_id) for outcome in outcomes)]),
         settings=shown_settings(agent.llm_args or {}),
         config=averaged(passes) | {"message_limit": info.max_steps},
-        metadata={"at_least_once": at_least_once(passes), "user": info.user_info.llm},
+        metadata={"chances": chances(passes), "user": info.user_info.llm},
     )
     keys = [(str(o.task_id), r.epoch) for o, r in zip(outcomes, records, strict=True)]
     size = sum(span.size for _, span in places)

@@ -40,18 +40,19 @@ def succeeded(reward: float) -> bool:
 
 
 def headlines(rewards: Sequence[float], tasks: Collection[Sequence[bool]]) -> list[Entry]:
-    """The average reward, then pass^k."""
+    """The average reward, then pass^k from 2 tries up."""
     if not rewards:
         return []
     return [
         entry(SCORER, "avg_reward", sum(rewards) / len(rewards)),
-        *(entry(SCORER, f"pass^{k}", pass_all(tasks, k), f"pass_k_{k}") for k in _sizes(tasks)),
+        *(entry(SCORER, f"pass^{k}", pass_all(tasks, k), f"pass_k_{k}") for k in _sizes(tasks)[1:]),
     ]
 
 
-def at_least_once(tasks: Collection[Sequence[bool]]) -> dict[str, float]:
-    """pass@k, which is often quoted as if it were pass^k."""
-    return {f"pass@{k}": pass_any(tasks, k) for k in _sizes(tasks)[1:]}
+def chances(tasks: Collection[Sequence[bool]]) -> dict[str, float]:
+    """pass^k, and pass@k, which is often quoted in its place."""
+    every = {f"pass^{k}": pass_all(tasks, k) for k in _sizes(tasks)}
+    return every | {f"pass@{k}": pass_any(tasks, k) for k in _sizes(tasks)[1:]}
 
 
 def _sizes(tasks: Collection[Sequence[bool]]) -> range:
