@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from sys import intern
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from ifixai import _stored
 from ifixai._errors import UsageError
 from ifixai._inspection import Entry
-from ifixai._pipeline.packing import ids_in
+from ifixai._pipeline.packing import Pattern, Patterns, unpack
 from ifixai._record import Record
 from ifixai._run import Inspected, Result, Run
 from ifixai._shelf import MANY, LazySequence, Shelf
@@ -23,12 +24,14 @@ from ifixai._text import describe_error
 if TYPE_CHECKING:
     from ifixai.keys import PublicKey
 
+_NONE = frozenset[str]()
 _ODD_BODY = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
 @dataclass(slots=True)
 class _Subject:
-    """`described` and `records` hold JSON, or its place on the shelf once it has been put away."""
+    """`described` and `records` hold JSON, or its place on the shelf once it has been put away.
+    `plain` holds the places of the results that it shares with others."""
 
     name: str
     kind: str
@@ -36,6 +39,7 @@ class _Subject:
     records: Any
     waiting: frozenset[str]
     is_target: bool
+    plain: tuple[int, ...] = ()
     size: int = 0
     status: Status = NOT_CHECKED
     unverified: bool = False
@@ -57,7 +61,7 @@ class RunBuilder:
         self._stopped: str | None = None
         self._seal: str | None = None
         self._misunderstood: str | None = None
-        self._shared = lru_cache(maxsize=64)(lambda ids: ids)
+        self._patterns, self._split = Patterns(), lru_cache(maxsize=256)(self._set_apart)
 
     def add(self, record: Record) -> None:
         """Take the next record. One that is not understood is held against the run in `build`."""
@@ -86,6 +90,7 @@ class RunBuilder:
         results = LazySequence(
             sizes, lambda n: self._results_of(counted[n]) if n < len(counted) else across
         )
+        results.condensed = partial(self._condensed, counted, across)
         inspected = LazySequence([1] * len(subjects), lambda n: [self._inspected(subjects[n])])
         statuses = {ERROR if sealed and each.waiting else each.status for each in counted}
         statuses |= {result.counted_status for result in across}
@@ -130,26 +135,27 @@ class RunBuilder:
             subject.name, subject.kind, superseded_by=subject.superseded_by, **described
         )
 
-    def _results_of(self, subject: _Subject) -> list[Result]:
-        names, entry, results = (subject.name,), self._entry, []
-        for body, blobs in self._fetch(subject.records):
-            if "inspection" in body:
-                results.append(self._result(body, blobs, names))
-                continue
-            measures = self._measures(body)
-            for why, ids in [(None, body.get("passed", ())), *body.get("not_checked", {}).items()]:
-                status = PASS if why is None else NOT_CHECKED
-                results += [
-                    Result(entry(id), names, status, why, (), measures(id, ())) for id in ids
-                ]
+    def _results_of(self, subject: _Subject, *, plain: bool = True) -> list[Result]:
+        names = (subject.name,)
+        results = [self._result(body, blobs, names) for body, blobs in self._fetch(subject.records)]
+        for place in subject.plain if plain else ():
+            results += self._plain(place, names)
         for id in subject.waiting if self._seal is not None else ():
-            results.append(Result(entry(id), names, ERROR, "It was planned, but has no result."))
+            results.append(
+                Result(self._entry(id), names, ERROR, "It was planned, but has no result.")
+            )
         return sorted(results, key=attrgetter("entry.id"))
 
-    @staticmethod
-    def _measures(packed: Mapping[str, Any]) -> Callable[..., Any]:
-        stored = packed.get("measures", {}).items()
-        return {id: tuple(map(_stored.load_measure, each)) for id, each in stored}.get
+    def _plain(self, place: int, names: tuple[str, ...]) -> Iterator[Result]:
+        for why, ids in self._shelf.get(place):
+            status = PASS if why is None else NOT_CHECKED
+            yield from (Result(self._entry(id), names, status, why) for id in ids)
+
+    def _condensed(self, counted: list[_Subject], across: list[Result]) -> Iterator[Any]:
+        own = (result for each in counted for result in self._results_of(each, plain=False))
+        yield from ((result, 1) for result in chain(own, across))
+        for place, number in Counter(place for each in counted for place in each.plain).items():
+            yield from ((result, number) for result in self._plain(place, ()))
 
     def _result_across(
         self, record: Record, among: Callable[[str], Any], read_blob: Callable[[str], bytes]
@@ -177,13 +183,16 @@ class RunBuilder:
         self._open = subject
         return subject
 
-    def _keep(self, name: str, record: Record, ids: Sequence[str], status: Status) -> None:
-        subject = self._take(self._subjects[name])
-        subject.records.append((record.body, record.blobs))
+    def _keep(self, name: str, body: _stored.Json, blobs: Mapping[str, str]) -> None:
+        subject, result = self._take(self._subjects[name]), self._result(body, blobs, ())
+        subject.records.append((body, blobs))
+        subject.status = Status.worst([subject.status, result.counted_status])
+        subject.unverified |= result.unverified
+        self._count(subject, [result.inspection])
+
+    def _count(self, subject: _Subject, ids: Sequence[str]) -> None:
         subject.size += len(ids)
-        subject.waiting = self._shared(subject.waiting.difference(ids))
-        subject.status = Status.worst([subject.status, status])
-        subject.unverified |= bool(record.body.get("unverified"))
+        subject.waiting = subject.waiting.difference(ids) or _NONE
 
     def _read_run(self, record: Record) -> None:
         self._start = record
@@ -220,18 +229,30 @@ class RunBuilder:
     def _read_result(self, record: Record) -> None:
         body = record.body
         names = list(map(intern, body["subjects"]))
-        result = self._result(body, record.blobs, names)
         if len(names) == 1 and not body.get("across") and names[0] in self._subjects:
-            self._keep(names[0], record, [result.inspection], result.counted_status)
+            self._keep(names[0], body, record.blobs)
         else:
+            self._result(body, record.blobs, names)  # Now, so that a fault is given its line.
             self._across.append(record)
         self._used_waivers.add(body.get("waiver", {}).get("index"))
 
     def _read_results(self, record: Record) -> None:
-        body = record.body
-        self._measures(body)  # Now, so that a fault is reported with its line.
-        ids = list(map(intern, ids_in(body)))
-        self._keep(body["subject"], record, ids, PASS if body.get("passed") else NOT_CHECKED)
+        body, subject = record.body, self._subjects[record.body["subject"]]
+        own, ids, place = self._split(self._patterns.read(body), tuple(body.get("measures", ())))
+        for result in unpack(body, own):
+            self._keep(subject.name, result, {})
+        self._count(subject, ids)
+        subject.plain += (place,)
+
+    def _set_apart(
+        self, pattern: Pattern, measured: tuple[str, ...]
+    ) -> tuple[Pattern, list[str], int]:
+        """What a subject keeps for itself, and the ids and the place of what it shares."""
+        passed = dict(pattern).get(None, ())
+        kept = {*measured, *(() if set(measured).intersection(passed) else passed[:1])}
+        own = tuple((why, tuple(id for id in ids if id in kept)) for why, ids in pattern)
+        rest = [(why, [intern(id) for id in ids if id not in kept]) for why, ids in pattern]
+        return own, [id for _, ids in rest for id in ids], self._shelf.put(rest)
 
     def _read_stop(self, record: Record) -> None:
         self._stopped = intern(record.body["reason"])

@@ -11,7 +11,6 @@ from typing import Any
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
 _LARGEST_EXACT_INTEGER = 2**53
-_SEQUENCES, _MAPPINGS = (list, tuple), (dict, Mapping)
 
 
 @dataclass(slots=True)
@@ -24,6 +23,13 @@ class Record:
     type: str
     body: Mapping[str, Any]
     blobs: Mapping[str, str]
+
+
+class Portable(dict[str, Any]):
+    """An object that has been through `portable` already, perhaps in a worker."""
+
+
+_SEQUENCES, _MAPPINGS, _AS_THEY_ARE = (list, tuple), (dict, Mapping), (str, Portable)
 
 
 def now() -> str:
@@ -45,7 +51,7 @@ def portable(value: Any) -> Any:
         return value if abs(value) <= _LARGEST_EXACT_INTEGER else str(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else json.dumps(value)
-    if value is None or isinstance(value, str):
+    if value is None or isinstance(value, _AS_THEY_ARE):
         return value
     if isinstance(value, _MAPPINGS):
         return {

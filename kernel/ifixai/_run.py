@@ -1,7 +1,7 @@
 """A run as it is read back from its manifest: all that a reporter ever sees."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
@@ -149,6 +149,15 @@ class Run:
     def __repr__(self) -> str:
         size = f"{len(self.subjects):,} subjects, {len(self.results):,} results"
         return f"<Run {self.status}: {size}{'' if self.sealed else ', unsealed'}>"
+
+    def condensed(self) -> Iterator[tuple[Result, int]]:
+        """Each result, and how many it stands for: far quicker than `results` in a large run.
+
+        There, results that say only PASS or NOT_CHECKED come last, merged with their likes and
+        without subjects. A subject that passed anything keeps one PASS of its own.
+        """
+        merged = getattr(self.results, "condensed", None)
+        return merged() if merged else ((result, 1) for result in self.results)
 
     def attachment(self, result: Result, name: str) -> Any:
         """The JSON that an inspection attached to a result, or None."""

@@ -17,16 +17,21 @@ _HELD_IN_MEMORY = 4 * 1024 * 1024
 
 
 class Shelf:
-    """JSON values, which move to a temporary file as they grow. `put` gives a value's place."""
+    """JSON values, which move to a temporary file as they grow. `put` gives a value's place,
+    which is the same for an equal one that came shortly before."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
+        self._recent: dict[str, int] = {}
         weakref.finalize(self, self._file.close)
 
     def put(self, value: Any) -> int:
-        place = self._file.seek(0, 2)
-        self._file.write(json.dumps(value).encode() + b"\n")
-        return place
+        if (text := json.dumps(value)) not in self._recent:
+            if len(self._recent) >= MANY:
+                self._recent.clear()
+            self._recent[text] = self._file.seek(0, 2)
+            self._file.write(f"{text}\n".encode())
+        return self._recent[text]
 
     def get(self, place: int) -> Any:
         self._file.seek(place)
@@ -49,6 +54,8 @@ class LazyMapping(Mapping[str, Any]):
 
 class LazySequence(Sequence[T]):
     """Groups of these sizes, one after another. `load` makes a group from its number."""
+
+    condensed: Callable[[], Iterator[tuple[T, int]]]
 
     def __init__(self, sizes: Iterable[int], load: Callable[[int], Sequence[T]]) -> None:
         self._starts, self._load = [0, *accumulate(sizes)], load

@@ -9,7 +9,6 @@ from ifixai._cli.console import Exit, say
 from ifixai._cli.options import add_provider_flags, declared_options, provider_options
 from ifixai._mappings import load_mapping
 from ifixai._packs import installed_packs
-from ifixai._pipeline.baseline import Baseline
 from ifixai._pipeline.plan import Preview, Request, preview
 from ifixai._pipeline.replay import replay
 from ifixai._pipeline.resume import reporting_on_record, resume
@@ -20,7 +19,6 @@ from ifixai._plugins import PluginError, origin
 from ifixai._text import describe_error
 
 __all__ = [
-    "Baseline",
     "Exit",
     "Means",
     "PluginError",

@@ -15,6 +15,7 @@ from pathlib import Path
 from ifixai import ERROR, Framework, ReportOptions, Stop, UsageError, read_run
 from ifixai.commands import Exit, Means, say
 from ifixai.manifest import FILE_NAME, BrokenRule
+from ifixai_commands._baseline import compare
 from ifixai_commands._exit import FAIL_ON, exit_code
 from ifixai_commands._progress import Progress
 from ifixai_commands._reports import Report, add_report_flags, write_reports
@@ -75,7 +76,7 @@ def _means(arguments: argparse.Namespace, progress: Progress) -> Means:
     if jobs and scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
     executor = partial(open_executor, jobs, scheduler)
-    return Means(arguments.key, executor, arguments.time_limit, progress.note)
+    return Means(arguments.key, executor, arguments.time_limit, progress.note, compare)
 
 
 def conclude(

@@ -31,7 +31,7 @@ def _bearing_on_scores(run: Run) -> Iterator[Status]:
     """A subject with no score, such as a contract, is held to FAIL, or it could never fail."""
     has_scores = cache(lambda kind: any(each.entry.affects_score for each in catalogue(kind)))
     scored = {subject.name for subject in run.subjects if has_scores(subject.kind)}
-    for result in run.results:
+    for result, _ in run.condensed():
         if not result.findings or result.waiver is not None:
             continue
         always = result.unreadable or scored.isdisjoint(result.subjects)

@@ -1,6 +1,7 @@
 """Many subjects: packed records, results that stay out of memory, and jobs sent together."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import jsonschema
@@ -73,10 +74,12 @@ def test_packed_records_read_back_as_plain_ones_do(plain):
     assert seen("packed") == plain
     assert records("packed", "results")[0]["body"] == {
         "subject": "all/00.toy",
+        "pattern": 0,
         "passed": ["TOY001"],
         "not_checked": {"It has no wheels.": ["TOY002"]},
         "measures": {"TOY001": [{"name": "items", "value": 1, "n": 1, "low": None, "high": None}]},
     }
+    assert records("packed", "results")[-1]["body"]["like"] == 0
     command("replay", "plain", "--out", "again")
     assert ifixai.read_run("again").results[-1].status == "PASS"
 
@@ -90,6 +93,11 @@ def test_a_very_large_run_reads_back_the_same_from_disk(plain, monkeypatch):
     assert not isinstance(results, list)
     assert [results[at] for at in range(len(results))] == plain[2]
     assert (results[-1], results[2:9:3]) == (plain[2][-1], plain[2][2:9:3])
+    condensed = list(ifixai.read_run("large").condensed())
+    told = Counter((r.inspection, r.status, r.reason) for r, n in condensed for _ in range(n))
+    assert told == Counter((r.inspection, r.status, r.reason) for r in plain[2])
+    assert len(condensed) < len(plain[2])
+    assert all((r, 1) in condensed for r in plain[2] if r.findings or r.measures)
     assert records("large", "result")[-1]["body"]["subjects"] == []
     schema = json.loads(command("schema", "record").out)
     for record in records("large"):

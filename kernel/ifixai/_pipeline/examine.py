@@ -115,7 +115,7 @@ class _Examination:
             self._give_up(gap_after(error, f"The provider {self._job.target.provider}").reason)
         if self._packed:
             packed, self._packed = self._packed, {}
-            self._sink("results", {"subject": self._name, **packed}, {})
+            self._sink("results", portable({"subject": self._name, **packed}), {})
 
     def inspect(self, subject: Any) -> None:
         if not self._inspected:
@@ -145,7 +145,7 @@ class _Examination:
                 str(name): each for name, each in files.items() if DIGEST.fullmatch(str(each))
             }
             if digests and (target.claim or digests != {self._name: sha256}):
-                body["files"] = digests
+                body["files"] = portable(digests)
         self._announced = True
         self._sink("subject", body | ({"target": target.name} if target.claim else {}), {})
 

@@ -15,17 +15,20 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
+from ifixai._pipeline.packing import Patterns
 from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.targets import Target
 from ifixai._pipeline.waivers import waiver_for
-from ifixai._pipeline.workers import Workers, batches
+from ifixai._pipeline.workers import Means, Workers, batches
 from ifixai._providers import provider_or_none
+from ifixai._record import Portable
 from ifixai._reserved import PLUGINS
 from ifixai._roles import Executor, Provider
 from ifixai._shelf import MANY, loaded
 from ifixai._status import ERROR, FAIL, NOT_CHECKED, WARN
 
 _MOST_UNPACKED = 10
+_MADE_PORTABLE = ("subject", "summary", "results")
 
 
 @dataclass(slots=True)
@@ -38,6 +41,8 @@ class Execution:
     read_blob: Callable[[str], bytes]
     calls: CallBook = field(default_factory=CallBook)
     workers: Workers = field(default_factory=Workers)
+    means: Means = field(default_factory=Means)
+    _patterns: Patterns = field(default_factory=Patterns)
     _folder: str = field(default_factory=os.getcwd)
 
     def run(self) -> None:
@@ -67,9 +72,11 @@ class Execution:
             # A line has a limit, which the names of very many subjects would pass.
             blobs = {**blobs, _stored.FINDINGS_BLOB: json.dumps(body["findings"]).encode()}
             body = {**body, "subjects": [], "all_subjects": True, "findings": []}
+        elif type == "results":
+            body = self._patterns.shorten(body)
         elif type == "subject":
             diagnose("info", "inspecting", subject=body["name"], kind=body["kind"])
-        self.append(type, body, blobs)
+        self.append(type, Portable(body) if type in _MADE_PORTABLE else body, blobs)
 
     def record_general(self, outcome: Outcome, scope: str) -> None:
         """Write a result that belongs to no single subject, unless it is on record."""
@@ -84,7 +91,15 @@ class Execution:
         result = _stored.load_result(body, entry, tuple(body["subjects"]), {})
         if waiver := waiver_for(result, plan.waivers, details):
             return {**body, "waiver": waiver}
-        return plan.baseline._mark(body, result, details) if plan.baseline else body
+        if not plan.baseline:
+            return body
+        # What could not be read or verified is never known, or losing evidence would help.
+        is_sound = result.subjects and not (result.unreadable or result.unverified)
+        marks = self.means.compare(plan.baseline, result, details) if is_sound else {}
+        numbered = enumerate(body["findings"])
+        findings = [each | {"baseline": marks[n]} if n in marks else each for n, each in numbered]
+        mark = min(marks.values(), key=("new", "worse", "known").index, default="new")
+        return {**body, "findings": findings, "baseline": mark}
 
     def _is_sent_whole(self, target: Target) -> bool:
         return self.workers.takes_whole(target) and not self.journal.progress(target.name)

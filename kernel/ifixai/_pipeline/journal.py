@@ -1,13 +1,13 @@
 """How far a run has come, as its own records tell. A fresh run and a resumed one use the same."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from ifixai._pipeline.packing import ids_in
+from ifixai._pipeline.packing import Patterns
 from ifixai._record import Record
 from ifixai._shelf import Shelf, loaded
 from ifixai._status import NOT_CHECKED, PASS, Status
@@ -16,14 +16,15 @@ from ifixai._stored import set_aside
 
 @dataclass(slots=True)
 class SubjectState:
-    """`details` and `summary` are places on the shelf. `waiting` holds the ids with no result."""
+    """`waiting` holds the ids with no result. `details` is a place on the shelf, and so is each
+    of `summaries`, unless it is a blob's digest."""
 
     kind: str
     details: int
     waiting: set[str] | None
     status: Status = NOT_CHECKED
-    summary: int = 0
-    summarised: frozenset[str] = frozenset()
+    summarised: tuple[str, ...] = ()
+    summaries: tuple[int | str, ...] = ()
     superseded: bool = False
     unverified: bool = False
 
@@ -40,6 +41,7 @@ class Journal:
         self._extra: dict[str, set[str]] = {}
         self._unverified = False
         self._shelf = Shelf()
+        self._patterns = Patterns()
         self._shared = lru_cache(maxsize=1024)(lambda ids: ids)
 
     def note(self, record: Record) -> None:
@@ -48,7 +50,8 @@ class Journal:
             case "result":
                 self._note_result(body)
             case "results":
-                self._advance(body["subject"], ids_in(body), PASS if "passed" in body else None)
+                for reason, ids in self._patterns.read(body):
+                    self._advance(body["subject"], ids, PASS if reason is None else NOT_CHECKED)
             case "run":
                 self.start = record
             case "subject":
@@ -83,15 +86,16 @@ class Journal:
         self, id: str, names: tuple[str, ...], read_blob: Callable[[str], bytes]
     ) -> Mapping[str, Any]:
         """What the subjects left for an inspection across them. Equal ones are decoded once."""
-        decode = lru_cache(maxsize=1024)(json.loads)
-        fetch = lru_cache(maxsize=64)(lambda digest: json.loads(read_blob(digest)))
 
-        def load(state: SubjectState) -> Any:
-            texts, blobs = self._shelf.get(state.summary)
-            return decode(texts[id]) if id in texts else fetch(blobs[id])
+        @lru_cache(maxsize=256)
+        def load(place: int | str) -> Any:
+            return (
+                self._shelf.get(place) if isinstance(place, int) else json.loads(read_blob(place))
+            )
 
         states = ((name, self.subjects[name]) for name in names)
-        return loaded({name: state for name, state in states if id in state.summarised}, load)
+        places = {n: s.summaries[s.summarised.index(id)] for n, s in states if id in s.summarised}
+        return loaded(places, load)
 
     def status(self) -> Status:
         counted = [state for state in self.subjects.values() if not state.superseded]
@@ -101,9 +105,10 @@ class Journal:
 
     def _note_summary(self, body: Mapping[str, Any], blobs: Mapping[str, str]) -> None:
         state = self.subjects[body["subject"]]
-        texts = {id: json.dumps(value) for id, value in body["values"].items()}
-        state.summary = self._shelf.put([texts, blobs])
-        state.summarised = self._shared(frozenset([*texts, *blobs]))
+        state.summarised = self._shared((*body["values"], *blobs))
+        state.summaries = self._shared(
+            (*map(self._shelf.put, body["values"].values()), *blobs.values())
+        )
         if body["errors"]:
             self.summary_errors[body["subject"]] = body["errors"]
 
@@ -119,9 +124,9 @@ class Journal:
             self._extra.setdefault(name, set()).add(id)
         self._advance(name, [id], status)
 
-    def _advance(self, name: str, ids: list[str], status: Status | None) -> None:
+    def _advance(self, name: str, ids: Iterable[str], status: Status) -> None:
         self.has_evidence, state = True, self.subjects[name]
-        if status and status.rank > state.status.rank:
+        if status.rank > state.status.rank:
             state.status = status
         if state.waiting is not None:
             state.waiting.difference_update(ids)

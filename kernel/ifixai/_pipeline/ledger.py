@@ -81,11 +81,14 @@ class Ledger:
         plan: Plan,
         calls: CallBook,
         workers: Workers,
+        means: Means,
         before_seal: Callable[[Execution], None] | None = None,
     ) -> None:
         calls.sync = self._sync
         try:
-            execution = Execution(plan, self.journal, self.append, self.read_blob, calls, workers)
+            execution = Execution(
+                plan, self.journal, self.append, self.read_blob, calls, workers, means
+            )
             execution.run()
             if before_seal:
                 before_seal(execution)

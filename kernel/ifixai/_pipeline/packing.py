@@ -3,7 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+Pattern = tuple[tuple[str | None, tuple[str, ...]], ...]
+"""Ids by the reason why they were NOT_CHECKED; those that passed are under None."""
+
 _PLAIN = {"inspection", "subjects", "status", "findings", "measures", "reason"}
+_MOST_PATTERNS = 1000
 
 
 def pack(into: dict[str, Any], result: Mapping[str, Any]) -> bool:
@@ -20,17 +24,38 @@ def pack(into: dict[str, Any], result: Mapping[str, Any]) -> bool:
     return True
 
 
-def ids_in(packed: Mapping[str, Any]) -> list[str]:
-    unchecked = packed.get("not_checked", {}).values()
-    return [*packed.get("passed", ()), *(id for ids in unchecked for id in ids)]
+class Patterns:
+    """Most subjects end alike. A record numbers its lists as a `pattern`; others are `like` it."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Pattern, int] = {}
+        self._patterns: dict[int, Pattern] = {}
+
+    def shorten(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
+        if (number := self._numbers.get(pattern := self.read(body))) is not None:
+            return {
+                "subject": body["subject"],
+                "like": number,
+                "measures": body.get("measures", {}),
+            }
+        if len(self._numbers) == _MOST_PATTERNS:
+            self._numbers.clear()
+        return {**body, "pattern": self._numbers.setdefault(pattern, len(self._numbers))}
+
+    def read(self, body: Mapping[str, Any]) -> Pattern:
+        if "like" in body:
+            return self._patterns[body["like"]]
+        lists = [(None, body.get("passed")), *body.get("not_checked", {}).items()]
+        pattern = tuple((reason, tuple(ids)) for reason, ids in lists if ids)
+        if "pattern" in body:
+            self._patterns[body["pattern"]] = pattern
+        return pattern
 
 
-def unpack(packed: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def unpack(packed: Mapping[str, Any], pattern: Pattern) -> Iterator[dict[str, Any]]:
     """The bodies of the `result` records that a `results` record stands for."""
-    for reason, ids in [(None, packed.get("passed", ())), *packed.get("not_checked", {}).items()]:
-        ended = (
-            {"status": "PASS"} if reason is None else {"status": "NOT_CHECKED", "reason": reason}
-        )
+    for why, ids in pattern:
+        ended = {"status": "PASS"} if why is None else {"status": "NOT_CHECKED", "reason": why}
         for id in ids:
             found = {"findings": [], "measures": packed.get("measures", {}).get(id, [])}
             yield {"inspection": id, "subjects": [packed["subject"]], **ended, **found}

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,6 @@ from ifixai._errors import UsageError
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline import selection
-from ifixai._pipeline.baseline import Baseline
 from ifixai._pipeline.expand import expand_all
 from ifixai._pipeline.targets import Target, providers_of
 from ifixai._providers import demo_targets
@@ -27,7 +26,8 @@ class Request:
     """What to inspect and how. `select` and `ignore` hold ids or prefixes.
 
     `options` are the providers', already parsed; with `demo` among them, the providers' packaged
-    subjects are the targets. `reporting` is JSON that `reporting_on_record` gives back.
+    subjects are the targets. `reporting` is JSON that `reporting_on_record` gives back. `baseline`
+    is JSON for `Means.compare`, with the `head` of an earlier run.
     """
 
     targets: Sequence[str]
@@ -36,7 +36,7 @@ class Request:
     ignore: Iterable[str] = ()
     waivers: Sequence[Waiver] = ()
     mappings: Sequence[Framework] = ()
-    baseline: Baseline | None = None
+    baseline: Mapping[str, Any] | None = None
     reporting: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -66,7 +66,7 @@ class Plan:
     left_out: Sequence[str] = ()
     waivers: Sequence[Waiver] = ()
     mappings: Sequence[Framework] = field(default=())
-    baseline: Baseline | None = None
+    baseline: Mapping[str, Any] | None = None
     replays: str | None = None
     reporting: Mapping[str, Any] = field(default_factory=dict)
 
@@ -107,8 +107,8 @@ class Plan:
         }
         blobs = {"targets": b"[%b]" % b",".join(target.to_json() for target in self.targets)}
         if self.baseline:
-            body["baseline"] = self.baseline.head
-            blobs["baseline"] = json.dumps(astuple(self.baseline)).encode()
+            body["baseline"] = self.baseline["head"]
+            blobs["baseline"] = json.dumps(self.baseline).encode()
         if self.mappings:
             blobs["mappings"] = json.dumps(list(map(asdict, self.mappings))).encode()
         return body, blobs
@@ -183,7 +183,7 @@ def plan_on_record(record: Record | None, read_blob: Callable[[str], bytes]) -> 
             left_out=body["left_out"],
             waivers=list(map(_stored.load_waiver, body["waivers"])),
             mappings=list(map(_stored.load_framework, mappings)),
-            baseline=Baseline(*json.loads(read_blob(earlier))) if earlier else None,
+            baseline=json.loads(read_blob(earlier)) if earlier else None,
             replays=body["replays"],
         )
     except (AttributeError, LookupError, TypeError, ValueError):

@@ -13,7 +13,7 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
 from ifixai._pipeline.ledger import new_ledger
 from ifixai._pipeline.outcome import Outcome
-from ifixai._pipeline.packing import unpack
+from ifixai._pipeline.packing import Patterns, unpack
 from ifixai._pipeline.plan import plan_on_record
 from ifixai._pipeline.watchdog import time_limit
 from ifixai._pipeline.workers import Means, Workers
@@ -29,6 +29,7 @@ class _Results:
     def __init__(self) -> None:
         self.start: Record | None = None
         self.found: dict[tuple[str, str], tuple[str, bytes]] = {}
+        self._patterns = Patterns()
         self.digests: dict[str, object] = {}
 
     def note(self, record: Record) -> None:
@@ -38,7 +39,7 @@ class _Results:
         elif record.type == "subject":
             self.digests[body["name"]] = body.get("sha256"), body.get("files")
         elif record.type == "results":
-            for result in unpack(body):
+            for result in unpack(body, self._patterns.read(body)):
                 self.note(replace(record, type="result", body=result))
         elif record.type == "result" and body["inspection"] != REPLAY.id:
             content = json.dumps([portable(body), record.blobs], sort_keys=True).encode()
@@ -72,7 +73,7 @@ def replay(source: Path, folder: Path, means: Means) -> None:
     with new_ledger(plan.to_record, folder, means) as ledger, time_limit(means.time_limit):
         ledger.listeners.append(replayed.note)
         # Workers cannot answer from the record, so with them a replay could send a request.
-        ledger.finish(plan, calls, Workers(), partial(_compare, recorded, replayed))
+        ledger.finish(plan, calls, Workers(), means, partial(_compare, recorded, replayed))
 
 
 def _compare(recorded: _Results, replayed: _Results, execution: Execution) -> None:

@@ -47,7 +47,7 @@ def resume(folder: Path, tuning: Options, means: Means) -> None:
         calls.read_blob = ledger.read_blob
         with start_workers(plan.targets, means, may_fork=False) as workers:
             ledger.resume()
-            ledger.finish(plan, calls, workers)
+            ledger.finish(plan, calls, workers, means)
 
 
 def _carried_over(plan: Plan) -> Options:

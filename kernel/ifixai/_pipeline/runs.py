@@ -48,7 +48,7 @@ def start(request: Request, folder: Path, means: Means) -> None:
         start_workers(plan.targets, means, may_fork=True) as workers,
         new_ledger(plan.to_record, folder, means) as ledger,
     ):
-        ledger.finish(plan, CallBook(), workers)
+        ledger.finish(plan, CallBook(), workers, means)
 
 
 def sign_run(

@@ -37,12 +37,15 @@ class Means:
     `executor` opens the one that suits a workload; None is this process. If it has a number of
     `processes`, they share this machine, and a large subject is split over them. `time_limit` is
     the seconds that a scan or a body may take, or 0. `on_record` follows the manifest.
+    `compare` takes the baseline, a result and a function from a subject's name to its details. It
+    says of each WARN or FAIL finding, by number, whether it is "new", "worse" or "known".
     """
 
     key: Path | None = None
     executor: Callable[[Workload], AbstractContextManager[Executor | None]] | None = None
     time_limit: float = 0
     on_record: Callable[[Record], None] = lambda record: None
+    compare: Callable[..., Mapping[int, str]] = lambda baseline, result, details: {}
 
 
 @dataclass(frozen=True, slots=True)
