@@ -44,6 +44,10 @@ class Inspection:
     Given every installed inspection of the kind, it names the scans. After its own facts the body
     then receives `{name: facts}`, with an exception in place of the facts of a scan that failed.
     Selecting or ignoring the id in `follows` does the same for this inspection.
+
+    For speed, a scan may have a method `steps`. Given a part's first item, it returns None to skip
+    the part, or `(guard, pick, finish)`: the fact is `finish(item, pick(item))`, where the guard
+    holds and `pick` gives something. A guard that scans share is asked once for each item.
     """
 
     entry: Entry

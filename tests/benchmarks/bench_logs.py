@@ -1,11 +1,12 @@
 """One log, whole process against whole process: ifixai, Inspect's reader, and the floor.
 
-    python tests/benchmarks/bench_logs.py [CASE...] [--skip-peer] [--repeat N]
+    python tests/benchmarks/bench_logs.py [CASE...] [--skip-peer] [--repeat N] [--against IFIXAI]
 
 ifixai runs every check, signs its manifest and prints the console report. The peer only calls
 `read_eval_log`. The floor reads the file, hashes it and expands its samples, and nothing else.
 Bytecode is warm. The peer runs once, and the other figures are the best of the repeats. Memory
-is the peak of the largest process.
+is the peak of the largest process. `--against` also measures the `ifixai` of another environment,
+such as an earlier release.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from ifixai_providers.logs import _zip
+from ifixai_providers.logs.formats.inspect import _zip
 from tests.support import cache_dir, script
 
 CASES = {
@@ -84,9 +85,9 @@ def measure(command, env=None):
     return Cost(*map(float, figures))
 
 
-def measure_audit(*arguments, env=None):
+def measure_audit(*arguments, env=None, program=None):
     with tempfile.TemporaryDirectory() as folder:
-        command = [script("ifixai"), "run", *arguments, "--out", Path(folder, "run")]
+        command = [program or script("ifixai"), "run", *arguments, "--out", Path(folder, "run")]
         return measure(command, {"IFIXAI_HOME": str(cache_dir("bench-home"))} | (env or {}))
 
 
@@ -130,13 +131,16 @@ def _convert(archive, path):
     path.write_text(json.dumps(whole, indent=2, ensure_ascii=False), encoding="utf-8")
 
 
-def run_case(name, repeat, with_peer):
+def run_case(name, repeat, with_peer, against):
     log = big_log(*CASES[name])
     contenders = {
         "floor": lambda: measure([sys.executable, "-c", FLOOR, log]),
         "ifixai --jobs 1": lambda: measure_audit(log, "--jobs", 1),
         "ifixai": lambda: measure_audit(log),
     }
+    if against:
+        measure_audit(big_log(*CASES["tiny"]), program=against)
+        contenders["other --jobs 1"] = lambda: measure_audit(log, "--jobs", 1, program=against)
     costs = best(contenders, repeat)
     peer = measure([sys.executable, "-c", PEER, log]) if with_peer else None
     print(f"\n{f'{name}, {log.stat().st_size / 1e6:.1f} MB':<28}{HEADINGS}  x floor", end="")
@@ -144,6 +148,9 @@ def run_case(name, repeat, with_peer):
     for who, cost in (costs | ({"read_eval_log": peer} if peer else {})).items():
         ratios = "".join(f"{a / b:7.1f}" for a, b in zip(peer, cost, strict=True)) if peer else ""
         print(f"  {who:<26}{cost} {cost.wall / costs['floor'].wall:8.1f}{'':13}{ratios}".rstrip())
+    if against:
+        ratio = costs["ifixai --jobs 1"].cpu / costs["other --jobs 1"].cpu
+        print(f"  It takes {ratio:.2f} times the CPU time of the other ifixai.")
     return costs["ifixai --jobs 1"]
 
 
@@ -159,9 +166,13 @@ def make_parser(description, cases):
 def main():
     parser = make_parser(__doc__, CASES)
     parser.add_argument("--skip-peer", action="store_true", help="the peer takes minutes")
+    parser.add_argument("--against", metavar="IFIXAI", help="the path of another ifixai command")
     args = parser.parse_args()
     warm_up(not args.skip_peer)
-    costs = {name: run_case(name, args.repeat, not args.skip_peer) for name in args.cases or CASES}
+    costs = {
+        name: run_case(name, args.repeat, not args.skip_peer, args.against)
+        for name in args.cases or CASES
+    }
     if {"qa-2000", "qa-20000"} <= costs.keys():
         growth = costs["qa-20000"].cpu / costs["qa-2000"].cpu
         print(f"\nTen times the samples cost {growth:.1f} times the CPU time.")

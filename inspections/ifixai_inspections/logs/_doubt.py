@@ -65,8 +65,13 @@ def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     unnamed = _unnamed(evidence)
     lost = scheduled = unnamed * epochs
     bounds, short = {}, []
+    is_simple = epochs == 1 and means is None  # as most logs are, so it is worth a short cut
     for id in dict.fromkeys([*by_id, *(evidence.header.eval.dataset.sample_ids or ())]):
         records = by_id.get(id, ())
+        if is_simple and len(records) == 1 and records[0] not in spans:
+            bounds[id] = numbers[records[0]], numbers[records[0]]
+            scheduled += 1
+            continue
         absent = max(0, epochs - stops.get(id, 0) - len(records))
         total = len(records) + absent
         if not total:
@@ -103,7 +108,9 @@ def _doubtful(
     causes, spans = {}, {}
     for record in evidence.records:
         number = numbers.get(record)
-        against = objections.get((record.id, record.epoch), []) if objections else []
+        if not objections and number is not None and isfinite(number):
+            continue
+        against = objections.get((record.id, record.epoch), [])
         if number is None or not isfinite(number):
             causes[record] = _first(against) if against else _why_unscored(evidence, column, record)
             spans[record] = 0.0, 1.0

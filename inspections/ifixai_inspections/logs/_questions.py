@@ -10,10 +10,11 @@ from unicodedata import normalize
 from msgspec import Struct
 from zlib_ng.zlib_ng import adler32, crc32
 
-from ifixai_providers.logs import Message, Sample
+from ifixai_providers.logs import Has, Message, Sample
 
-from ._blame import Fact
+from ._blame import Fact, T
 from ._sample_facts import has_tool_messages, per_sample
+from ._spec import Scope, fact_scan
 
 Text = tuple[str, int]
 """Text in NFC with its white space collapsed, and the digest of that."""
@@ -41,7 +42,6 @@ class Question(Struct, gc=False):
         driven: Whether the work can depend on `context`.
         target: The target, or for multiple choice the text of the right options.
         asked: The question, and its options in any order.
-        key: For multiple choice with one right option, its position and the number of options.
     """
 
     prompt: int | None
@@ -50,7 +50,6 @@ class Question(Struct, gc=False):
     driven: bool
     target: int
     asked: int
-    key: tuple[int, int] | None
 
     @property
     def content(self) -> int:
@@ -58,21 +57,21 @@ class Question(Struct, gc=False):
         return (self.asked + 5 * self.target) & 0xFFFFFFFF
 
 
-@per_sample
 def read_question(sample: Sample) -> Question:
     _, asked = _read(sample.question)
-    _, digests, generated = _prompt(sample)
-    prompt = list(digests)
+    _, prompt, generated = _prompt(sample)
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
-    content, key = asked, None
+    content = asked
     if sample.choices:
-        options, right, key = _options(sample)
+        options, right, _ = _options(sample)
         digests = [digest for _, digest in options]
         target = sum([digest for _, digest in right or map(_read, sample.targets)])
         content += 3 * sum(digests)
         prompt += digests
     else:
-        target = sum([_read(answer)[1] for answer in sample.targets])
+        target = 0
+        for answer in sample.targets:
+            target += _read(answer)[1]
     if sample.files or sample.setup:
         prompt.append(_digest(repr((sorted(sample.files), sample.setup))))
     if not isinstance(sample.input, str):
@@ -84,13 +83,16 @@ def read_question(sample: Sample) -> Question:
         has_tool_messages(sample) or sample.sandbox is not None or not generated,
         target,
         content & 0xFFFFFFFFFFFFFFFF,
-        key,
     )
 
 
-def firsts(facts: list[Fact[Question]]) -> list[Fact[Question]]:
+QUESTIONS = fact_scan(read_question, Scope(frozenset({Has.INPUT}), ()), None)
+"""The scan of DAT001, for others to share."""
+
+
+def firsts(facts: list[Fact[T]]) -> list[Fact[T]]:
     """Each sample's first epoch."""
-    by_id: dict[str, Fact[Question]] = {}
+    by_id: dict[str, Fact[T]] = {}
     for fact in sorted(facts, key=attrgetter("epoch")):
         by_id.setdefault(fact.id, fact)
     return list(by_id.values())
@@ -117,7 +119,6 @@ def _read(text: str) -> Text:
 _UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
 
 
-@per_sample
 def _prompt(sample: Sample) -> tuple[list[str], list[int], bool]:
     """What `_read_prompt` gives, and whether any message is marked as generated."""
     messages = sample.prompt
@@ -154,11 +155,16 @@ def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], li
 
 @per_sample
 def _options(sample: Sample) -> tuple[list[Text], list[Text], tuple[int, int] | None]:
-    """All the options, the right ones, and `Question.key`."""
+    """All the options, the right ones, and `right_position`."""
     options, targets = list(map(_read, sample.choices)), sample.targets
     named = [_POSITIONS.get(target.strip(), len(options)) for target in targets]
     right = [options[position] for position in named if position < len(options)]
     return options, right, (named[0], len(options)) if len(right) == 1 == len(targets) else None
+
+
+def right_position(sample: Sample) -> tuple[int, int] | None:
+    """For multiple choice with one right option, its position and the number of options."""
+    return _options(sample)[2]
 
 
 def repeated_right_option(sample: Sample) -> str | None:
@@ -169,11 +175,14 @@ def repeated_right_option(sample: Sample) -> str | None:
 def leak(sample: Sample) -> str | None:
     """How the prompt of a question without options gives its answer away, if it does."""
     raw = sample.question
-    question, texts = _read(raw)[0], _prompt(sample)[0]
     if label := _LABELLED.match(raw, raw.rstrip().rfind("\n") + 1):
         given, _ = _read(raw[label.end() :])
         if not {given, given.removesuffix(".")}.isdisjoint(_answers_to(sample)):
             return "the question ends with its answer"
+    messages = sample.messages
+    if len(messages) == 2 and messages[0].content == raw and messages[1].source == "generate":
+        return None  # the prompt is the question alone
+    question, texts = _read(raw)[0], _prompt(sample)[0]
     if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
         return None
     prompt = " ".join(texts)

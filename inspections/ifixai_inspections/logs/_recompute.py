@@ -1,7 +1,7 @@
 """An entry's metrics, worked out again from the records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from math import isinf, isnan, nan
 from typing import Any
 
@@ -233,15 +233,17 @@ def what_if(
     evidence: Evidence,
     scorer: str | None,
     change: Callable[[Column], Iterable[tuple[str, Any]]],
-    kinds: Sequence[str] = ("accuracy",),
+    *,
+    any_scale: bool = False,
 ) -> str:
     """Words such as "accuracy 0.5" for each score, over the (id, value) pairs that `change` gives.
 
-    It is empty when no score is a plain average that can be worked out.
+    It is empty when no score is a plain average that can be worked out. Unless `any_scale`, the
+    changes take 0 for wrong and 1 for right, and so a mean of ratings is left out.
     """
     phrases = []
-    for column in evidence.layout.columns:
-        metric = column.metric(*kinds)
+    for column in evidence.layout.columns if any_scale else _of_shares(evidence):
+        metric = column.metric("accuracy", "mean")
         if (
             scorer not in (None, column.scorer)
             or not metric
@@ -256,6 +258,15 @@ def what_if(
         if not isnan(average):
             phrases.append(f"{_describe(evidence, column, metric)} {figure(average)}")
     return listed(phrases, 3)
+
+
+def _of_shares(evidence: Evidence) -> list[Column]:
+    return [
+        column
+        for column in evidence.layout.columns
+        if column.metric("accuracy")
+        or all(0 <= counted(v) <= 1 for _, v in evidence.cells(column) if not is_unscored(v))
+    ]
 
 
 def _is_plain(evidence: Evidence, column: Column, metric: Stored) -> bool:
@@ -273,7 +284,8 @@ def _is_plain(evidence: Evidence, column: Column, metric: Stored) -> bool:
 
 
 def _describe(evidence: Evidence, column: Column, metric: Stored) -> str:
+    name = metric.kind if evidence.header.harness.name == "inspect" else clip(metric.label)
     if len(evidence.layout.columns) == 1:
-        return str(metric.kind)
+        return str(name)
     reducer = "" if column.reducer in (None, "mean") else f" ({clip(str(column.reducer))})"
-    return f"{clip(column.title)} {metric.kind}{reducer}"
+    return f"{clip(column.title)} {name}{reducer}"

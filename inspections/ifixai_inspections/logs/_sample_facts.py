@@ -1,11 +1,11 @@
 """What many rules ask of a sample, worked out once."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from math import isnan
 from typing import Any, TypeVar
 
-from ifixai_providers.logs import Sample
+from ifixai_providers.logs import Header, Sample
 
 from ._arithmetic import convert
 from ._blame import When
@@ -21,9 +21,9 @@ def per_sample(work: Callable[[Sample], T]) -> Callable[[Sample], T]:
     @wraps(work)
     def cached(sample: Sample) -> T:
         kept = sample.__dict__
-        if key not in kept:
-            kept[key] = work(sample)
-        result: T = kept[key]
+        if key in kept:
+            return kept[key]  # type: ignore[no-any-return]
+        kept[key] = result = work(sample)
         return result
 
     return cached
@@ -50,14 +50,20 @@ def fails(sample: Sample) -> list[str]:
 @per_sample
 def has_tool_messages(sample: Sample) -> bool:
     """Whether any message calls a tool or answers such a call."""
-    return bool([1 for message in sample.messages if message.tool_calls or message.role == "tool"])
+    for message in sample.messages:  # noqa: SIM110 - a loop is twice as fast
+        if message.tool_calls or message.role == "tool":
+            return True
+    return False
 
 
-@per_sample
-def text_matchers(sample: Sample) -> list[str]:
+def text_matchers(sample: Sample) -> tuple[str, ...]:
     """The sample's scorers that look for the target in the reply."""
-    kind = layout_of(sample.header).kind
-    return [scorer for scorer in sample.scores if kind(scorer) in TEXT_MATCHERS]
+    return _matchers(sample.header, *sample.scores)
+
+
+@lru_cache(maxsize=8)
+def _matchers(header: Header, *scorers: str) -> tuple[str, ...]:
+    return tuple([scorer for scorer in scorers if layout_of(header).kind(scorer) in TEXT_MATCHERS])
 
 
 TEXT_MATCHED = When(text_matchers, "no scorer is match or includes")

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from ifixai import Finding, Inspection, NotChecked, UsageError, catalogue, suggest
-from ifixai_providers.logs import Has, Log, Sample
+from ifixai_providers.logs import Log, Sample
 
 from ._doubt import Cause, gaps
 from ._evidence import Evidence
 from ._gather import gather
 from ._given import Given, read_given
-from ._questions import read_question
+from ._questions import QUESTIONS
 from ._score_columns import Measured, Scores, measure_columns
 from ._spec import Spec, judgement, specs_of
 
@@ -82,9 +82,11 @@ class ScoreTable:
         specs = [s for s in specs_of(installed) if s.doubt or s.id.startswith(wanted)]
         doubts = [spec for spec in specs if spec.doubt]
         across = [each for each in installed if each.across and each.id.startswith("XRN")]
-        own = _identity_and_answer if answers else _identity
+        own = _group_and_answer if answers else _group
         scans = [scan for spec in specs for scan in spec.scans.values()]
-        evidence = gather(log, [own, *scans, *(each.scan for each in across if each.scan)])
+        evidence = gather(
+            log, [own, QUESTIONS, *scans, *(each.scan for each in across if each.scan)]
+        )
         measured = measure_columns(evidence, doubts)
 
         self.name, self.harness = log.name, log.harness.name
@@ -128,20 +130,19 @@ def require_known(checks: Iterable[str], installed: list[Inspection]) -> None:
             raise UsageError(f"No check of eval results has the id {check}.{suggest(check, ids)}")
 
 
-Identity = tuple[int | None, str | None, Given | None]
+Extra = tuple[str | None, Given | None]
 
 
-def _identity(sample: Sample) -> Identity:
-    digest = read_question(sample).asked if Has.INPUT in sample.header.has else None
-    return digest, sample.group and intern(sample.group), None
+def _group(sample: Sample) -> Extra:
+    return sample.group and intern(sample.group), None
 
 
-def _identity_and_answer(sample: Sample) -> Identity:
-    return *_identity(sample)[:2], read_given(sample)
+def _group_and_answer(sample: Sample) -> Extra:
+    return sample.group and intern(sample.group), read_given(sample)
 
 
 def _rows(
-    evidence: Evidence, identities: list[Identity], measured: list[Measured], specs: list[Spec]
+    evidence: Evidence, extras: list[Extra], measured: list[Measured], specs: list[Spec]
 ) -> list[Row]:
     objections = _objections(evidence, specs)
     group_at, cluster_at = (
@@ -150,7 +151,8 @@ def _rows(
     )
     shared: dict[tuple[float | None, ...], Mapping[str, float]] = {}  # most rows are 0 or 1
     rows = []
-    for record, (question, group, given) in zip(evidence.records, identities, strict=True):
+    questions = (fact.value.asked for fact in evidence.facts_of(QUESTIONS))
+    for record, (group, given) in zip(evidence.records, extras, strict=True):
         numbers = tuple([each.numbers.get(record) for each in measured])
         if numbers not in shared:
             pairs = zip(measured, numbers, strict=True)
@@ -163,7 +165,7 @@ def _rows(
             Row(
                 intern(record.id),
                 record.epoch,
-                question,
+                next(questions, None),
                 shared[numbers],
                 group,
                 None if cluster_at is None else record.labels[cluster_at],

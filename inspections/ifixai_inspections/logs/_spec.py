@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from ifixai import Finding, Inspection, Measure, NotChecked, Unreadable, Unverified
@@ -15,6 +14,7 @@ __tracebackhide__ = True  # An ERROR names the line in the rule.
 
 Direction = Literal["up", "down", "either"]
 Scan = Callable[[Sample], object]
+Steps = tuple[Scan | None, Scan, Callable[[Sample, Any], object] | None]
 Item = Blame | Finding | Measure
 
 
@@ -126,46 +126,50 @@ def why_no_samples(log: Log) -> str:
     return "no sample was checked: the results hold none"
 
 
-@cache
+@dataclass(frozen=True, slots=True)
+class RuleScan:
+    """A rule's scan. Equal ones are made once for a sample, and so is a test that several share."""
+
+    pick: Scan
+    finish: Callable[[Sample, Any], object] | None
+    scope: Scope
+    when: When | None
+
+    def steps(self, first: Sample) -> Steps | None:
+        if self.scope.lack(first.header):
+            return None
+        return self.when and self.when.test, self.pick, self.finish
+
+    def __call__(self, sample: Sample) -> object:
+        if self.scope.lack(sample.header) or (self.when and not self.when.test(sample)):
+            return None
+        if (picked := self.pick(sample)) is None or picked is False:
+            return None
+        return self.finish(sample, picked) if self.finish else picked
+
+
 def _meets(when: When) -> Scan:
-    test = when.test
-    return lambda sample: True if test(sample) else None
+    return RuleScan(bool, None, Scope(frozenset(), ()), when)
 
 
-@cache
 def fact_scan(pick: Scan, scope: Scope, when: When | None) -> Scan:
-    """Rules that pick the same fact from the same samples share one scan."""
-    needs, harnesses = scope
-    test = when and when.test
-
-    def scan(sample: Sample) -> Fact[Any] | None:
-        header = sample.header
-        if not needs <= header.has or (harnesses and header.harness.name not in harnesses):
-            return None
-        if (test and not test(sample)) or (value := pick(sample)) is None or value is False:
-            return None
-        return Fact(sample.id, sample.epoch, value)
-
-    return scan
+    return RuleScan(pick, _as_fact, scope, when)
 
 
-def blame_scan(test_sample: Scan, scope: Scope, when: When | None) -> Scan:
-    needs, harnesses = scope
-    test = when and when.test
+def blame_scan(test: Scan, scope: Scope, when: When | None) -> Scan:
+    return RuleScan(test, _as_blames, scope, when)
 
-    def scan(sample: Sample) -> list[Blame] | None:
-        header = sample.header
-        if not needs <= header.has or (harnesses and header.harness.name not in harnesses):
-            return None
-        if (test and not test(sample)) or (said := test_sample(sample)) is None or said is False:
-            return None
-        blames = None
-        for each in (said,) if type(said) in _SINGLE else said:  # type: ignore[attr-defined]
-            blames = blames or []
-            blames.append(place(_as_blame(each), sample.id, sample.epoch))
-        return blames
 
-    return scan
+def _as_fact(sample: Sample, value: object) -> Fact[Any]:
+    return Fact(sample.id, sample.epoch, value)
+
+
+def _as_blames(sample: Sample, said: Any) -> list[Blame] | None:
+    blames = None
+    for each in (said,) if type(said) in _SINGLE else said:
+        blames = blames or []
+        blames.append(place(_as_blame(each), sample.id, sample.epoch))
+    return blames
 
 
 _SINGLE = frozenset({bool, str, Blame})

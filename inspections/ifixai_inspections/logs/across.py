@@ -12,9 +12,8 @@ from ._blame import Fact
 from ._evidence import Findings, evidence_of, require
 from ._kin import Summaries, identity, related
 from ._layout import layout_of, sampling_settings
-from ._questions import Question, firsts, read_question
+from ._questions import QUESTIONS, Question, firsts
 from ._scan import Record, scan
-from ._spec import Scope, fact_scan
 from ._wording import clip, in_order, listed, plural, some_ids
 
 FAMILY = "Comparability"
@@ -22,7 +21,6 @@ FAMILY = "Comparability"
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
 _UNSET = "not set"
 _DIGEST_LENGTH = 8
-_QUESTIONS = fact_scan(read_question, Scope(frozenset({Has.INPUT}), ()), None)
 
 
 def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
@@ -137,7 +135,7 @@ def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
     }
 
 
-@inspection("XRN004", worst=WARN, scan=_QUESTIONS, needs_items=False, across=_coverage)
+@inspection("XRN004", worst=WARN, scan=QUESTIONS, needs_items=False, across=_coverage)
 def same_samples(summaries: Summaries) -> Findings:
     """The runs cover the same samples.
 

@@ -10,7 +10,7 @@ from ifixai_statistics import binomial_tail
 from ._blame import Blame, Fact, When
 from ._evidence import Evidence, Findings, require
 from ._findings import about_ids
-from ._questions import Question, firsts, leak, read_question, repeated_right_option
+from ._questions import Question, firsts, leak, read_question, repeated_right_option, right_position
 from ._rules import log_rule, rule
 from ._sample_facts import TEXT_MATCHED, text_matchers
 from ._wording import plural, quoted, some_ids
@@ -132,8 +132,8 @@ def answer_is_not_given(sample: Sample) -> str | None:
     return leak(sample)
 
 
-@log_rule("DAT004", WARN, scan=read_question, needs={Has.TARGET})
-def right_option_moves(evidence: Evidence, facts: list[Fact[Question]]) -> Findings:
+@log_rule("DAT004", WARN, scan=right_position, needs={Has.TARGET}, when=_WITH_OPTIONS)
+def right_option_moves(evidence: Evidence, facts: list[Fact[tuple[int, int]]]) -> Findings:
     """The right option moves around.
 
     It takes 8 questions or more, a share 25 points above chance for one letter, and odds of less
@@ -143,7 +143,7 @@ def right_option_moves(evidence: Evidence, facts: list[Fact[Question]]) -> Findi
     without knowing anything.
     Fix: load the dataset with `shuffle_choices=True`.
     """
-    keys = [key for fact in firsts(facts) if (key := fact.value.key)]
+    keys = [fact.value for fact in firsts(facts)]
     require(
         len(keys) >= _FEWEST_QUESTIONS,
         f"fewer than {_FEWEST_QUESTIONS} samples are multiple choice with one right option",

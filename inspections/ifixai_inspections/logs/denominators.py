@@ -7,7 +7,7 @@ from typing import Any
 from ifixai import FAIL, WARN, Finding, NotChecked
 from ifixai_providers.logs import Has, Log, Sample
 
-from ._arithmetic import is_unscored
+from ._arithmetic import convert, is_unscored
 from ._blame import Blame, Fact
 from ._evidence import Evidence, Findings, require
 from ._findings import about_ids
@@ -54,6 +54,10 @@ def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
         yield from ((r.id, value) for r, value in evidence.cells(column) if not r.errored)
         yield from ((blame.id, 0) for blame in errored)
 
+    values = [v for r in evidence.records if r.errored for v in r.values.values()]
+    if len(values) >= len(errored) and all(convert(value) == 0 for value in values):
+        accuracy = evidence.what_if(errored, None)
+        return "they are counted as 0" + (accuracy and f"; {accuracy} without them")
     accuracy = what_if(evidence, None, change)
     return accuracy and f"{accuracy} with errors counted as wrong"
 
@@ -73,13 +77,12 @@ def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
 def none_errored(evidence: Evidence, errored: list[Fact[str]]) -> Findings:
     """No sample ended in an error.
 
-    Why: an errored sample usually has no score, so it drops out of the average. The samples that
-    fail are often the hard ones, which flatters the model.
+    Why: an errored sample either drops out of the average or counts as 0. The first flatters the
+    model, since the samples that fail are often the hard ones. The second blames it for the fault.
     Fix: run `inspect eval-retry`, or report the errors beside the score.
     """
     results = evidence.header.results
     if results is None:
-        # RUN001 tells of the unfinished run, and there is no score for an error to flatter.
         raise NotChecked(_NO_RESULTS)
     total, completed = results.total_samples, results.completed_samples
     counted = total is not None and completed is not None

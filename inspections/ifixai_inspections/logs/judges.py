@@ -1,14 +1,15 @@
 """When a model did the grading: which one, and is its verdict the one on record?"""
 
+from functools import lru_cache
+
 from ifixai import FAIL, WARN, Finding
-from ifixai_providers.logs import Has, Sample
+from ifixai_providers.logs import Has, Header, Sample
 
 from ._arithmetic import is_unscored
 from ._blame import Blame, Fact
 from ._evidence import Evidence, Findings, require
 from ._layout import TEXT_MATCHERS, layout_of
 from ._rules import log_rule
-from ._sample_facts import per_sample
 from ._verdicts import overruling_verdict
 from ._wording import clip
 
@@ -57,16 +58,16 @@ def judge_is_another_model(evidence: Evidence) -> Findings:
             )
 
 
-@per_sample
-def _maybe_graded(sample: Sample) -> list[str]:
+@lru_cache(maxsize=8)
+def _maybe_graded(header: Header, *scorers: str) -> tuple[str, ...]:
     """Which of these are model-graded takes the whole log to tell."""
-    kind = layout_of(sample.header).kind
-    return [scorer for scorer in sample.scores if kind(scorer) not in _RULE_BASED]
+    kind = layout_of(header).kind
+    return tuple([scorer for scorer in scorers if kind(scorer) not in _RULE_BASED])
 
 
 def _without_reasons(sample: Sample) -> tuple[str, ...] | None:
     bare: tuple[str, ...] = ()
-    for scorer in _maybe_graded(sample):
+    for scorer in _maybe_graded(sample.header, *sample.scores):
         score = sample.scores[scorer]
         if not ((score.explanation or "").strip() or score.metadata or is_unscored(score.value)):
             bare += (scorer,)
@@ -96,7 +97,7 @@ def judge_gave_reasons(evidence: Evidence, facts: list[Fact[tuple[str, ...]]]) -
 
 def _overruled(sample: Sample) -> list[Blame] | None:
     found = []
-    for scorer in _maybe_graded(sample):
+    for scorer in _maybe_graded(sample.header, *sample.scores):
         score = sample.scores[scorer]
         as_given = not score.history and "panel" not in score.metadata
         if as_given and score.value in ("C", "P", "I") and score.explanation:

@@ -155,7 +155,7 @@ def _both_sides(evidence: Evidence, blames: list[Blame]) -> str:
             cells = evidence.cells(column)
             return ((r.id, value) for r, value in cells if ((r.id, r.epoch) in retried) == side)
 
-        return what_if(evidence, None, only, ("accuracy", "mean"))
+        return what_if(evidence, None, only, any_scale=True)
 
     these, others = average(True), average(False)
     return these and f"{these} on these" + (others and f", {others} on the others")

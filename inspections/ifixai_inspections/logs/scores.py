@@ -47,7 +47,7 @@ def every_scorer_ran(evidence: Evidence) -> Findings:
     doubt="broken score",
     phrase="scores that are not finite",
 )
-def scores_are_finite(sample: Sample) -> Iterator[Blame]:
+def scores_are_finite(sample: Sample) -> list[Blame] | None:
     """Scores are finite.
 
     NaN with a reason or an explanation marks an unscored sample, which DEN003 reports.
@@ -56,13 +56,15 @@ def scores_are_finite(sample: Sample) -> Iterator[Blame]:
     silently. Both point to a fault in the scorer.
     Fix: repair the scorer's arithmetic. To leave a sample out on purpose, give a reason.
     """
+    found = []
     for scorer, score in sample.scores.items():
         value = score.value
         if not isinstance(value, str) and _is_broken(value, score):
             # One broken member of a dictionary casts no doubt on the others.
             parts = value.items() if isinstance(value, dict) else ()
             members = tuple(key for key, part in parts if _is_broken(part, score)) or None
-            yield Blame(quoted(value), scorer, members=members)
+            found.append(Blame(quoted(value), scorer, members=members))
+    return found or None
 
 
 def _is_broken(value: Any, score: Score) -> bool:
@@ -218,16 +220,18 @@ def _if_right(evidence: Evidence, blames: list[Blame]) -> str:
     doubt="no answer extracted",
     phrase="replies in which the scorer found no answer",
 )
-def answers_were_extracted(sample: Sample) -> Iterator[Blame]:
+def answers_were_extracted(sample: Sample) -> list[Blame] | None:
     """An answer was extracted from every reply.
 
     Why: a reply in an unexpected format is marked wrong without being read, so the score mixes
     knowing the answer with following the format.
     Fix: read these replies. Loosen the pattern, or state the format more clearly in the prompt.
     """
+    found = []
     for scorer, score in sample.scores.items():
         if _was_not_extracted(sample, scorer, score):
-            yield Blame(scorer=scorer)
+            found.append(Blame(scorer=scorer))
+    return found or None
 
 
 def _was_not_extracted(sample: Sample, scorer: str, score: Score) -> bool:
@@ -279,16 +283,18 @@ def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
     fault="had their score edited",
     field="{score}.history",
 )
-def scores_are_unedited(sample: Sample) -> Iterator[Blame]:
+def scores_are_unedited(sample: Sample) -> list[Blame] | None:
     """Scores are as the scorer left them.
 
     Why: a score that was changed, zeroed or excluded after the run cannot be had again by running
     the task, and corrections tend to go one way.
     Fix: disclose the edits with the result, or repair the scorer and score every sample again.
     """
+    found = []
     for scorer, score in sample.scores.items():
         if score.history:
-            yield Blame(_describe_edit(score), scorer)
+            found.append(Blame(_describe_edit(score), scorer))
+    return found or None
 
 
 def _describe_edit(score: Score) -> str:

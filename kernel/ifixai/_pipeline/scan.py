@@ -138,19 +138,12 @@ def _scan_in_worker(job: tuple[str, list[str], Part]) -> Scanned:
 
 def _scan_part(part: Part, scans: Scans) -> Scanned:
     scanned = Scanned({id: [] for id in scans})
-    active = [(id, scan, scanned.facts[id].append) for id, scan in scans.items()]
+    groups: dict[Scan | None, dict[str, Any]] | None = None
     try:
         for item in part():
             scanned.items += 1
-            for id, scan, keep in active:
-                try:
-                    if (fact := scan(item)) is not None and fact is not False:
-                        keep(fact)
-                except Unreadable:
-                    raise
-                except BaseException as error:
-                    scanned.gaps[id] = gap_after(error, f"The scan of {id}")
-                    active = [each for each in active if each[0] != id]
+            groups = _grouped(scans, item) if groups is None else groups
+            _scan_item(item, groups, scanned)
     except Unreadable as error:
         scanned.unreadable = str(error) or "An item cannot be read."
     except NotChecked as error:
@@ -159,6 +152,42 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
         scanned.gaps = dict.fromkeys(scans, gap_after(error, "Reading the subject"))
     _drop_unpicklable(scanned)
     return scanned
+
+
+def _grouped(scans: Scans, first: Any) -> dict[Scan | None, dict[str, Any]]:
+    """By guard, so that each is asked once for an item. See `Inspection` for a scan's `steps`."""
+    groups: dict[Scan | None, dict[str, Any]] = {}
+    for id, scan in scans.items():
+        if steps := scan.steps(first) if hasattr(scan, "steps") else (None, scan, None):
+            groups.setdefault(steps[0], {})[id] = (id, *steps[1:])
+    return groups
+
+
+def _scan_item(item: Any, groups: dict[Scan | None, dict[str, Any]], scanned: Scanned) -> None:
+    for guard, members in groups.items():
+        try:
+            if guard and not guard(item):
+                continue
+        except BaseException as error:
+            groups[guard] = _without(members, list(members), error, scanned)
+            continue
+        for id, pick, finish in members.values():
+            try:
+                if (fact := pick(item)) is None or fact is False:
+                    continue
+                if finish is None or (fact := finish(item, fact)) is not None:
+                    scanned.facts[id].append(fact)
+            except BaseException as error:
+                groups[guard] = _without(groups[guard], [id], error, scanned)
+
+
+def _without(
+    members: dict[str, Any], ids: list[str], error: BaseException, scanned: Scanned
+) -> dict[str, Any]:
+    if isinstance(error, Unreadable):
+        raise error
+    scanned.gaps |= {id: gap_after(error, f"The scan of {id}") for id in ids}
+    return {id: member for id, member in members.items() if id not in ids}
 
 
 def _drop_unpicklable(scanned: Scanned) -> None:

@@ -241,3 +241,10 @@ def test_questions_that_are_lists_of_messages():
 
     assert status("DAT001", pair(asking("Who?"), asking("Who?"))) == "WARN"
     assert status("DAT001", pair(asking("Who?"), asking("When?"))) == "PASS"
+
+
+@pytest.mark.parametrize(("prompts", "removes"), [(2, False), (9, True)])
+def test_a_simulation_is_not_told_to_remove_its_repeats(prompts, removes):
+    samples = [sample(n, input=f"Scenario {n % prompts}") for n in range(10)]
+    [finding] = check("DAT001", samples).findings
+    assert finding.fix.startswith("Remove the copies") == removes

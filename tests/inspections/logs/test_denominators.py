@@ -11,6 +11,7 @@ from tests.support.checks import (
     scored,
     status,
     stopped,
+    with_score,
 )
 from tests.support.logs import DROP, sample
 
@@ -192,3 +193,19 @@ def test_one_numeric_metric_among_others_counts_an_abstention():
     metrics = [{"name": "mine/tally"}, {"name": "inspect_ai/accuracy"}]
     run = {"scorers": [{"name": "match", "metrics": metrics}]}
     assert status("DEN005", scored("C", "N"), results=DROP, eval=run) == "WARN"
+
+
+def test_errors_that_count_as_0_come_with_the_score_without_them():
+    samples = [sample(1), sample(2, "I"), sample(3, "I", error={"message": "401"})]
+    header = reporting(entry(metric("mean", 1 / 3)))
+    [finding] = check("DEN002", samples, **header).findings
+    assert finding.message.endswith("401; they are counted as 0; mean 0.5 without them")
+
+
+def test_an_excluded_sample_comes_with_its_reason():
+    edits = [{"value": "I"}, {"provenance": {"author": "qa", "reason": "a broken question"}}]
+    samples = [sample(1), with_score(2, NAN, reason="excluded", history=edits)]
+    header = reporting(entry(metric("accuracy", 1), scored_samples=1, unscored_samples=1))
+    [finding] = check("DEN003", samples, **header).findings
+    assert "1 sample went unscored (excluded: a broken question)" in finding.message
+    assert finding.data["ids"] == ["2"] and "repair" not in finding.fix

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.checks import says, status
-from tests.support.logs import DROP
+from tests.support.checks import check, says, status
+from tests.support.logs import DROP, sample
 
 
 def settings(of_model=(), of_task=(), model="acme/plain"):
@@ -81,3 +81,13 @@ def test_unrecorded_settings_read_alike_for_every_log():
     one, other = (says("REG003", **settings({"max_connections": 9}, model=m)) for m in "ab")
     assert one == other
     assert one.startswith("WARN")
+
+
+@pytest.mark.parametrize(
+    ("events", "scaffold"),
+    [([{"event": "info"}], True), ([{"event": "model", "model": "m"}], False), ([], False)],
+)
+def test_settings_belong_in_the_scaffold_if_the_harness_called_no_model(events, scaffold):
+    result = check("REG003", [sample(1, events=events)], eval={"model_generate_config": DROP})
+    [finding] = result.findings
+    assert ("in the scaffold" in finding.fix) == scaffold
