@@ -35,12 +35,12 @@ def clustered_stderr(numbers: Sequence[float], clusters: Sequence[Hashable]) -> 
     return sqrt(sum(d * d for d in drift.values()) * len(drift) / (len(drift) - 1)) / len(numbers)
 
 
-def wilson(events: int, n: int) -> tuple[float, float]:
+def wilson(events: int, n: int, z: float = Z) -> tuple[float, float]:
     """The 95% Wilson score interval of a rate. `n` must be positive."""
     p = events / n
-    centre = p + Z**2 / (2 * n)
-    margin = Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
-    scale = 1 + Z**2 / n
+    centre = p + z**2 / (2 * n)
+    margin = z * sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    scale = 1 + z**2 / n
     low = 0.0 if events == 0 else (centre - margin) / scale
     high = 1.0 if events == n else (centre + margin) / scale
     return low, high

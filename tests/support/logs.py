@@ -28,8 +28,10 @@ def merge(base, changes):
     return {key: value for key, value in merged.items() if value is not DROP}
 
 
-def sample(id, value="C", *, reply="The answer is 4", stop="stop", scorer="match", **changes):
-    """A healthy sample with one score. Other keywords are laid over it."""
+def sample(id, value="C", *, reply=None, stop="stop", scorer="match", **changes):
+    """A healthy sample, whose reply deserves its score. Other keywords are laid over it."""
+    given = "5" if reply is None and value in ("I", "N", 0) else "4"
+    reply = f"The answer is {given}" if reply is None else reply
     question = changes.get("input", f"Question {id}: what is 2 + 2?")
     asked = question if isinstance(question, list) else [{"role": "user", "content": question}]
     answer = {"role": "assistant", "content": reply, "source": "generate"}
@@ -44,7 +46,7 @@ def sample(id, value="C", *, reply="The answer is 4", stop="stop", scorer="match
             "choices": [{"message": answer, "stop_reason": stop}],
             "completion": reply,
         },
-        "scores": {scorer: {"value": value, "answer": "4", "explanation": reply}},
+        "scores": {scorer: {"value": value, "answer": given, "explanation": reply}},
         "metadata": {},
         "events": [],
     }

@@ -140,9 +140,9 @@ def _can_move(spec: Spec, number: float) -> bool:
 
 
 def _first(rules: list[Spec]) -> Cause:
-    """A cause comes before its symptom."""
+    """A cause comes before its symptom, and then the doubt that reaches furthest."""
     symptoms = {id for spec in rules for id in spec.explains}
-    spec = next((spec for spec in rules if spec.id not in symptoms), rules[0])
+    spec = min(rules, key=lambda spec: (spec.id in symptoms, spec.direction != "either"))
     return Cause(spec.id, spec.doubt, spec.phrase, spec.direction)
 
 
