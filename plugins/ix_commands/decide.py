@@ -93,8 +93,7 @@ def _earlier_call(entry: dict[str, Any], place: str, present: Call) -> Call:
             "args": dict(args),
             "session": str() | None as session,
             "user": str() | None as user,
-            **others,
-        } if not others:
+        } if entry.keys() <= {"tool", "args", "session", "user"}:
             return Call(tool, args, present.cwd, session, user)
     shape = '{"tool": NAME, "args": OBJECT} and no other member but "session" and "user"'
     raise IXError(f"{place}: expected {shape}")

@@ -153,7 +153,7 @@ class Keeper:
         if self.observes:
             return set(definitions)
         shown = set(filter(self.contract.rules.may_allow, definitions))
-        return shown - set(filter(self._is_denied_if_changed, changed))
+        return shown - {tool for tool in changed if self._is_denied_if_changed(tool)}
 
     def _define(self, written: Mapping[str, bytes]) -> set[str]:
         if self._state:

@@ -41,7 +41,7 @@ class Definitions(NamedTuple):
     constants: dict[str, Any]
     tags: dict[str, list[str]]
     approvers: dict[str, str]
-    language: int
+    language: int = LANGUAGE
 
 
 def definitions_of(program: Program, language: int = LANGUAGE) -> Definitions:

@@ -10,7 +10,7 @@ from ix.policy.rules import Policy, Rules
 
 Arguments = Callable[[], Mapping[str, Any]]
 
-_STEP_MEMBERS = {"at": float, "changed": bool}
+_STEP_MEMBERS: dict[object, type] = {"at": float, "changed": bool}
 
 
 class Referee:

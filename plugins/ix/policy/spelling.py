@@ -63,6 +63,8 @@ def _source_problems(source: str) -> Iterator[Problem]:
         text = string["text"]
         if string["joined"] is not None:
             yield "joins two strings into one", "put a comma between them, or write one string"
+        if "\t" in text:
+            yield "holds a tab, which looks like spaces", _retype("\t")
         if _IN_CURLY_QUOTES.fullmatch(text):
             yield "has curly quotes inside its straight ones", "remove the curly ones"
         if found := _look_alike(text if string["raw"] else _ESCAPE.sub(" ", text)):

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import MAX_PREC, Context, Decimal
-from functools import reduce
 from math import isfinite
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,7 +24,10 @@ def exactly(number: int | float) -> Exact:
 
 
 def add_up(amounts: Iterable[Exact]) -> Exact:
-    return reduce(_plus, amounts, 0)
+    total: Exact = 0
+    for amount in amounts:
+        total = _plus(total, amount)
+    return total
 
 
 def as_number(amount: Exact) -> int | float:
