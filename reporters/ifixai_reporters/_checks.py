@@ -11,6 +11,7 @@ from ifixai_reporters._faults import Fault, Section, notes
 
 WAIVED, KNOWN = "WAIVED", "KNOWN"
 LABELS = (*(status.value for status in reversed(Status)), WAIVED, KNOWN)
+EXPLAINED = "Explained by another finding"
 _SET_ASIDE = {
     WAIVED: "Waived: found, but not counted in the verdict",
     KNOWN: "Known from the baseline: found, but not counted in the verdict",
@@ -138,6 +139,11 @@ def sections(checks: Iterable[Check], weights: Counter[str]) -> dict[Section, li
                 alike = topics[fault.section]
                 alike.setdefault(check.entry.id, Topic(check.entry, [])).faults.append(fault)
     return {s: sorted(alike.values(), key=urgency) for s, alike in topics.items() if alike}
+
+
+def symptoms(checks: Iterable[Check]) -> list[Topic]:
+    topics = (Topic(check.entry, [f for f in check.faults if f.cause]) for check in checks)
+    return [topic for topic in topics if topic.faults]
 
 
 def set_aside(checks: Iterable[Check]) -> dict[str, list[Topic]]:

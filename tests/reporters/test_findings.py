@@ -84,6 +84,7 @@ def test_a_symptom_folds_into_its_cause_and_lifts_it_out_of_the_advice():
     sections = Overview(graded()).sections
     assert [topic.entry.id for topic in sections[Section.SCORE]] == ["GRD001", "AGT005"]
     assert re.search(r"AGT005 7 agents .* So: WARN LIM001 7 samples", words("console", graded()))
+    assert "From: AGT005 Why: The reason for LIM001" in words("console", graded(), verbose=True)
     assert Overview(graded()).standings[0].flagged["LIM001"] is WARN
 
 

@@ -76,7 +76,7 @@ def _clauses(screen: Screen, coverage: Coverage, verbose: bool) -> None:
 def _notes(screen: Screen, view: Overview) -> None:
     for heading, items in view.notes:
         screen.heading(heading)
-        shown = items if view.run.report.verbose else items[:_MOST_NOTED]
+        shown = items if view.run.report.verbose or len(items) <= _MOST_NOTED else items[:1]
         for item in shown:
             screen.wrap("  ", item)
         if hidden := len(items) - len(shown):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ifixai import WARN
 from ifixai_reporters import _commands
-from ifixai_reporters._checks import Topic, set_aside
+from ifixai_reporters._checks import EXPLAINED, Topic, set_aside, symptoms
 from ifixai_reporters._conversation import Remark, excerpt
 from ifixai_reporters._excerpts import excerpts
 from ifixai_reporters._faults import Fault, Section
@@ -36,6 +36,10 @@ def findings(screen: Screen, view: Overview) -> None:
             else:
                 _topic(screen, view, topic, repeats=told is not None and topic.advice == told)
                 told = topic.advice
+    if verbose and (explained_away := symptoms(view.checks)):
+        screen.heading(EXPLAINED)
+        for topic in explained_away:
+            _topic(screen, view, topic)
 
 
 def advice(screen: Screen, view: Overview) -> None:
@@ -103,9 +107,8 @@ def _briefly(screen: Screen, view: Overview, topic: Topic, apart: bool) -> None:
     message = clip(fault.finding.message, _LONGEST_MESSAGE)
     screen.wrap("  ", *_lead(fault), message + _rest(topic))
     _symptoms(screen, view, fault)
-    if command := _commands.samples(view.run, fault):
-        screen.line(INDENT, ("See: ", "dim"), command)
-    elif among := view.among(fault.subjects):
+    _command(screen, view, fault)
+    if not fault.names_samples and (among := view.among(fault.subjects)):
         screen.line(INDENT, ("In:  ", "dim"), among)
 
 
@@ -124,8 +127,7 @@ def _topic(screen: Screen, view: Overview, topic: Topic, repeats: bool = False) 
             screen.wrap(INDENT, ("Why and fix: as above.", "dim"))
         elif fault.waiver is None and (shared is None or fault is shown[-1]):
             _advice(screen, view, *shared or (fault.finding.why, fault.finding.fix))
-        if command := _commands.samples(view.run, fault):
-            screen.line(INDENT, ("See: ", "dim"), command)
+        _command(screen, view, fault)
     if hidden := topic.faults[len(shown) :]:
         subjects = {name for fault in hidden for name in fault.subjects}
         where = "" if view.few else f" in {count(len(subjects), view.noun)}"
@@ -139,6 +141,7 @@ def _fault(screen: Screen, view: Overview, fault: Fault) -> None:
     _subjects(screen, view, fault.subjects)
     if verbose or not fault.names_samples:
         _field(screen, "At", fault.where)
+    _field(screen, "From", fault.cause)
     _field(screen, "Waived", "" if fault.is_known else fault.waiver or "")
     if finding.exchange:
         _remarks(screen, excerpt(finding.exchange, finding.quote), 6)
@@ -155,11 +158,12 @@ def _samples(screen: Screen, view: Overview, fault: Fault) -> None:
 def _symptoms(screen: Screen, view: Overview, fault: Fault) -> None:
     for symptom in fault.symptoms:
         lead = INDENT, ("So:  ", "dim"), *_lead(symptom)
-        if view.run.report.verbose:
-            screen.wrap(*lead, symptom.finding.message)
-            _samples(screen, view, symptom)
-        else:
-            screen.fit(*lead, symptom.gist)
+        (screen.wrap if view.run.report.verbose else screen.fit)(*lead, symptom.gist)
+
+
+def _command(screen: Screen, view: Overview, fault: Fault) -> None:
+    if command := _commands.samples(view.run, fault):
+        screen.line(INDENT, ("See: ", "dim"), command)
 
 
 def _subjects(screen: Screen, view: Overview, names: list[str]) -> None:

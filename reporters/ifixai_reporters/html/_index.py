@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ifixai import NOT_CHECKED, PASS, Entry, Measure
-from ifixai_reporters._checks import LABELS, Topic, reason_of, set_aside
+from ifixai_reporters._checks import EXPLAINED, LABELS, Topic, reason_of, set_aside, symptoms
 from ifixai_reporters._faults import Fault
 from ifixai_reporters._measures import is_incidental
 from ifixai_reporters._overview import Overview
@@ -62,10 +62,9 @@ class Index:
     @cached_property
     def groups(self) -> list[Group]:
         view = self._view
-        symptoms = (Topic(c.entry, [f for f in c.faults if f.cause]) for c in view.checks)
         groups = [
             *(Group(section.value, topics) for section, topics in view.sections.items()),
-            Group("Explained by another finding", [t for t in symptoms if t.faults], folded=True),
+            Group(EXPLAINED, symptoms(view.checks), folded=True),
             *(Group(heading, topics) for heading, topics in set_aside(view.checks).items()),
         ]
         return [group for group in groups if group.topics]
