@@ -248,7 +248,7 @@ class Overview:
             return "The run did not finish."
         if self.run.status is NOT_CHECKED:
             ran = self.counts.total() > self.counts[NOT_CHECKED]
-            return "So the run cannot pass." if ran else "Nothing was checked, so nothing is known."
+            return "The run cannot pass." if ran else "Nothing was checked, so nothing is known."
         if self.counts[WAIVED]:
             return f"No fault was found, apart from {count(self.counts[WAIVED], 'waived result')}."
         if self.counts[KNOWN]:

@@ -11,6 +11,9 @@ let subjects = [];
 let sections = [];
 let lists = [];
 
+// In a notebook's frame, a bare hash would be taken as part of the address of the notebook.
+const withHash = (hash) => location.href.split("#")[0] + hash;
+
 function address() {
   const [place, query] = location.hash.slice(1).split("?");
   const id = new URLSearchParams(`id=${place}`).get("id");
@@ -112,7 +115,7 @@ class Section {
       else filters.delete(field);
     }
     const query = String(filters) && `?${filters}`;
-    history.replaceState(history.state, "", `#${this.element.id}${query}`);
+    history.replaceState(history.state, "", withHash(`#${this.element.id}${query}`));
     filter();
   }
 
@@ -208,7 +211,7 @@ addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   departures.set(history.state?.visit, { link, top: link.getBoundingClientRect().top });
-  history[link.hash === location.hash ? "replaceState" : "pushState"](null, "", link.hash);
+  history[link.hash === location.hash ? "replaceState" : "pushState"](null, "", withHash(link.hash));
   arrive();
 });
 addEventListener("popstate", arrive);
