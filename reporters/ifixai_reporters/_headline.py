@@ -49,7 +49,7 @@ class Headline(NamedTuple):
         causes = sorted(map(_cause, data.get("causes", ())), key=lambda cause: -cause.samples)
         return cls(
             measure.name,
-            data.get("metric", "") + (f" ({data['reducer']})" if data.get("reducer") else ""),
+            _metric(data.get("metric", ""), data.get("reducer")),
             measure.value,
             bounds(measure),
             data.get("doubtful"),
@@ -147,6 +147,12 @@ class Headline(NamedTuple):
             return f" once {' and '.join(named)} are counted"
         verb = "is" if self.doubtful == 1 else "are"
         return f" once {count(self.doubtful, 'doubtful sample')} {verb} counted"
+
+
+def _metric(metric: str, reducer: str | None) -> str:
+    """pass@k and pass^k name their reducer already."""
+    named = not reducer or metric.startswith(("pass@", "pass^"))
+    return metric if named else f"{metric} ({reducer})"
 
 
 def _cause(cause: dict[str, Any]) -> Cause:

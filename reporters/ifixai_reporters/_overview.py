@@ -6,16 +6,17 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from ifixai import ERROR, FAIL, NOT_CHECKED, PASS, Run, Waiver
+from ifixai import NOT_CHECKED, PASS, Run, Waiver
 from ifixai_reporters import _commands
-from ifixai_reporters._checks import KNOWN, WAIVED, Topic, digest, gather, sections, tally
+from ifixai_reporters._checks import Topic, digest, gather, sections, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._faults import Section, collect
 from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import Table
 from ifixai_reporters._scorecard import Scorecard, scorecards
 from ifixai_reporters._scores import Standing, standings
-from ifixai_reporters._words import clip, count
+from ifixai_reporters._verdict import Sentence, Verdict
+from ifixai_reporters._words import count
 
 _PASS_LIMITS = "PASS means only that the checks which ran found nothing."
 _LIMITS = {
@@ -30,7 +31,6 @@ _LIMITS = {
 }
 _NOUNS = {"gate": "gate state", "": "subject"}
 _FEW_LOGS, _FEW_SUBJECTS = 3, 6
-_LONGEST_REASON = 200
 
 
 class Note(NamedTuple):
@@ -38,13 +38,6 @@ class Note(NamedTuple):
 
     heading: str
     items: Sequence[str]
-
-
-class Sentence(NamedTuple):
-    """A part of the verdict, and the subjects that it speaks of, if it speaks of some."""
-
-    text: str
-    subjects: Sequence[str] = ()
 
 
 class Overview:
@@ -121,11 +114,7 @@ class Overview:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        """That nothing could be verified matters more than anything that was found."""
-        unverified = self._unverified()
-        first = len(unverified.subjects) == len(self.standings) or self.run.status is NOT_CHECKED
-        said = [Sentence(self._outcome()), *self._bearing_on_scores(), Sentence(self._changes())]
-        return [s for s in ([unverified, *said] if first else [*said, unverified]) if s.text]
+        return Verdict(self.run, self.checks, self.standings, self.counts, self.noun).sentences()
 
     @cached_property
     def notices(self) -> list[str]:
@@ -135,21 +124,6 @@ class Overview:
             if notice := subject.details.get("notice"):
                 about.setdefault(str(notice), []).append(subject.name)
         return [self._of(notice, names) for notice, names in about.items()]
-
-    def _outcome(self) -> str:
-        found = [check for check in self.checks if check.faults]
-        errors = sum(check.status is ERROR for check in found)
-        failed = sum(check.status is FAIL for check in found)
-        unsure = sum(check.inconclusive for check in found)
-        warned = len(found) - errors - failed - unsure
-        parts = {"could not finish": errors, "failed": failed, "warned": warned}
-        parts["was inconclusive" if unsure == 1 else "were inconclusive"] = unsure
-        said = [(n, outcome) for outcome, n in parts.items() if n]
-        if not said:
-            return self._nothing_found()
-        (n, outcome), *others = said
-        summary = ", ".join([f"{count(n, 'check')} {outcome}", *(f"{n} {o}" for n, o in others)])
-        return f"{summary}."
 
     def scope(self, on_not_checked: str = "") -> str:
         """What was looked at, and how every result ended. NOT_CHECKED is counted even at 0."""
@@ -242,56 +216,6 @@ class Overview:
     def _left_out(self) -> str:
         left_out = self.run.left_out
         return f"{count(len(left_out), 'check')} left out" if left_out else ""
-
-    def _nothing_found(self) -> str:
-        if not self.run.sealed:
-            return "The run did not finish."
-        if self.run.status is NOT_CHECKED:
-            ran = self.counts.total() > self.counts[NOT_CHECKED]
-            return "The run cannot pass." if ran else "Nothing was checked, so nothing is known."
-        if self.counts[WAIVED]:
-            return f"No fault was found, apart from {count(self.counts[WAIVED], 'waived result')}."
-        if self.counts[KNOWN]:
-            return "Nothing is new or worse."
-        return "No fault was found by the checks that ran."
-
-    def _unverified(self) -> Sentence:
-        reasons = {s.subject.name: s.unverified for s in self.standings if s.unverified}
-        if not reasons:
-            return Sentence("")
-        distinct = set(reasons.values())
-        why = (
-            f" ({clip(distinct.pop(), _LONGEST_REASON).rstrip('.')})" if len(distinct) == 1 else ""
-        )
-        what = count(len(reasons), self.noun) if len(self.standings) > 1 else f"The {self.noun}"
-        return Sentence(f"{what} could not be verified{why}.", list(reasons))
-
-    def _bearing_on_scores(self) -> Iterator[Sentence]:
-        unread = [s.subject.name for s in self.standings if s.unread]
-        affected = [s.subject.name for s in self.standings if s.skewing and not s.unread]
-        if unread:
-            yield Sentence(f"{count(len(unread), 'log')} could not be read.", unread)
-        if affected:
-            where = f" in {count(len(affected), 'log')}" if self.kinds.total() > 1 else ""
-            yield Sentence(f"A reported number may be wrong{where}.", affected)
-        elif set(self.kinds) == {"log"} and self.run.sealed and self._only_advice():
-            waived = " that counts" if self.counts[WAIVED] or self.counts[KNOWN] else ""
-            yield Sentence(f"No finding{waived} changes a reported number.")
-
-    def _changes(self) -> str:
-        if not self.run.baseline:
-            return ""
-        found: Counter[str] = Counter()
-        for fault in (f for check in self.checks for f in (*check.faults, *check.waived)):
-            if fault.waiver is None or fault.is_known:
-                merged = len(fault.subjects) if len(fault.result.subjects) == 1 else 1
-                found[fault.novelty] += merged
-        changes = ", ".join(f"{found[how]:,} {how}" for how in ("new", "worse", "known"))
-        return f"Findings beside the baseline: {changes}."
-
-    def _only_advice(self) -> bool:
-        unverified = any(standing.unverified for standing in self.standings)
-        return set(self.sections) == {Section.ADVICE} and not unverified
 
     def _notes(self) -> Iterator[Note]:
         run, short = self.run, self.short

@@ -103,3 +103,8 @@ def test_a_corrected_score_stands_beside_the_stored_one(name):
 @pytest.mark.parametrize("name", FOR_PEOPLE)
 def test_how_a_file_was_read_is_shown_with_it(name):
     assert "was taken as the output." in render(name, graded())
+
+
+@pytest.mark.parametrize(("metric", "shown"), [("mean", "mean (at_2)"), ("pass@2", "pass@2")])
+def test_a_reducer_is_named_once(metric, shown):
+    assert Headline.of(looks_right(metric=metric, reducer="at_2")).metric == shown

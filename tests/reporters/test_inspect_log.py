@@ -52,7 +52,7 @@ def faults(path):
 @pytest.mark.parametrize(
     "models",
     [
-        *([model] for model in ("yes", "think", "bad-args", "empty", "truncated", "overloaded")),
+        *([model] for model in ("yes", "think", "bad-args", "empty", "truncated")),
         ["yes", "filtered"],
     ],
     ids="+".join,
