@@ -147,7 +147,7 @@ def baselines_hold(sample: Sample) -> Blame | None:
     return Blame(fault="fail with their own reference solution") if is_failed else None
 
 
-@header_rule("HRB004", WARN, harness="harbor", needs={Has.COUNTS})
+@header_rule("HRB004", WARN, harness="harbor")
 def job_is_plain(log: Log) -> Iterator[Finding]:
     """The job ran its whole dataset, under the tasks' own time limits.
 

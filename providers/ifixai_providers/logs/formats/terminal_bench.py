@@ -12,6 +12,7 @@ from ifixai_providers.logs import Contents, Harness, Has, Header, Sample, Score
 from ifixai_providers.logs.reading import Source
 
 from ._agents import (
+    Count,
     Transcript,
     averaged,
     base_name,
@@ -85,7 +86,7 @@ class _About(Struct):
     dataset_version: str | None = None
     agent_name: str = ""
     model_name: str | None = None
-    n_attempts: int = 1
+    n_attempts: Count = 1
     n_tasks: int | None = None
     task_ids: list[str] | None = None
     start_time: str | None = None

@@ -2,12 +2,13 @@
 
 from .buried import buried_calls, fenced_command, keystrokes
 from .chat import ChatMessage, Part, Response, text_of
-from .headlines import averaged, entry, pass_all, pass_any, shown_settings
+from .headlines import Count, averaged, entry, pass_all, pass_any, shown_settings
 from .places import base_name, climb, folder_of, full_name, has_keys, listing, place_of, text_at
 from .transcript import Transcript, broken_tool, coverage, ending_of
 
 __all__ = [
     "ChatMessage",
+    "Count",
     "Part",
     "Response",
     "Transcript",

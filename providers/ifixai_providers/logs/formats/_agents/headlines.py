@@ -2,9 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from math import comb
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from ifixai_providers.logs import Entry, Metric
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
 
 _NUMERIC_SETTINGS = ("temperature", "top_p", "top_k", "seed", "max_tokens")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from ifixai_providers.logs import ToolError, ToolRequest
 from ifixai_providers.logs.formats._agents import (
+    Count,
     Part,
     Transcript,
     base_name,
@@ -55,13 +56,13 @@ class _Call(Struct, gc=False):
 
 
 class _Tokens(Struct, gc=False):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
 
 
 class _Totals(Struct, gc=False):
-    total_prompt_tokens: int | None = None
-    total_completion_tokens: int | None = None
+    total_prompt_tokens: Count | None = None
+    total_completion_tokens: Count | None = None
 
 
 class _Step(Struct, gc=False):

@@ -81,7 +81,8 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
     scorers = _settle_rewards(trials, drops_invalid=bool(job and job.schema_version))
     stored = job.stats.evals.get(key) if job else None
     entries = _stored(stored, scorers, config) if stored else []
-    has = {Has.ERRORS, Has.LIMITS} | ({Has.STATUS, Has.COUNTS} if job else set())
+    has = {Has.ERRORS, Has.LIMITS} | ({Has.STATUS} if job else set())
+    has |= {Has.COUNTS} if job and job.finished_at else set()
     has |= {Has.METRICS} if entries else set()
     has |= _OF_TRAJECTORIES if any(trial.trajectories for trial in trials) else set()
     has |= {Has.EXPLANATIONS} if any(trial.verifier for trial in trials) else set()

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from ifixai_providers.logs.formats._agents import Count
+
 
 class Evaluation(Struct):
     """A job's figures for one agent, model and dataset."""
@@ -54,6 +56,7 @@ class Raised(Struct):
 
 
 class _StepResult(Struct):
+    step_name: str = ""
     exception_info: Raised | None = None
 
 
@@ -75,7 +78,7 @@ class TrialResult(Struct):
 class JobResult(Struct):
     """`schema_version` came with 0.26. A job that has not ended has a null `finished_at`."""
 
-    n_total_trials: int
+    n_total_trials: Count
     stats: Stats
     schema_version: int | None = None
     started_at: str | None = None
@@ -98,7 +101,7 @@ class _Metric(Struct):
 
 
 class JobConfig(Struct):
-    n_attempts: int | None = None
+    n_attempts: Count | None = None
     timeout_multiplier: float | None = None
     agent_timeout_multiplier: float | None = None
     metrics: list[_Metric] = []

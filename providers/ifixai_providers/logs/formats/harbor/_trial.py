@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ifixai_providers.logs import Sample, Score
-from ifixai_providers.logs.formats._agents import base_name, ending_of, text_at
+from ifixai_providers.logs.formats._agents import base_name, ending_of, folder_of, text_at
 from ifixai_providers.logs.reading import Malformed, Source, decode
 
 from ._atif import Reading
@@ -43,6 +43,7 @@ class Trial(Struct):
     model: str | None = None
     dataset: str | None = None
     started: str = ""
+    steps: list[str] = []
     has_result: bool = False
     is_valid: bool | None = None
     raised: Raised | None = None
@@ -68,6 +69,7 @@ class Trial(Struct):
         self.model = (info.model_info and info.model_info.name) or self.model
         self.dataset, self.started = result.source, result.started_at or ""
         self.is_valid = result.reward_valid
+        self.steps = [step.step_name for step in result.step_results or ()]
         raised = [result.exception_info, *(s.exception_info for s in result.step_results or ())]
         self.raised = next(filter(None, raised), None)
         given = (result.verifier_result and result.verifier_result.rewards) or {}
@@ -93,7 +95,9 @@ def load(trials: Iterable[Trial]) -> Iterator[Sample]:
 
 
 def _sample(trial: Trial) -> Sample:
-    reading = Reading(trial.trajectories)
+    order = {name: position for position, name in enumerate(trial.steps)}
+    by_step = sorted(trial.trajectories, key=lambda file: order.get(_step_of(file[0]), 0))
+    reading = Reading(by_step)
     transcript, error, limit = reading.transcript, reading.error, None
     if trial.raised and trial.raised.exception_type in _REFUSALS:
         transcript.reply, transcript.stop, error = transcript.reply or "", "content_filter", None
@@ -119,6 +123,10 @@ def _sample(trial: Trial) -> Sample:
         limit=limit,
         metadata=metadata,
     )
+
+
+def _step_of(place: str) -> str:
+    return base_name(folder_of(folder_of(place)))
 
 
 def _without_command(message: str) -> str:

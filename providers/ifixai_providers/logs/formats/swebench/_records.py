@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from ifixai_providers.logs.formats._agents import base_name, has_keys
+from ifixai_providers.logs.formats._agents import Count, base_name, has_keys
 from ifixai_providers.logs.reading import Malformed, decode
 
 INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]*-[\w.-]+")
@@ -59,15 +59,15 @@ def instance_in(name: str) -> str:
 class Report(Struct):
     """The harness's report, sb-cli's, or the `results.json` of a leaderboard entry."""
 
-    total_instances: int | None = None
-    submitted_instances: int | None = None
-    completed_instances: int | None = None
-    resolved_instances: int | None = None
-    unresolved_instances: int | None = None
-    empty_patch_instances: int | None = None
-    error_instances: int | None = None
-    failed_instances: int | None = None
-    pending_instances: int | None = None
+    total_instances: Count | None = None
+    submitted_instances: Count | None = None
+    completed_instances: Count | None = None
+    resolved_instances: Count | None = None
+    unresolved_instances: Count | None = None
+    empty_patch_instances: Count | None = None
+    error_instances: Count | None = None
+    failed_instances: Count | None = None
+    pending_instances: Count | None = None
     submitted_ids: list[str] | None = None
     resolved_ids: list[str] | None = None
     unresolved_ids: list[str] | None = None

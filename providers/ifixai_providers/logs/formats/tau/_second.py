@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from ifixai_providers.logs import Contents, Has, Header, Sample, Score, ToolError
 from ifixai_providers.logs.formats._agents import (
     ChatMessage,
+    Count,
     Response,
     Transcript,
     averaged,
@@ -43,7 +44,7 @@ class _Environment(Struct):
 
 
 class _Info(Struct):
-    num_trials: int = 1
+    num_trials: Count = 1
     max_steps: int | None = None
     agent_info: _Party = field(default_factory=_Party)
     user_info: _Party = field(default_factory=_Party)
@@ -96,7 +97,7 @@ class _Message(ChatMessage):
 class _Outcome(Struct):
     task_id: int | str
     termination_reason: str
-    trial: int | None = None
+    trial: Count | None = None
     reward_info: _Grading | None = None
 
 
