@@ -37,8 +37,12 @@ def turns(chance):
     """A thought, a command and its output, about as long as in published runs."""
     for number in range(CALLS):
         name = "_".join(chance.choices(WORDS, k=3))
-        thought = f"Now I will look at how {name} treats its " + " ".join(chance.choices(WORDS, k=20))
-        lines = (f'    {w} = self.{name}("{w}", {n})' for n, w in enumerate(chance.choices(WORDS, k=24)))
+        thought = f"Now I will look at how {name} treats its " + " ".join(
+            chance.choices(WORDS, k=20)
+        )
+        lines = (
+            f'    {w} = self.{name}("{w}", {n})' for n, w in enumerate(chance.choices(WORDS, k=24))
+        )
         yield f"call_{number}", thought, chance.choice(COMMANDS).format(name), "\n".join(lines)
 
 
@@ -49,7 +53,10 @@ def usage(chance):
 def write_mini(folder, count, chance):
     """mini-swe-agent 2 keeps each reply twice, and each output twice."""
     numbers = range(1, count + 1)
-    made.write(folder / "acme__small.run.json", made.swe_report(resolved=numbers[::2], unresolved=numbers[1::2]))
+    made.write(
+        folder / "acme__small.run.json",
+        made.swe_report(resolved=numbers[::2], unresolved=numbers[1::2]),
+    )
     made.write(folder / "run/preds.json", made.predictions(*[made.PATCH] * count))
     for number in numbers:
         messages = []
@@ -67,7 +74,9 @@ def write_mini(folder, count, chance):
                 {"content": shown, "extra": extra, "tool_call_id": id, "role": "tool"},
             ]
         id = made.instance(number)
-        made.write(folder / f"run/{id}/{id}.traj.json", made.mini_trajectory(number, turns=messages))
+        made.write(
+            folder / f"run/{id}/{id}.traj.json", made.mini_trajectory(number, turns=messages)
+        )
 
 
 def write_harbor(folder, count, chance):
@@ -79,7 +88,9 @@ def write_harbor(folder, count, chance):
             for id, thought, command, output in turns(chance)
         ]
         task = path.parents[1].name.partition("__")[0]
-        made.write(path, made.atif(made.asks(f"Do {task}."), *steps, made.replies(steps[0]["message"])))
+        made.write(
+            path, made.atif(made.asks(f"Do {task}."), *steps, made.replies(steps[0]["message"]))
+        )
 
 
 CASES = {"mini-swe-agent": write_mini, "harbor": write_harbor}
