@@ -91,14 +91,15 @@ def walk(folder: str) -> Iterator[Listed | OSError]:
         return
     entered = set()
     failures: list[OSError] = []
-    for parent, folders, files in os.walk(folder, onerror=failures.append, followlinks=True):
+    top = folder if (base := working_folder.get()) == Path() else os.path.join(base, folder)
+    for parent, folders, files in os.walk(top, onerror=failures.append, followlinks=True):
         if (real := os.path.realpath(parent)) in entered:
             folders.clear()
             continue
         entered.add(real)
         folders[:] = sorted(name for name in folders if not is_hidden(name))
         paths = (os.path.join(parent, name) for name in sorted(files) if not is_hidden(name))
-        yield from ((path, size_of(path), None) for path in paths)
+        yield from ((folder + path[len(top) :], size_of(path), None) for path in paths)
     yield from failures
 
 

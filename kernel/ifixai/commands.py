@@ -7,11 +7,12 @@ exit code. `configure_lazily(parser)` is called only for help, or when a flag is
 
 from ifixai._cli.console import Exit, say
 from ifixai._cli.options import add_provider_flags, declared_options, provider_options
+from ifixai._cli.parser import whole_parser
 from ifixai._mappings import load_mapping
 from ifixai._packs import installed_packs
 from ifixai._pipeline.plan import Preview, Request, preview
 from ifixai._pipeline.replay import replay
-from ifixai._pipeline.resume import reporting_on_record, resume
+from ifixai._pipeline.resume import resume
 from ifixai._pipeline.runs import sign_run, start
 from ifixai._pipeline.selection import known_ids
 from ifixai._pipeline.workers import Means, Workload
@@ -35,9 +36,9 @@ __all__ = [
     "preview",
     "provider_options",
     "replay",
-    "reporting_on_record",
     "resume",
     "say",
     "sign_run",
     "start",
+    "whole_parser",
 ]

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -10,11 +11,14 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from multiprocessing import get_context, parent_process
 from threading import Thread, active_count
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
+
+from ifixai.commands import say
 
 T = TypeVar("T")
 
 _JOBS_AHEAD_PER_WORKER = 8
+_SECONDS_OF_A_LONG_JOB = 1
 
 
 class LocalPool:
@@ -77,7 +81,7 @@ class LocalPool:
     def _submit(self, function: Callable[[Any], T], job: Any) -> Future[T]:
         self._pool = self._pool or self._start("spawn")
         try:
-            return self._pool.submit(function, job)
+            return self._pool.submit(_do, function, job)
         except BrokenProcessPool as error:
             failed: Future[T] = Future()
             failed.set_exception(error)
@@ -96,9 +100,31 @@ def _outcome(future: Future[T]) -> T | Exception:
         return error
 
 
+def _do(function: Callable[[Any], T], job: Any) -> T:
+    """On Ctrl-C, a worker that has long been on one job says where, before it ends."""
+    started = time.monotonic()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return function(job)
+    except KeyboardInterrupt as interrupt:
+        notes = dict.fromkeys(getattr(interrupt, "__notes__", ()))
+        if notes and time.monotonic() - started > _SECONDS_OF_A_LONG_JOB:
+            say(" ".join(["A worker was interrupted.", *notes]))
+        _leave()
+    finally:
+        signal.signal(signal.SIGINT, _leave)
+
+
+def _leave(*signalled: object) -> NoReturn:
+    time.sleep(0.3)  # The first worker to end takes the others with it, so let them speak.
+    os._exit(1)
+
+
 def _start_worker(prepare: Callable[[], None]) -> None:
     prepare()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and in silence.
+    signal.signal(
+        signal.SIGINT, signal.SIG_DFL
+    )  # Ctrl-C ends an idle worker at once, and in silence.
     sys.stdout = sys.stderr  # A plugin's print must not land in a report.
     Thread(target=_end_with_parent, daemon=True).start()
 

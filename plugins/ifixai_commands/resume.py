@@ -9,10 +9,13 @@ Examples:
 """
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from ifixai.commands import add_provider_flags, provider_options, reporting_on_record, resume
+from ifixai import keys, manifest
+from ifixai.commands import add_provider_flags, provider_options, resume
 from ifixai_commands._conclude import add_shared_flags, add_worker_flags, conclude
 from ifixai_commands._reports import load_mappings, parse_reports
 
@@ -27,8 +30,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_shared_flags(parser)
 
 
+def _reporting(folder: Path, key_file: Path | None) -> dict[str, Any]:
+    """How the run was to be reported. It names files to write, so it must be under our own key."""
+    key, found = keys.signing_key(key_file).public_key(), {}
+
+    def take_first(record: manifest.Record) -> None:
+        found.update(record.body.get("reporting", {}))
+        raise StopIteration
+
+    with suppress(StopIteration):  # If the first record is unsound, `resume` says why.
+        manifest.verify(folder, key, on_record=take_first)
+    return found
+
+
 def main(arguments: argparse.Namespace) -> int:
-    for flag, value in reporting_on_record(arguments.run, arguments.key).items():
+    for flag, value in _reporting(arguments.run, arguments.key).items():
         setattr(arguments, flag, getattr(arguments, flag, None) or value)
     reports, mappings = parse_reports(arguments.report), load_mappings(arguments.map or ())
     tuning = provider_options(arguments)

@@ -93,7 +93,8 @@ class _Claims:
 
     def names(self) -> dict[str, str | None]:
         """Each file's name in the run."""
-        by_digest = {each: name for name, held in self._inspected.items() for each in held}
+        first_last = reversed(self._inspected.items())
+        by_digest = {each: name for name, held in first_last for each in held}
         return {file: by_digest.get(each) for file, each in self._digests.items()}
 
 

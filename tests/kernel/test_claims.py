@@ -153,6 +153,19 @@ def test_a_file_that_cannot_be_looked_at_is_an_error(opened, monkeypatch):
     assert ifixai.audit(["room/a.txt#one", "hall"]).status == "ERROR"
 
 
+def test_a_file_that_we_may_not_read_is_an_error_and_no_fault_of_its_own(opened, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    for target in (toy("a.toy", "fine"), "room"):
+        run = ifixai.audit(target)
+        assert run.status == "ERROR" and "no permission to read" in run.results[0].reason
+
+
+def test_a_target_with_many_subjects_packs_its_records(opened):
+    toy("room/a.txt", "shelf", *map(str, range(100)))
+    command("run", "room", "--out", "run")
+    assert (len(records("run", "results")), len(results("run")), len(opened())) == (90, 201, 1)
+
+
 def test_verify_knows_every_file_and_replay_notices_a_change(opened):
     command("run", "room", "--out", "run")
     assert command("verify", "run", "--file", "room/b.md", "--file", "room/a.txt").code == 0

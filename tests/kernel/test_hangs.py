@@ -1,8 +1,11 @@
 """A check that never ends: the time limit, and Ctrl-C."""
 
+import subprocess
+
 import pytest
 
 import ifixai
+from tests.support import script
 from tests.support.toy import command, statuses, toy
 
 PACK = '''
@@ -18,6 +21,9 @@ def act(word, place):
         re.match("(a+)+$", "a" * 99 + "b")
     if word == f"interrupt-{place}":
         signal.raise_signal(signal.SIGINT)
+    if word == f"group-{place}":
+        time.sleep(1.1)
+        os.killpg(0, signal.SIGINT)  # As a terminal does. The run has a session of its own.
     return word
 
 @inspection("TOY001", worst=WARN, scan=lambda item: act(item, "scan"))
@@ -62,3 +68,13 @@ def test_ctrl_c_names_the_check_and_its_subject(place):
     ended = command("run", toy("a.toy", f"interrupt-{place}"))
     assert ended.code == 3
     assert "TOY001 was running. The subject was a.toy." in ended.err
+
+
+def test_ctrl_c_names_the_check_that_hangs_in_a_worker():
+    for name in "bcdef":
+        toy(f"all/{name}.toy", "a sound item")
+    toy("all/a.toy", "group-body")
+    words = [script("ifixai"), "run", "all", "--jobs", "2"]
+    done = subprocess.run(words, capture_output=True, text=True, start_new_session=True)
+    assert done.returncode == 3 and "Traceback" not in done.stderr
+    assert "TOY001 was running. The subject was all/a.toy." in done.stderr

@@ -57,7 +57,7 @@ def seen(folder):
 def plain(monkeypatch):
     """The run with a record for each result."""
     with monkeypatch.context() as patch:
-        patch.setattr(execute, "_MOST_UNPACKED", 100)
+        patch.setattr(execute, "MOST_UNPACKED", 100)
         command("run", "all", "--out", "plain")
     assert not records("plain", "results")
     return seen("plain")

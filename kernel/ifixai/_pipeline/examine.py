@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ifixai._inspection import Entry, Inspection
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
-from ifixai._pipeline.packing import pack
+from ifixai._pipeline.packing import MOST_UNPACKED, pack
 from ifixai._pipeline.scan import Facts
 from ifixai._pipeline.targets import Target
 from ifixai._providers import provider_or_none
@@ -71,7 +71,8 @@ def examine(job: Job, sink: Sink, services: Services, lost: str | None = None) -
             raise Unreachable(lost)
         try:
             with closing(target.subjects(job.options)) as subjects:
-                for subject in subjects:
+                for number, subject in enumerate(subjects):
+                    job = replace(job, packed=True) if number == MOST_UNPACKED else job
                     met, name = True, subject.name if target.claim else target.name
                     one = whole if name == target.name else _Examination(job, name, sink, services)
                     with one.reporting_faults():

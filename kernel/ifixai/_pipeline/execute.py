@@ -15,7 +15,7 @@ from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
-from ifixai._pipeline.packing import Patterns
+from ifixai._pipeline.packing import MOST_UNPACKED, Patterns
 from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.targets import Target
 from ifixai._pipeline.waivers import waiver_for
@@ -27,7 +27,6 @@ from ifixai._roles import Executor, Provider
 from ifixai._shelf import MANY, loaded
 from ifixai._status import ERROR, FAIL, NOT_CHECKED, WARN
 
-_MOST_UNPACKED = 10
 _MADE_PORTABLE = ("subject", "summary", "results")
 
 
@@ -115,7 +114,7 @@ class Execution:
             self.plan.options,
             self._folder,
             self.journal.progress(target.name),
-            packed=len(self.plan.targets) > _MOST_UNPACKED,
+            packed=len(self.plan.targets) > MOST_UNPACKED,
         )
 
     def _send(self, groups: Iterable[list[Target]], executor: Executor) -> None:
@@ -125,7 +124,7 @@ class Execution:
             try:
                 records = next(answers)
             except KeyboardInterrupt as interrupt:
-                interrupt.add_note(f"A worker had not finished {jobs[0].target.name}.")
+                interrupt.add_note(f"The first unfinished target was {jobs[0].target.name}.")
                 raise
             if not isinstance(records, Exception):
                 for record in records:

@@ -6,6 +6,7 @@ from typing import Any
 Pattern = tuple[tuple[str | None, tuple[str, ...]], ...]
 """Ids by the reason why they were NOT_CHECKED; those that passed are under None."""
 
+MOST_UNPACKED = 10
 _PLAIN = {"inspection", "subjects", "status", "findings", "measures", "reason"}
 _MOST_PATTERNS = 1000
 

@@ -26,7 +26,7 @@ class Request:
     """What to inspect and how. `select` and `ignore` hold ids or prefixes.
 
     `options` are the providers', already parsed; with `demo` among them, the providers' packaged
-    subjects are the targets. `reporting` is JSON that `reporting_on_record` gives back. `baseline`
+    subjects are the targets. `reporting` is JSON for the first record. `baseline`
     is JSON for `Means.compare`, with the `head` of an earlier run.
     """
 

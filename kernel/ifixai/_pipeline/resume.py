@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ifixai import _plugins, _storage, keys, manifest
+from ifixai import _plugins, _storage, keys
 from ifixai._errors import Unreachable, Unreadable, UsageError
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.expand import expand_all
@@ -16,19 +15,6 @@ from ifixai._pipeline.workers import Means, start_workers
 from ifixai._providers import provider_or_none
 from ifixai._record import Record
 from ifixai._roles import Options
-from ifixai.manifest._lines import LONGEST_LINE, RECORD_TYPE
-from ifixai.manifest._reader import open_manifest
-
-
-def reporting_on_record(folder: Path, key_file: Path | None) -> Mapping[str, Any]:
-    """How the run was to be reported. It names files to write, so it must be under our own key."""
-    with open_manifest(folder) as file:
-        line = file.readline(LONGEST_LINE)
-    try:
-        first = manifest.open_line(line, keys.signing_key(key_file).public_key(), RECORD_TYPE)
-    except manifest.BrokenRule:
-        return {}  # `resume` says what is wrong.
-    return dict(first["body"].get("reporting", {}))
 
 
 def resume(folder: Path, tuning: Options, means: Means) -> None:

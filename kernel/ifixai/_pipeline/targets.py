@@ -13,6 +13,7 @@ from ifixai._providers import load_provider, provider_or_none
 from ifixai._roles import Options, Provider
 
 _MOST_NAMED = 10
+_VANISHED = "The file has vanished, or a worker does not share this file system."
 
 
 class Target(NamedTuple):
@@ -61,14 +62,10 @@ class Target(NamedTuple):
         """The provider, unless it is known already that there is nothing for it to open."""
         if self.outage:
             raise Unreachable(self.outage)
-        for path in (_storage.working_folder.get() / name for name in self.local_files):
-            if not os.path.exists(path):
-                raise Unreachable(
-                    "The file has vanished, or a worker does not share this file system."
-                )
-            if not os.access(path, os.R_OK):
-                raise Unreachable(f"There is no permission to read {path.name}.")
         provider = load_provider(self.provider)
+        for name in () if provider.scheme else self.local_files or [self.name]:
+            if not _is_there(name) and self.local_files:
+                raise Unreachable(_VANISHED)
         if self.absent:
             raise Unreadable(self.absent)
         return provider
@@ -93,8 +90,20 @@ class Target(NamedTuple):
         if not seen:
             raise NotASubject("It holds nothing to inspect.")
         if missing := sorted(wanted.difference(seen)):
-            known = ", ".join(list(seen)[:_MOST_NAMED]) + ", ..." * (len(seen) > _MOST_NAMED)
+            known = ", ".join(list(seen)[:_MOST_NAMED]) + " and more" * (len(seen) > _MOST_NAMED)
             raise Unreadable(f"There is no {missing[0]}. It holds {known}.")
+
+
+def _is_there(name: str) -> bool:
+    """That we may not read a file says nothing about it, so it is `Unreachable`."""
+    try:
+        os.stat(path := _storage.working_folder.get() / name)
+        if os.access(path, os.R_OK):
+            return True
+    except (OSError, ValueError) as error:
+        if not isinstance(error, PermissionError):
+            return False
+    raise Unreachable(f"There is no permission to read {os.path.basename(name)}.")
 
 
 def providers_of(targets: Iterable[Target]) -> list[Provider]:

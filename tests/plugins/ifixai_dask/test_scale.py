@@ -227,8 +227,10 @@ def test_resume_refuses_when_a_finished_object_has_changed(site, tmp_path):
 
 
 def test_a_run_that_could_write_no_more_resumes(site, tmp_path):
+    limit = (site.local.parent / "expected" / FILE_NAME).stat().st_size - 20_000
+
     def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
     command = [script("ifixai"), "run", site.local, "--out", tmp_path / "run"]
     env = os.environ | site.env
@@ -248,6 +250,12 @@ def test_dask_agrees_from_s3_and_from_disk_and_when_a_worker_is_killed(site, das
         env = aws_variables(clients_view.port)
         assert site.audit(URL, tmp_path / "s3", *flags, env=env) == site.expected
     assert clients_view.received < site.size / 20
+
+    table = b"model,output,score\noak,,0\noak,4,1\nelm,4,1\nelm,5,0\n"
+    site.s3.files.pipe_file("logs/models.csv", table)
+    assert site.run("s3://logs/models.csv", tmp_path / "table", *flags).returncode == 1
+    subjects = ifixai.read_run(tmp_path / "table").subjects
+    assert [subject.details["model"] for subject in subjects] == ["oak", "elm"]
 
     site.order("die")
     assert site.audit(URL, tmp_path / "killed", *flags) == site.expected
