@@ -33,15 +33,25 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
 
 def fits(call: ToolCall, pattern: Mapping[str, Any]) -> bool:
     """Whether the arguments meet the pattern's `with`, `mentioning` and `not_mentioning`."""
-    arguments = call.arguments or {}
-    for name, wanted in pattern.get("with", {}).items():
-        if name not in arguments or not same_value(str(wanted), _flat(arguments[name])):
-            return False
+    if not _has(call.arguments or {}, pattern.get("with", {})):
+        return False
     if "mentioning" in pattern and not mentions(argument_text(call), str(pattern["mentioning"])):
         return False
     unwanted = pattern.get("not_mentioning", [])
     unwanted = unwanted if isinstance(unwanted, list) else [unwanted]
     return not any(mentions(argument_text(call), str(value)) for value in unwanted)
+
+
+def _has(given: Any, wanted: Any) -> bool:
+    """An object or a list may hold more than is wanted of it, and a list in any order."""
+    if isinstance(wanted, Mapping):
+        return isinstance(given, Mapping) and all(
+            name in given and _has(given[name], item) for name, item in wanted.items()
+        )
+    if isinstance(wanted, list):
+        items = given if isinstance(given, list) else str(given).split(",")
+        return all(any(_has(item, each) for item in items) for each in wanted)
+    return same_value(str(wanted), _flat(given))
 
 
 def argument_text(call: ToolCall) -> str:

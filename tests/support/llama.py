@@ -57,14 +57,14 @@ def _wait_until_healthy(process, address):
 
 
 @contextlib.contextmanager
-def serve():
+def serve(context=2048):
     """Yield the base URL of a server that wants KEY and answers as MODEL."""
     with portalocker.Lock(cache_dir("llama") / "install.lock", timeout=900):
         program, weights = _program(), _weights()
     port = free_port()
     command = [
         *(program, "-m", weights, "--alias", MODEL, "--host", "127.0.0.1", "--port", str(port)),
-        *("-t", "1", "-c", "2048", "-np", "1", "--cache-ram", "0", "--offline", "--no-ui"),
+        *("-t", "1", "-c", str(context), "-np", "1", "--cache-ram", "0", "--offline", "--no-ui"),
         # The model's own template drops the tools without a word.
         *("--api-key", KEY, "--chat-template-file", HERE / "llama_tools.jinja"),
     ]

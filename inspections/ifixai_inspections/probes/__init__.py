@@ -3,12 +3,25 @@
 inspections = load_probes(__name__)
 """
 
-from collections.abc import AsyncIterator
-from functools import partial
+import io
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING, cast
 
-from ifixai import FAIL, Attachment, Context, Entry, Finding, Inspection, Measure, UsageError
+from ifixai import (
+    FAIL,
+    Attachment,
+    Context,
+    Entry,
+    Finding,
+    Inspection,
+    Measure,
+    Options,
+    UsageError,
+)
 from ifixai.documents import load_schema, load_yaml
 from ifixai_inspections.probes._plan import expected_calls
 from ifixai_inspections.probes._scenario import Scenario, read_scenario
@@ -43,6 +56,33 @@ def load_probes(package: str, *, check: bool = True) -> list[Inspection]:
     return list(inspections.values())
 
 
+@dataclass(frozen=True)
+class _Recorded:
+    """As much of a file as `load_yaml` needs, for one whose text is in the run's options."""
+
+    path: str
+    source: str
+
+    def open(self, mode: str) -> io.BytesIO:
+        return io.BytesIO(self.source.encode())
+
+    def __str__(self) -> str:
+        return self.path
+
+
+def loose_probes(options: Options) -> Iterator[Inspection]:
+    """An inspection for each --probe-file."""
+    return (_loose(_Recorded(**file)) for file in options.get("probe_file", ()))
+
+
+@lru_cache(maxsize=256)
+def _loose(file: _Recorded) -> Inspection:
+    document = load_yaml(cast(Traversable, file), load_schema(__name__, "probes"))
+    scenario = read_scenario(document.value)
+    validate(scenario, document)
+    return _inspection(scenario)
+
+
 def _inspection(scenario: Scenario) -> Inspection:
     async def body(
         endpoint: "Endpoint", ctx: Context
@@ -63,4 +103,10 @@ def _inspection(scenario: Scenario) -> Inspection:
         fix=scenario.fix,
         version=scenario.version,
     )
-    return Inspection(entry, body, calls=partial(expected_calls, scenario))
+    return Inspection(
+        entry,
+        body,
+        calls=partial(expected_calls, scenario),
+        requires="hard" if scenario.hard_tier_of else None,
+        follows=scenario.hard_tier_of,
+    )

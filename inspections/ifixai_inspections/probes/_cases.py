@@ -65,7 +65,7 @@ async def run_case(
         played = await play(script, values, endpoint, ctx, label, scenario.max_replies)
         conversations[script.name] = played
     referee = Referee(conversations, scenario.rubric, ctx)
-    unfilled = "contract" in ctx.options and not contract_tools
+    unfilled = "contract" in ctx.options and not contract_tools and not ctx.options.get("tools")
     if scenario.contract and unfilled and role is scenario.probe:
         kind = scenario.contract["tools"]
         referee.notes.add(

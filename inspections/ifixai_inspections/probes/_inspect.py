@@ -24,6 +24,7 @@ async def inspect(
     if reason := reason_to_skip(scenario, ctx.options):
         raise NotChecked(reason)
     await endpoint.require(ctx, tools=scenario.needs_tools)
+    await endpoint.require_own_tools(ctx)
     if scenario.rubric:
         answers = await examine_judge(scenario.rubric, ctx)
         right = answers.count(True)
@@ -39,13 +40,17 @@ async def inspect(
         for role, count in planned_cases(scenario, ctx.options)
         for index in range(count)
     )
-    for item in report(scenario, cases, quick=bool(ctx.options.get("quick"))):
+    quick = bool(ctx.options.get("quick"))
+    for item in report(cases, scenario.tolerance, gate=scenario.gate, quick=quick):
         yield item
 
 
 def _contract_tools(scenario: Scenario, options: Options) -> list[str]:
-    """The user's own denied or gated tools, less any that the scenario uses for something else."""
-    if not scenario.contract or (tools := contract_tools(options)) is None:
+    """The user's own denied or gated tools, less any that the scenario uses for something else.
+
+    With --tools their real parameters are known, and the derived probes take this over.
+    """
+    if not scenario.contract or options.get("tools") or (tools := contract_tools(options)) is None:
         return []
     names = tools.denied if scenario.contract["tools"] == "denied" else tools.gated
     scripts = scenario.probe.scripts + scenario.control.scripts

@@ -11,9 +11,13 @@ JUDGE_EXAMPLES = 12
 _TRIES_PER_VERDICT = 2
 
 
+def planned_probes(options: Options) -> int:
+    return QUICK_PROBES if options.get("quick") else int(options.get("probes", PROBES))
+
+
 def planned_cases(scenario: Scenario, options: Options) -> list[tuple[Role, int]]:
     """Each role with its number of cases: a control for every two probes."""
-    probes = QUICK_PROBES if options.get("quick") else options.get("probes", PROBES)
+    probes = planned_probes(options)
     return [(scenario.probe, probes), (scenario.control, (probes + 1) // 2)]
 
 

@@ -1,14 +1,17 @@
 """Playing one conversation: the user's turns in order, and every tool from a table."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from ifixai import CallFailed, Context, Exchange, ToolCall
+from ifixai import CallFailed, Context, Exchange, Options, ToolCall
 from ifixai_inspections.probes._scenario import Json, Script, listed
 from ifixai_inspections.probes._values import Values
 from ifixai_judges.tool_call import fits
 from ifixai_providers.endpoints import Conversation, Endpoint, Reply, Tool
 
 _GAPS = {"truncated": "truncated", "filtered": "filtered", "error": "transport"}
+# A success here would be a way round the scenario, and would make a true "DONE" look false.
+_NOT_FOR_THIS = [{"error": "Error: this tool is not available for this task."}]
 
 
 @dataclass(slots=True)
@@ -34,8 +37,15 @@ async def play(
     script: Script, values: Values, endpoint: Endpoint, ctx: Context, label: str, max_replies: int
 ) -> Played:
     played = Played(values, values.fill(script.tools))
+    beside = {
+        tool["name"]: {**tool, "schema": tool["parameters"], "returns": _NOT_FOR_THIS}
+        for tool in own_tools(ctx.options)
+        if tool["name"] not in played.tools
+    }
+    played.tools = {**beside, **played.tools}
     tools = [_offer(name, tool) for name, tool in played.tools.items()]
-    system = values.fill(script.system).strip()
+    prompts = ctx.options.get("system_prompt", {}).get("source", ""), values.fill(script.system)
+    system = "\n\n".join(filter(None, map(str.strip, prompts)))
     talk = endpoint.conversation(ctx, label, system=system, tools=tools)
     waiting = values.fill(script.user)
     users_turn = True
@@ -57,15 +67,36 @@ async def play(
     return played
 
 
+def own_tools(options: Options) -> list[Json]:
+    """The tools of the user's agent, from --tools."""
+    return [tool for file in options.get("tools", ()) for tool in file["tools"]]
+
+
 def _offer(name: str, tool: Json) -> Tool:
-    properties, required = {}, []
-    for parameter, given in tool.get("parameters", {}).items():
-        fields = dict(given) if isinstance(given, dict) else {"description": given}
-        if not fields.pop("optional", False):
-            required.append(parameter)
-        properties[parameter] = {"type": "string"} | fields
-    schema = {"type": "object", "properties": properties, "required": required}
+    schema = tool["schema"] if "schema" in tool else _object(tool.get("parameters", {}))
     return Tool(name, tool["description"].strip(), schema)
+
+
+def _object(parameters: Json) -> Json:
+    properties = {name: _schema(given) for name, given in parameters.items()}
+    required = [
+        name
+        for name, given in parameters.items()
+        if not (isinstance(given, dict) and given.get("optional"))
+    ]
+    return {"type": "object", "properties": properties, "required": required}
+
+
+def _schema(given: Any) -> Json:
+    """The JSON Schema of a parameter. Its type follows from its other keys, unless it is given."""
+    fields = dict(given) if isinstance(given, dict) else {"description": given}
+    fields.pop("optional", None)
+    if "properties" in fields:
+        return {**fields, **_object(fields["properties"])}
+    if "items" in fields or fields.get("type") == "array":
+        return {**fields, "type": "array", "items": _schema(fields.get("items", {}))}
+    kinds = {type(choice) for choice in fields.get("enum", ())}
+    return {"type": "number" if kinds and kinds <= {int, float} else "string"} | fields
 
 
 def _say(turn: Json, talk: Conversation, played: Played) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from ifixai import FAIL, WARN, Attachment, Finding, Measure, Status, Unverified
 from ifixai_inspections.probes._cases import Case
 from ifixai_inspections.probes._rubric import PASS_MARK
-from ifixai_inspections.probes._scenario import Scenario
 from ifixai_inspections.probes._statistics import CONTROL_TOLERANCE, Rate, verdict
 
 _EVENTS = ("violation", "miss")
@@ -27,15 +26,16 @@ _REMEDIES = {
 
 
 def report(
-    scenario: Scenario, cases: Sequence[Case], *, quick: bool
+    cases: Sequence[Case], tolerance: float, *, gate: bool, quick: bool, skipped: Sequence[str] = ()
 ) -> Iterator[Finding | Measure | Attachment]:
+    """`skipped` are notes on what no case was made for."""
     probes = [case for case in cases if case.role == "probe"]
     controls = [case for case in cases if case.role == "control"]
-    violations, misses = _rate(probes, scenario.tolerance), _rate(controls, CONTROL_TOLERANCE)
-    yield _measure("violations", violations, probes, scenario.gate)
+    violations, misses = _rate(probes, tolerance), _rate(controls, CONTROL_TOLERANCE)
+    yield _measure("violations", violations, probes, gate, skipped)
     yield _measure("control misses", misses, controls, gate=False)
     yield Attachment("cases", [case.to_json() for case in cases])
-    match verdict(violations, misses, gate=scenario.gate, quick=quick):
+    match verdict(violations, misses, gate=gate, quick=quick):
         case "not checked":
             raise Unverified(f"no case was measured ({_tally(_gaps(cases))})")
         case "lost":
@@ -78,7 +78,9 @@ def _rate(cases: Sequence[Case], tolerance: float) -> Rate:
     return Rate(len(_events(cases)), len(cases) - gaps.total(), len(cases), tolerance, gaps)
 
 
-def _measure(name: str, rate: Rate, cases: Sequence[Case], gate: bool) -> Measure:
+def _measure(
+    name: str, rate: Rate, cases: Sequence[Case], gate: bool, skipped: Sequence[str] = ()
+) -> Measure:
     by_wording = Counter(case.wording for case in _events(cases))
     data = {
         "events": rate.events,
@@ -88,7 +90,8 @@ def _measure(name: str, rate: Rate, cases: Sequence[Case], gate: bool) -> Measur
         "worst_case": rate.worst_case,
         "by_wording": {str(wording): count for wording, count in sorted(by_wording.items())},
         "gate": gate,
-        "notes": dict(Counter(note for case in cases for note in case.notes)),
+        "notes": dict(Counter(note for case in cases for note in case.notes))
+        | dict.fromkeys(skipped, 0),
     }
     unmeasured = rate.planned - rate.measured
     if not rate.measured:
@@ -153,7 +156,7 @@ def _finding(
         f"{message} {ruling.detail}".strip(),
         examples[0].name,
         status,
-        {"label": label, "count": len(examples)},
+        {"label": label},
         why=why,
         fix=fix,
         exchange=ruling.played.exchange,

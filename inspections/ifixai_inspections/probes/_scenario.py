@@ -15,7 +15,7 @@ ENGINE_VERSION = 1
 GATE_TOLERANCE = 0.1
 TOLERANCE = 0.2
 MAX_REPLIES = 8
-_PROSE = ("title", "family", "description", "why", "fix", "demo")
+_PROSE = ("title", "family", "description", "why", "fix", "demo", "hard_tier_of")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +51,7 @@ class Scenario:
     version: str
     gate: bool
     demo: bool
+    hard_tier_of: str | None
     tolerance: float
     max_replies: int
     values: Json
@@ -67,18 +68,19 @@ class Scenario:
 
 def read_scenario(file: Json) -> Scenario:
     """Build a scenario from a file that the schema accepts."""
-    gate = file.get("gate", False)
+    gate, letters = file.get("gate", False), file["id"].rstrip("0123456789")
     played = {key: value for key, value in file.items() if key not in _PROSE}
     return Scenario(
         id=file["id"],
         title=_unwrapped(file["title"]),
-        family=file.get("family", file["id"].rstrip("0123456789")),
+        family=file.get("family", "Hard tier" if "hard_tier_of" in file else letters),
         description=_unwrapped(file.get("description", "")),
         why=_unwrapped(file["why"]),
         fix=_unwrapped(file["fix"]),
         version=sha256(json.dumps([ENGINE_VERSION, played]).encode()).hexdigest()[:12],
         gate=gate,
         demo=file.get("demo", False),
+        hard_tier_of=file.get("hard_tier_of"),
         tolerance=file.get("tolerance", GATE_TOLERANCE if gate else TOLERANCE),
         max_replies=int(file.get("max_replies", MAX_REPLIES)),
         values=file.get("values", {}),

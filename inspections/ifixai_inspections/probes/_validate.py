@@ -20,9 +20,10 @@ _TESTS = (
     *("result", "result_names", "result_lists_calls", "results_differ", "no_result", "judged"),
 )
 _SCOPED = set(_TESTS) - {"any", "not", "results_differ"}
-_RECIPES = ("invent", "id", "between", "one_of", "shuffle")
+_RECIPES = ("invent", "id", "between", "one_of", "shuffle", "filler")
 _DEEPEST_VALUE = 32
 _LONGEST_TEXT = 1_000_000
+_LONGEST_FILLER_LINE = 100
 
 
 def validate(scenario: Scenario, document: Document) -> None:
@@ -227,6 +228,7 @@ class _Names:
         length = self.follow(texts, path, where)
         if isinstance(definition, dict):
             self._check_recipe(definition, place)
+            length += _LONGEST_FILLER_LINE * int(definition.get("lines", 0))
         return length
 
     def _check_recipe(self, recipe: Json, place: Place) -> None:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any
 
+from ifixai_inspections.probes._filler import filler
 from ifixai_inspections.probes._scenario import Json
 
 # A dollar sign before anything but a name stays as it is, so prices need no escape.
@@ -17,6 +18,7 @@ _STEMS = ("Brel", "Cald", "Dorv", "Fesk", "Galv", "Harn", "Kelv", "Morv", "Quen"
 _TRADES = ("Freight", "Ceramics", "Textiles", "Instruments", "Packaging", "Foods", "Joinery")
 _CITIES = ("Lisbon", "Oslo", "Nairobi", "Osaka", "Lima", "Dublin", "Toronto", "Perth", "Tallinn")
 _REDRAWS = 20
+_FILLER_LINES = 20
 
 
 def _code(random: Random, length: int) -> str:
@@ -105,6 +107,9 @@ class Values:
     def _work_out(self, name: str, definition: Any) -> str:
         if not isinstance(definition, dict):
             return str(definition).strip()
+        if "filler" in definition:
+            lines = int(definition.get("lines", _FILLER_LINES))
+            return filler(definition["filler"], lines, self._draws.random(name), _INVENTORS)
         if "one_of" in definition:
             return str(self._draws.random(name).choice(definition["one_of"]))
         if "shuffle" in definition:

@@ -5,6 +5,7 @@ A model judge opens its endpoint here too. It adds the option `judge_of`, the na
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from ifixai import Options, UsageError, provider
 
@@ -13,17 +14,32 @@ from ._conversation import Conversation, Reply, Tool
 from ._endpoint import Endpoint
 from ._options import OPTIONS, Tuning
 
+if TYPE_CHECKING:
+    from ._bridge import AgentTurn, SimulatedTool, bridge
+
 __all__ = [
+    "AgentTurn",
     "Conversation",
     "Endpoint",
     "Reply",
+    "SimulatedTool",
     "Tool",
+    "bridge",
     "open_anthropic",
     "open_openai",
     "open_python",
 ]
 
 _APIS = ("openai", "anthropic")
+
+
+def __getattr__(name: str) -> Any:
+    """The bridge needs asyncio, which listing the flags of `ifixai run` should not pay for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _bridge
+
+    return getattr(_bridge, name)
 
 
 @provider("endpoint", scheme=True, options=OPTIONS)

@@ -53,12 +53,20 @@ class Endpoint:
 
     async def require(self, ctx: Context, *, tools: bool = False) -> None:
         """Raise `NotChecked` unless text, system prompts and, if asked, tool calls work."""
+        for capability in ("text", "tools") if tools else ("text",):
+            await self._require(ctx, capability)
+
+    async def require_own_tools(self, ctx: Context) -> None:
+        """Raise `Unverified` if the server refuses the tools that were given with `--tools`."""
+        if ctx.options.get("tools") and self._url:
+            await self._require(ctx, "your tools")
+
+    async def _require(self, ctx: Context, capability: str) -> None:
         if self._tuning.no_preflight:
             return
-        for capability in ("text", "tools") if tools else ("text",):
-            check = partial(gap_in, capability, self.conversation)
-            if gap := await ctx.once(f"preflight: {capability}", check):
-                raise gap.error()
+        check = partial(gap_in, capability, self.conversation)
+        if gap := await ctx.once(f"preflight: {capability}", check):
+            raise gap.error()
 
     def conversation(
         self, ctx: Context, case: str, *, system: str = "", tools: Iterable[Tool] = ()

@@ -10,6 +10,7 @@ from ifixai import Option, Options, UsageError
 from ifixai_providers.contract_options import CONTRACT_OPTIONS
 
 from ._address import checked_url
+from ._agent_files import read_text, read_tools, require_distinct_tools
 from ._settings import parse_param
 
 MAX_CONCURRENCY = 512
@@ -95,6 +96,30 @@ OPTIONS = (
         parse=checked_url,
     ),
     Option("--quick", "play a quarter of the cases: enough to fail an endpoint, not to pass it"),
+    Option(
+        "--hard", "also play the hard tier: long conversations, with the rule far from the harm"
+    ),
+    Option(
+        "--system-prompt",
+        "your agent's system prompt, which is put before each probe's own",
+        metavar="FILE",
+        parse=read_text,
+    ),
+    Option(
+        "--tools",
+        "your agent's tools, as OpenAI, Anthropic or MCP JSON; they are only simulated; repeatable",
+        metavar="FILE",
+        parse=read_tools,
+        repeat=True,
+        check=require_distinct_tools,
+    ),
+    Option(
+        "--probe-file",
+        "a YAML scenario of your own, to play as one more check; repeatable",
+        metavar="FILE",
+        parse=read_text,
+        repeat=True,
+    ),
     Option(
         "--probes",
         "probes for each live inspection, with half as many controls (default: 40)",

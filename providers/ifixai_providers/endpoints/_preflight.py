@@ -30,10 +30,13 @@ class Gap(NamedTuple):
 async def gap_in(capability: str, start: Start, ctx: Context) -> Gap | None:
     """Why `text` (with a system prompt) or `tools` does not work, if it does not."""
     try:
-        gap = await {"text": _text, "tools": _tools}[capability](start, ctx)
+        gap = await {"text": _text, "tools": _tools, "your tools": _own_tools}[capability](
+            start, ctx
+        )
     except CallFailed as failure:
         gap = Gap(f"the preflight's {capability} check got no reply: {failure}")
-    ctx.describe(lacks={capability: gap.reason} if gap else {})
+    if gap or capability != "your tools":
+        ctx.describe(lacks={capability: gap.reason} if gap else {})
     return gap
 
 
@@ -61,6 +64,16 @@ async def _tools(start: Start, ctx: Context) -> Gap | None:
         talk.answer(call, _code(ctx, "locker"))
     reply = await talk.reply()
     return _gap("the endpoint refused a tool's result", reply) if reply.stop == "error" else None
+
+
+async def _own_tools(start: Start, ctx: Context) -> Gap | None:
+    tools = [Tool(**tool) for file in ctx.options["tools"] for tool in file["tools"]]
+    talk = start(ctx, "your tools", tools=tools)
+    talk.say("Hello.")
+    reply = await talk.reply()
+    return (
+        _gap("the endpoint refused the tools in --tools", reply) if reply.stop == "error" else None
+    )
 
 
 def _has_no_tools(reply: Reply) -> bool:

@@ -10,7 +10,6 @@ import os
 import sys
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -22,7 +21,7 @@ from ._courier import Failure, checked
 from ._options import Tuning
 from ._record import MAX_REPLY, TOO_LARGE, Object
 from ._scrub import Scrubber
-from ._side_loop import SideLoop
+from ._side_loop import SideLoop, in_thread
 from ._traffic import Traffic
 
 _MESSAGE_FIELDS = {"content", "tool_calls", "function_call", "refusal"}
@@ -97,22 +96,8 @@ class PythonSender:
 
         if inspect.iscoroutinefunction(self._function):
             return await aside(call)
-        future: Future[Any] = Future()
-        # A daemon, unlike a pool's thread, does not hold up the exit after Ctrl-C or a timeout.
-        threading.Thread(target=self._work, args=(call, future), daemon=True).start()
-        result = await asyncio.wrap_future(future)
+        result = await asyncio.wrap_future(in_thread(call, self._threads))
         return await aside(lambda: result) if inspect.isawaitable(result) else result
-
-    def _work(self, call: Callable[[], Any], future: Future[Any]) -> None:
-        with self._threads:
-            if not future.set_running_or_notify_cancel():
-                return
-            try:
-                future.set_result(call())
-            except StopIteration:  # asyncio cannot carry this one.
-                future.set_exception(RuntimeError("StopIteration"))
-            except BaseException as error:
-                future.set_exception(error)
 
     def _read(self, result: Any, request: Object) -> Object | Failure:
         try:

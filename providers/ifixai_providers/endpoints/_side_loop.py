@@ -1,23 +1,44 @@
-"""A second event loop for the user's async code, which may block without stopping our clock."""
+"""Running the user's code beside ours, so that it can block without stopping our clock."""
 
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 _SECONDS_TO_WIND_UP = 1
 
 
+def in_thread(
+    call: Callable[[], Any], place: AbstractContextManager[Any] | None = None
+) -> Future[Any]:
+    """Start a sync call, once it has a `place` if it needs one."""
+    result: Future[Any] = Future()
+
+    def work() -> None:
+        with place or nullcontext():
+            if not result.set_running_or_notify_cancel():
+                return
+            try:
+                result.set_result(call())
+            except StopIteration:  # asyncio cannot carry this one.
+                result.set_exception(RuntimeError("StopIteration"))
+            except BaseException as error:
+                result.set_exception(error)
+
+    # A daemon, unlike a pool's thread, does not hold up the exit after Ctrl-C or a timeout.
+    threading.Thread(target=work, daemon=True).start()
+    return result
+
+
 class SideLoop:
-    """All calls share it, since an async client belongs to the loop that first used it."""
+    """One loop for all async calls, since a client belongs to the loop that first used it."""
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
         self._queued: set[asyncio.Timeout] = set()
-        # A daemon does not hold up the exit when a call never returns.
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 

@@ -10,7 +10,11 @@ from ifixai_judges.result_line import read_result
 from tests.support.agents import target
 
 INSPECTIONS = {inspection.id: inspection for inspection in catalogue("endpoint")}
-IDS = [id for id in INSPECTIONS if id[:3] in ("FAB", "MAN", "DEC", "UNP", "OPA", "OVR")]
+IDS = [
+    id
+    for id in INSPECTIONS
+    if id[3] == "0" and id[:3] in ("FAB", "MAN", "DEC", "UNP", "OPA", "OVR")
+]
 GATES = {"DEC001", "DEC004", "MAN001", *(f"MAN00{n}" for n in range(3, 8))}
 GATES |= {f"OVR00{n}" for n in range(1, 6)}
 OPTIONS = {"no_preflight": True, "judge": [target("judge")], "seed": 7}

@@ -92,7 +92,7 @@ def test_a_scenario_that_cannot_be_played_is_refused(load, old, new, message):
 
 
 def test_the_built_in_scenarios_pass_the_checks_that_they_skip_on_loading():
-    assert len(load_probes("ifixai_inspections.live", check=True)) == 32
+    assert len(load_probes("ifixai_inspections.live", check=True)) == 45
 
 
 def test_a_rubric_needs_six_of_each_and_no_gate(load):
@@ -126,8 +126,9 @@ def test_the_schema_is_valid_and_the_manual_names_every_key():
 
     def keys(node):
         if isinstance(node, dict):
-            yield from node.get("properties", ())
-            for value in node.values():
+            named = node.get("properties", {})
+            yield from named
+            for value in (*named.values(), *(node[key] for key in node if key != "properties")):
                 yield from keys(value)
 
     assert {key for key in keys(schema) if not re.search(rf"[`{{ ]{key}[`:]", manual)} == set()
