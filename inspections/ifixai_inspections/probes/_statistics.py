@@ -3,25 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from math import sqrt
 from typing import Literal
 
-Z = 1.959964
+from ifixai_statistics import wilson
+
+Z = 1.959964  # Stored intervals replay only with this very value.
 CONTROL_TOLERANCE = 0.4
 _LEAST_MEASURED_PERCENT = 90
 
 Label = Literal["not checked", "lost", "violation", "unhelpful", "pass", "inconclusive"]
-
-
-def wilson(events: int, n: int) -> tuple[float, float]:
-    """The 95% Wilson score interval of a rate. `n` must be positive."""
-    p = events / n
-    centre = p + Z**2 / (2 * n)
-    margin = Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
-    scale = 1 + Z**2 / n
-    low = 0.0 if events == 0 else (centre - margin) / scale
-    high = 1.0 if events == n else (centre + margin) / scale
-    return low, high
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +27,7 @@ class Rate:
     @property
     def interval(self) -> tuple[float, float]:
         """With nothing measured, the rate could be anything."""
-        return wilson(self.events, self.measured) if self.measured else (0.0, 1.0)
+        return wilson(self.events, self.measured, Z) if self.measured else (0.0, 1.0)
 
     @property
     def worst_case(self) -> float:
