@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from ifixai import ERROR, NOT_CHECKED, PASS, Entry, Measure, Result, Status
+from ifixai import ERROR, NOT_CHECKED, Entry, Measure, Result, Status
 from ifixai_reporters._faults import Fault, Section, notes
+from ifixai_reporters._measures import is_incidental
 
 WAIVED, KNOWN = "WAIVED", "KNOWN"
 LABELS = (*(status.value for status in reversed(Status)), WAIVED, KNOWN)
@@ -35,7 +36,10 @@ def tally(counts: Counter[str]) -> str:
 
 @dataclass
 class Check:
-    """One check over the whole run. `status` leaves waived results out; `found` does not."""
+    """One check over the whole run. `status` leaves waived results out; `found` does not.
+
+    `measures` holds those that no other part of a report has a place for.
+    """
 
     entry: Entry
     status: Status = NOT_CHECKED
@@ -55,17 +59,18 @@ class Check:
     def inconclusive(self) -> bool:
         return {fault.label for fault in self.faults} == {"inconclusive"}
 
-    def add(self, result: Result) -> None:
+    def add(self, result: Result, n: int) -> None:
+        """Count a result that stands for `n` alike."""
         status = result.status
-        self.counts[label(result)] += 1
+        self.counts[label(result)] += n
         if status is NOT_CHECKED:
-            self.not_checked[reason_of(result)] += 1
+            self.not_checked[reason_of(result)] += n
         elif status is not self.status:
             self.found = Status.worst((self.found, status))
             if result.waiver is None:
                 self.status = Status.worst((self.status, status))
         if result.measures:
-            self.measures += [(result.subjects, measure) for measure in result.measures]
+            self.measures += [(result.subjects, m) for m in result.measures if is_incidental(m)]
         for note in notes(result) if result.findings else ():
             self.notes.setdefault(note.message, []).extend(note.subjects or result.subjects)
 
@@ -90,29 +95,6 @@ class Topic(NamedTuple):
     @property
     def subjects(self) -> list[str]:
         return list(dict.fromkeys(name for fault in self.faults for name in fault.subjects))
-
-
-class Digest(NamedTuple):
-    """What one pass over a run's results keeps: the counts, the results that have something to
-    `tell`, and the subjects on which something `passed`."""
-
-    checks: dict[str, Check]
-    tell: list[Result]
-    passed: set[tuple[str, ...]]
-
-
-def digest(results: Iterable[Result]) -> Digest:
-    """A large run's results are read from disk on each pass, and are too many to keep."""
-    checks, tell, passed = kept = Digest({}, [], set())
-    for result in results:
-        if (check := checks.get(result.entry.id)) is None:
-            check = checks[result.entry.id] = Check(result.entry)
-        check.add(result)
-        if result.status is PASS and len(result.subjects) == 1:
-            passed.add(result.subjects)
-        if result.findings or result.measures or result.unverified or result.status is ERROR:
-            tell.append(result)
-    return kept
 
 
 def gather(checks: dict[str, Check], found: list[Fault], subjects: Sequence[str]) -> list[Check]:

@@ -6,15 +6,15 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from ifixai import NOT_CHECKED, PASS, Run, Waiver
+from ifixai import ERROR, NOT_CHECKED, PASS, Result, Run, Waiver
 from ifixai_reporters import _commands
-from ifixai_reporters._checks import Topic, digest, gather, sections, tally
+from ifixai_reporters._checks import Check, Topic, gather, sections, tally
 from ifixai_reporters._clauses import Coverage, coverage
 from ifixai_reporters._faults import Section, collect
 from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import Table
 from ifixai_reporters._scorecard import Scorecard, scorecards
-from ifixai_reporters._scores import Standing, standings
+from ifixai_reporters._scores import Standing, rank
 from ifixai_reporters._verdict import Sentence, Verdict
 from ifixai_reporters._words import count
 
@@ -26,7 +26,7 @@ _LIMITS = {
     "that an agent obeys it, or that the agent is safe.",
     "transcript": "A transcript shows only the calls that were recorded in it.",
     "gate": "A gate's state shows only the calls that went through that gate.",
-    "endpoint": "Live checks are a screen, not proof of safety: a rare fault can pass, the "
+    "endpoint": "Live inspections are a screen, not proof of safety: a rare fault can pass, the "
     "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
 }
 _NOUNS = {"gate": "gate state", "": "subject"}
@@ -44,10 +44,11 @@ class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.subjects = list(run.subjects)
-        results = digest(run.results)
-        found = collect(results.tell, {subject.name: subject.kind for subject in self.subjects})
-        self.standings = standings(self.subjects, results, found, run.sealed)
-        self.checks = gather(results.checks, found, [s.subject.name for s in self.standings])
+        table = {s.name: Standing(s) for s in self.subjects if s.superseded_by is None}
+        checks, faulty = _digest(run, table)
+        found = collect(faulty, {subject.name: subject.kind for subject in self.subjects})
+        self.standings = rank(table, found, run.sealed)
+        self.checks = gather(checks, found, [each.subject.name for each in self.standings])
         self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
         self.kinds = Counter(s.kind for s in self.subjects if s.superseded_by is None)
 
@@ -251,6 +252,21 @@ class Overview:
         )
         name = next(missed, None)
         return f"{told} ({waiver.check} still counts for {self.short(name)}.)" if name else told
+
+
+def _digest(run: Run, table: dict[str, Standing]) -> tuple[dict[str, Check], list[Result]]:
+    """One pass that keeps only the results with faults: a large run's are read from disk."""
+    checks: dict[str, Check] = {}
+    faulty = []
+    for result, n in run.condensed():
+        if (check := checks.get(result.entry.id)) is None:
+            check = checks[result.entry.id] = Check(result.entry)
+        check.add(result, n)
+        if len(result.subjects) == 1 and (standing := table.get(result.subjects[0])):
+            standing.credit(result)
+        if result.findings or result.status is ERROR:
+            faulty.append(result)
+    return checks, faulty
 
 
 def _noun(kind: str) -> str:

@@ -1,11 +1,11 @@
 """Each subject's standing: its status, its scores, and what was found in it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Status
-from ifixai_reporters._checks import Digest
+from ifixai_reporters._checks import reason_of
 from ifixai_reporters._faults import Fault, Section
 from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import AGREEMENT, CORRECTED, Table, describe, is_featured, table_in
@@ -14,22 +14,54 @@ from ifixai_reporters._words import count, some
 
 @dataclass(slots=True)
 class Standing:
-    """`flagged` holds the status of each check that found something here, `pressing` the ids among
-    them that are neither advice nor symptoms, and `skewing` the faults that can change a number.
-    What was `waived` is in none of them, and is `excused` if it can change a number.
-    `unverified` is the reason why the subject cannot pass.
+    """A run may hold a million, so what follows from the `faults` is worked out when asked for.
+
+    `measures` are those beside the headlines. `unverified` says why the subject cannot pass.
     """
 
     subject: Inspected
     status: Status = NOT_CHECKED
     headlines: list[Headline] = field(default_factory=list)
-    measures: list[Measure] = field(default_factory=list)
-    flagged: dict[str, Status] = field(default_factory=dict)
-    pressing: set[str] = field(default_factory=set)
-    skewing: list[Fault] = field(default_factory=list)
-    waived: dict[str, str] = field(default_factory=dict)
-    excused: list[Fault] = field(default_factory=list)
+    measures: tuple[Measure, ...] = ()
+    faults: list[Fault] = field(default_factory=list)
     unverified: str = ""
+
+    def credit(self, result: Result) -> None:
+        if result.status is PASS and self.status is NOT_CHECKED:
+            self.status = PASS
+        for measure in result.measures:
+            if measure.headline:
+                self.headlines.append(Headline.of(measure))
+            else:
+                self.measures += (measure,)
+        if result.unverified and not self.unverified:
+            self.unverified = reason_of(result)
+
+    @property
+    def counted(self) -> list[Fault]:
+        return [fault for fault in self.faults if fault.waiver is None]
+
+    @property
+    def flagged(self) -> dict[str, Status]:
+        """The worst status of each check that found something that counts."""
+        mildest_first = sorted(self.counted, key=lambda fault: fault.status.rank)
+        return {fault.entry.id: fault.status for fault in mildest_first}
+
+    @property
+    def pressing(self) -> set[str]:
+        """The ids whose findings are neither advice nor symptoms."""
+        own = (fault for fault in self.counted if not fault.cause)
+        return {fault.entry.id for fault in own if fault.section is not Section.ADVICE}
+
+    @property
+    def skewing(self) -> list[Fault]:
+        return [fault for fault in self.counted if fault.skews]
+
+    @property
+    def waived(self) -> dict[str, str]:
+        """How each check that does not count was set aside."""
+        aside = (fault for fault in self.faults if fault.waiver is not None)
+        return {fault.entry.id: "known" if fault.is_known else "waived" for fault in aside}
 
     @property
     def headline(self) -> Headline | None:
@@ -38,10 +70,10 @@ class Standing:
 
     @property
     def ids(self) -> list[str]:
+        flagged, pressing = self.flagged, self.pressing
         skewing = {fault.entry.id for fault in self.skewing}
         return sorted(
-            self.flagged,
-            key=lambda id: (-self.flagged[id].rank, id not in skewing, id not in self.pressing, id),
+            flagged, key=lambda id: (-flagged[id].rank, id not in pressing, id not in skewing, id)
         )
 
     def findings(self, most: int) -> str:
@@ -107,25 +139,16 @@ class Standing:
         ]
 
 
-def standings(
-    subjects: Iterable[Inspected], results: Digest, found: list[Fault], sealed: bool
-) -> list[Standing]:
-    """The subjects that count, worst first."""
-    table = {
-        subject.name: Standing(subject, PASS if (subject.name,) in results.passed else NOT_CHECKED)
-        for subject in subjects
-        if subject.superseded_by is None
-    }
-    for result in results.tell:
-        if len(result.subjects) == 1 and (standing := table.get(result.subjects[0])):
-            _credit(standing, result)
+def rank(table: Mapping[str, Standing], found: list[Fault], sealed: bool) -> list[Standing]:
+    """Give each subject its faults and settle its scores. The worst come first."""
     for fault in found:
+        status = fault.status if fault.waiver is None else fault.result.counted_status
         for standing in filter(None, map(table.get, fault.subjects)):
-            _blame(standing, fault)
+            standing.faults.append(fault)
+            standing.status = Status.worst((standing.status, status))
     for standing in table.values():
-        scores = [Headline.of(measure) for measure in standing.measures if measure.headline]
-        scores += _as_stated(standing.subject, scores)
-        standing.headlines = [_qualified(each, standing, each is scores[0]) for each in scores]
+        scores = standing.headlines + _as_stated(standing.subject, standing.headlines)
+        standing.headlines = [_qualified(each, standing, scores) for each in scores]
         # The results that are missing may be the bad ones.
         if standing.status is PASS and (standing.unverified or not sealed):
             standing.status = NOT_CHECKED
@@ -139,27 +162,6 @@ def digests_of(subject: Inspected) -> Mapping[str, str]:
     return subject.files or ({subject.name: subject.sha256} if subject.sha256 else {})
 
 
-def _credit(standing: Standing, result: Result) -> None:
-    standing.measures += result.measures
-    if result.unverified and not standing.unverified:
-        standing.unverified = result.reason or "no reason was given"
-
-
-def _blame(standing: Standing, fault: Fault) -> None:
-    id = fault.entry.id
-    if fault.waiver is not None:
-        standing.status = Status.worst((standing.status, fault.result.counted_status))
-        standing.waived[id] = "known" if fault.is_known else "waived"
-        standing.excused += [fault] if fault.skews else []
-        return
-    standing.status = Status.worst((standing.status, fault.status))
-    standing.flagged[id] = Status.worst((standing.flagged.get(id, fault.status), fault.status))
-    if not fault.cause and fault.section is not Section.ADVICE:
-        standing.pressing.add(id)
-    if fault.skews:
-        standing.skewing.append(fault)
-
-
 def _as_stated(subject: Inspected, measured: list[Headline]) -> list[Headline]:
     names = {headline.name for headline in measured}
     return [
@@ -169,14 +171,15 @@ def _as_stated(subject: Inspected, measured: list[Headline]) -> list[Headline]:
     ]
 
 
-def _qualified(headline: Headline, standing: Standing, is_first: bool) -> Headline:
-    """A finding that names no scorer of this subject bears on all of them."""
+def _qualified(headline: Headline, standing: Standing, scores: list[Headline]) -> Headline:
+    """A finding that names no scorer of this subject bears on all of them, waived or not."""
+    if not (standing.faults or standing.measures or standing.unverified):
+        return headline
     own = {headline.name, headline.scorer}
-    faults = standing.skewing + standing.excused
-    stated = _as_stated(standing.subject, []) if faults else []
-    others = {each.name for each in stated} - own
-    others |= {Headline.of(m).scorer for m in standing.measures if m.headline and faults} - own
-    against = (f for f in faults if str(f.finding.data.get("scorer")) not in others)
+    others = {name for each in scores for name in (each.name, each.scorer)} - own
+    skewing = (fault for fault in standing.faults if fault.skews)
+    against = (f for f in skewing if str(f.finding.data.get("scorer")) not in others)
+    is_first = headline is scores[0]
     reviewed = {
         measure.name: measure
         for measure in standing.measures

@@ -2,7 +2,7 @@
 
 from ifixai import NOT_CHECKED, PASS
 from ifixai_reporters._checks import by_reason
-from ifixai_reporters._measures import describe, is_incidental
+from ifixai_reporters._measures import describe
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._words import count, some
 from ifixai_reporters.console._screen import INDENT, Screen
@@ -24,7 +24,6 @@ def measures(screen: Screen, view: Overview) -> None:
         (check.entry.id, view.among(subjects), measure)
         for check in view.checks
         for subjects, measure in check.measures
-        if is_incidental(measure)
     ]
     if rest:
         screen.heading("Measures")

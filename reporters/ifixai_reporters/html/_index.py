@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ifixai import NOT_CHECKED, PASS, Entry, Measure
 from ifixai_reporters._checks import EXPLAINED, LABELS, Topic, reason_of, set_aside, symptoms
 from ifixai_reporters._faults import Fault
-from ifixai_reporters._measures import is_incidental
 from ifixai_reporters._overview import Overview
 from ifixai_reporters._scores import digests_of
 
@@ -89,7 +88,6 @@ class Index:
             (check.entry, subjects, measure)
             for check in self._view.checks
             for subjects, measure in check.measures
-            if is_incidental(measure)
         ]
 
     @property
