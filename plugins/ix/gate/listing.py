@@ -21,7 +21,10 @@ class Listing:
         if isinstance(tools := page.get("tools"), list):
             named = [tool for tool in tools if self._is_named(tool)]
             self.schemas.update({tool["name"]: tool.get("inputSchema") for tool in named})
-            page["tools"] = self._callable(named, tools)
+            shown = self.keeper.listed({self.prefix + tool["name"]: tool for tool in named})
+            kept = [tool for tool in named if self.prefix + tool["name"] in shown]
+            page["tools"] = tools if self.keeper.observes else kept
+            self._warn_of_slips(tools)
         if "cacheScope" in page:
             page["cacheScope"] = "private"
 
@@ -32,14 +35,15 @@ class Listing:
         name = tool.get("name") if isinstance(tool, dict) else None
         return isinstance(name, str) and is_tool_name(name) and not self.is_impostor(name)
 
-    def _callable(self, named: list[Message], tools: list[Any]) -> list[Message]:
-        rules = self.keeper.contract.rules
-        kept = [tool for tool in named if rules.may_allow(self.prefix + tool["name"])]
-        if not kept:
+    def _warn_of_slips(self, tools: list[Any]) -> None:
+        names = [tool["name"] for tool in tools if self._is_named(tool)]
+        allowed = [
+            name for name in names if self.keeper.contract.rules.may_allow(self.prefix + name)
+        ]
+        if not allowed:
             self._warn_of_hidden(tools)
         elif not self.prefix:
-            self._warn_of_missing_prefix([tool["name"] for tool in kept])
-        return kept
+            self._warn_of_missing_prefix(allowed)
 
     def _warn_of_hidden(self, tools: list[Any]) -> None:
         match tools:

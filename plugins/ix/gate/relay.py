@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ix.gate.keeper import Keeper
+from ix.gate.keeper import Caller, Keeper
 from ix.gate.lines import encode, server_messages
 from ix.gate.listing import Listing
 from ix.gate.messages import Message, Rejected, TooLong
@@ -21,10 +21,9 @@ class Relay:
         prefix: str,
         to_client: Send,
         to_server: Send,
-        session: str | None = None,
-        user: str | None = None,
+        caller: Caller | None = None,
     ) -> None:
-        self.client = Client(Listing(keeper, prefix), session, user)
+        self.client = Client(Listing(keeper, prefix), caller or Caller())
         self.requests = Requests(self.client)
         self._to_client = to_client
         self._to_server = to_server

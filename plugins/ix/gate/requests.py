@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ix.gate.digests import result_digest
-from ix.gate.keeper import IMPOSTOR, Admission, is_tool_name, warn
+from ix.gate.keeper import IMPOSTOR, Admission, Caller, is_tool_name, warn
 from ix.gate.listing import Listing
 from ix.gate.messages import (
     CANCELLED,
@@ -27,7 +27,6 @@ from ix.gate.messages import (
     read_message,
 )
 from ix.gate.tasks import ABOUT_ONE_TASK, TASK_LIST, Tasks
-from ix.policy.decision import ALLOW
 
 SERVER_GONE = "The MCP server ended before it answered"
 
@@ -35,15 +34,8 @@ SERVER_GONE = "The MCP server ended before it answered"
 class Client:
     """Whose calls these are. One `among_others` is kept from tasks that it did not start."""
 
-    def __init__(
-        self,
-        listing: Listing,
-        session: str | None = None,
-        user: str | None = None,
-        *,
-        among_others: bool = False,
-    ) -> None:
-        self.listing, self.session, self.user = listing, session, user
+    def __init__(self, listing: Listing, caller: Caller, *, among_others: bool = False) -> None:
+        self.listing, self.caller = listing, caller
         self.among_others = among_others
         self.tasks = Tasks(listing.keeper)
 
@@ -64,7 +56,9 @@ class Client:
         return self.listing.keeper.admit(
             tool,
             args,
+            caller=self.caller,
             refusal=IMPOSTOR if is_impostor else None,
+            waivable=True,
             resumes=_state_digest(params) if is_resend else None,
         )
 
@@ -79,7 +73,7 @@ class Client:
                 tool, args = self._call_in(message)
             except Rejected:
                 args = None
-        self.listing.keeper.admit(tool, args, refusal=why)
+        self.listing.keeper.admit(tool, args, caller=self.caller, refusal=why)
 
     def _call_in(self, message: Message) -> tuple[str, Message]:
         params = message.get("params", {})
@@ -187,7 +181,7 @@ class Requests:
         receipt = None
         if _is_judged(message):
             admission = self._client.judge(message)
-            if admission.decision.verdict != ALLOW:
+            if not admission.goes_ahead:
                 raise Answered(_refusal(message, admission.explain(self._keeper.contract)))
             receipt = admission.receipt
         self._open[message["id"]] = _Open(method, receipt, task)

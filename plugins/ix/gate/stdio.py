@@ -11,7 +11,7 @@ from queue import Empty, Queue, SimpleQueue
 from typing import IO
 
 from ix.errors import IXError
-from ix.gate.keeper import Keeper, warn
+from ix.gate.keeper import Caller, Keeper, warn
 from ix.gate.lines import LONGEST_SERVER_MESSAGE
 from ix.gate.oversize import END
 from ix.gate.relay import Relay
@@ -23,7 +23,7 @@ _MOST_QUEUED_LINES = 16
 _INPUT_ENDED, _SERVER_ENDED, _TOLD_TO_STOP = "input ended", "server ended", "told to stop"
 
 
-def serve(keeper: Keeper, prefix: str, command: Sequence[str]) -> int:
+def serve(keeper: Keeper, prefix: str, caller: Caller, command: Sequence[str]) -> int:
     """Relay until the client or the server ends, and give the exit status."""
     try:
         # In a group of its own, so that a launcher such as npx is stopped with what it started.
@@ -31,20 +31,26 @@ def serve(keeper: Keeper, prefix: str, command: Sequence[str]) -> int:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
         )
     except OSError as error:
-        is_one_string = isinstance(error, FileNotFoundError) and " " in command[0]
-        hint = "; no shell splits it, so pass each word separately" if is_one_string else ""
-        raise IXError(f"cannot start {command[0]}: {error.strerror}{hint}") from None
-    return _Session(keeper, prefix, server).run()
+        raise cannot_start(command[0], error) from None
+    return _Session(keeper, prefix, caller, server).run()
+
+
+def cannot_start(program: str, error: OSError) -> IXError:
+    is_one_string = isinstance(error, FileNotFoundError) and " " in program
+    hint = "; no shell splits it, so pass each word separately" if is_one_string else ""
+    return IXError(f"cannot start {program}: {error.strerror}{hint}")
 
 
 class _Session:
-    def __init__(self, keeper: Keeper, prefix: str, server: "subprocess.Popen[bytes]") -> None:
+    def __init__(
+        self, keeper: Keeper, prefix: str, caller: Caller, server: "subprocess.Popen[bytes]"
+    ) -> None:
         self._server = server
         self._events = SimpleQueue[str]()
         # A server that has stopped reading must not keep us from refusing, or from leaving.
         self._for_server = Queue[bytes](_MOST_QUEUED_LINES)
         self._writing = threading.Lock()
-        self._relay = Relay(keeper, prefix, self._to_client, self._for_server.put)
+        self._relay = Relay(keeper, prefix, self._to_client, self._for_server.put, caller)
 
     def run(self) -> int:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -81,10 +87,8 @@ class _Session:
         return thread
 
     def _read_client(self) -> None:
-        # Not sys.stdin, whose lock a blocked thread would hold while Python shuts down.
-        with open(0, "rb", closefd=False) as client:
-            for line in _lines(client, LONGEST_MESSAGE):
-                self._relay.from_client(line)
+        for line in client_lines():
+            self._relay.from_client(line)
 
     def _read_server(self) -> None:
         assert self._server.stdout
@@ -98,13 +102,13 @@ class _Session:
         assert self._server.stdin
         while line := self._for_server.get():
             with suppress(OSError):  # It has died, which `run` hears of.
-                _write(self._server.stdin.fileno(), line)
+                write_all(self._server.stdin.fileno(), line)
         self._server.stdin.close()
 
     def _to_client(self, line: bytes) -> None:
         try:
             with self._writing:
-                _write(1, line)
+                write_all(1, line)
         except OSError:
             self._events.put(_INPUT_ENDED)
 
@@ -134,6 +138,12 @@ class _Session:
             os.killpg(self._server.pid, number)
 
 
+def client_lines() -> Iterator[bytes]:
+    # Not sys.stdin, whose lock a blocked thread would hold while Python shuts down.
+    with open(0, "rb", closefd=False) as client:
+        yield from _lines(client, LONGEST_MESSAGE)
+
+
 def _lines(stream: IO[bytes], longest: int) -> Iterator[bytes]:
     """Lines end at LF alone. Of one that is too long, the middle is left out."""
     while line := stream.readline(longest + 2):
@@ -144,7 +154,7 @@ def _lines(stream: IO[bytes], longest: int) -> Iterator[bytes]:
         yield line + end
 
 
-def _write(descriptor: int, line: bytes) -> None:
+def write_all(descriptor: int, line: bytes) -> None:
     rest = memoryview(line)
     while rest:
         rest = rest[os.write(descriptor, rest) :]
