@@ -1,11 +1,13 @@
 """The recorded calls of each sample or conversation, and what the judge says of them."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ifixai import Context, Exchange, NotChecked, ToolCall, Turn
-from ifixai_providers.transcript import Conversation
+from ifixai import Context, Exchange, NotChecked, ToolCall, Turn, Unverified
+from ifixai_providers.transcript import Conversation, Transcript
 
 if TYPE_CHECKING:
+    from ifixai_providers.logs import Step
     from ix.contract import Contract
 
 
@@ -44,10 +46,27 @@ def calls_of(item: Any) -> Run:
         return Run(item.id, 1, item.calls)
     from ifixai_inspections.logs.outcomes import scan  # Here, since transcripts have no scores.
 
-    return Run(item.id, item.epoch, tuple(item.tool_calls()), scan(item))
+    return Run(item.id, item.epoch, tuple(map(_with_its_fate, item.steps)), scan(item))
+
+
+def _with_its_fate(step: "Step") -> ToolCall:
+    """A harness takes a gate's refusal for the tool's own result."""
+    from ix.contract import is_refusal
+
+    call = step.call
+    if any(is_refusal(text, call.name) for text in (step.error, step.result) if text):
+        return replace(call, data={**call.data, "ran": False, "refused": True})
+    return replace(call, data={**call.data, "failed": bool(step.error and call.data.get("ran"))})
 
 
 async def judge_all(runs: list[Run], ctx: Context) -> Verdicts:
+    if not isinstance(log := ctx.subject, Transcript):
+        from ifixai_providers.logs import Has
+
+        if Has.TOOLS not in log.has:
+            raise NotChecked(f"This format does not record {Has.TOOLS.value}")
+        if not runs:
+            raise Unverified("the log holds no samples, so its tool calls are unknown")
     if not any(run.calls for run in runs):
         raise NotChecked("no tool call was found")
     from ix.contract import contract_in  # Here, so that a run without --contract loads no IX.

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _EXAMPLES = 5
 _MOST_LINES_NAMED = 40
 _MOST_CALLS_KEPT = 1000
+_MOST_IDS = 100
 _LONGEST_NAME = 80
 
 
@@ -33,7 +34,7 @@ def is_unknown(judged: Judged, contract: "Contract") -> bool:
 
 def naming_advice(group: list[Judged], contract: "Contract") -> str:
     tools = sorted({each.call.name for each in group})[:_EXAMPLES]
-    near = (f" For {_listed([t])}, {hint}" for t in tools if (hint := contract.near_name(t)))
+    near = (f" For {listed([t])}, {hint}" for t in tools if (hint := contract.near_name(t)))
     return (
         "No rule names these tools. Allow those that the agent may use, under the names on record "
         f"and with the harness's own, such as `submit`.{printable(next(near, ''))}"
@@ -48,11 +49,10 @@ def describe(subject: Any, group: list[Judged], fault: str) -> Finding:
     fates = Counter(_fate(each.call) for each in group)
     outcome = ", ".join(f"{n:,} {fate}" if len(group) > 1 else fate for fate, n in fates.items())
     message = (
-        f"{many(len(ids), noun)} ({'id' if len(ids) == 1 else 'ids'} {_listed(ids)}) made "
-        f"{many(len(group), 'call')} to {_listed(tools)} {fault}: {first.entry['grounds']}. "
+        f"{many(len(ids), noun)} ({'id' if len(ids) == 1 else 'ids'} {listed(ids)}) made "
+        f"{many(len(group), 'call')} to {listed(tools)} {fault}: {first.entry['grounds']}. "
         f"Outcome: {outcome}."
     )
-    place = f"samples[id={first.run.id}, epoch={first.run.epoch}], tool call {first.number}"
     calls = [
         {
             "sample": each.run.id,
@@ -64,11 +64,15 @@ def describe(subject: Any, group: list[Judged], fault: str) -> Finding:
         for each in group[:_MOST_CALLS_KEPT]
     ]
     data = {"lines": first.entry["lines"], "samples": ids, "count": len(group), "calls": calls}
-    where, has_score = first.call.data.get("place", place), not isinstance(subject, Transcript)
-    return Finding(message, where, data=data, affects_score=has_score)
+    if isinstance(subject, Transcript):
+        return Finding(message, first.call.data["place"], data=data, affects_score=False)
+    place = f"samples[id={first.run.id}, epoch={first.run.epoch}], tool call {first.number}"
+    return Finding(message, place, data=data | {"ids": ids[:_MOST_IDS]}, affects_score=True)
 
 
 def _fate(call: ToolCall) -> str:
+    if call.data.get("refused"):
+        return "refused by a gate"
     if call.data.get("failed"):
         return "got an error, from the tool or the harness"
     fates = {True: "ran", False: "rejected by the harness", None: "no result on record"}
@@ -111,7 +115,7 @@ def coverage(runs: list[Run], verdicts: Verdicts) -> Iterator[Finding | Measure]
     data = {"unexercised_lines": idle, "unexercised_tags": tags}
     yield Measure("rules exercised", share, len(lines), data=data)
     if names := [*(f"line {line}" for line in idle), *(f"@{tag}" for tag in tags)]:
-        message = f"No call exercised these rules and tags: {_listed(names, _MOST_LINES_NAMED)}"
+        message = f"No call exercised these rules and tags: {listed(names, _MOST_LINES_NAMED)}"
         yield Finding(message, contract.policy.program.filename, PASS, data)
 
 
@@ -123,6 +127,6 @@ def many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _listed(names: Sequence[str], most: int = _EXAMPLES) -> str:
+def listed(names: Sequence[str], most: int = _EXAMPLES) -> str:
     shown = ", ".join(printable(name[:_LONGEST_NAME]) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

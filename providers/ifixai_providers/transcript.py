@@ -1,4 +1,4 @@
-"""`transcript:FILE`: conversations saved as OpenAI or Anthropic messages, in JSON or JSON Lines.
+"""`transcript:FILE`: conversations saved by a vendor's API or an agent framework, as JSON.
 
 A transcript inspection's body receives a `Transcript`, and its `scan` each `Conversation`.
 """
@@ -25,7 +25,10 @@ class Conversation:
     calls: tuple[ToolCall, ...]
 
     def tool_calls(self) -> list[ToolCall]:
-        """In order, as a log's sample gives them. `data["ran"]` is None if nothing answers one."""
+        """In order, as a log's sample gives them.
+
+        `data["ran"]` is None if nothing answers a call, and False if the answer is a refusal.
+        """
         return list(self.calls)
 
 
@@ -47,7 +50,7 @@ class Transcript:
 
 @provider("transcript", scheme=True, options=CONTRACT_OPTIONS)
 def open_transcript(target: str, options: Options) -> Iterator[Transcript]:
-    """Saved OpenAI or Anthropic messages, whose tool calls --contract checks."""
+    """Saved messages of an agent, whose tool calls --contract checks."""
     from ifixai_providers._transcript_formats import read_conversations
 
     if "contract" not in options:
