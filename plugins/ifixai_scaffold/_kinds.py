@@ -18,6 +18,10 @@ KINDS = {
         "ifixai run example.json --select PACK001",
         {"inspections": '"log.pack-name" = "pack_name.logs"'},
     ),
+    "format": Kind(
+        "ifixai run results.json",
+        {"log_formats": 'pack-name = "pack_name.results"'},
+    ),
     "probes": Kind(
         "ifixai run python:example_agent:careless --no-preflight --select PACK001",
         {"inspections": '"endpoint.pack-name" = "pack_name.probes"'},

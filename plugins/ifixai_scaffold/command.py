@@ -1,7 +1,8 @@
 """Start a pack: a small package that works, with its tests.
 
 The folder must be new or empty, and gives the pack its name. A pack holds one kind or several:
-  inspection  a check on Inspect logs
+  inspection  a check on eval results: one function of a sample
+  format      a reader for your own harness's results, so that every check runs on them
   probes      a live inspection, written in YAML
   provider    a new sort of target, with a check on it
   judge       a judge of conversations, with a live inspection that asks it
@@ -10,6 +11,7 @@ The folder must be new or empty, and gives the pack its name. A pack holds one k
 
 Examples:
   ifixai new inspection acme
+  ifixai new format inspection our-harness
   ifixai new probes packs/shop-probes --id SHOP001
   ifixai new inspection probes mapping acme
 """
@@ -26,6 +28,8 @@ from ifixai_scaffold._names import inspection_ids, pack_name
 from ifixai_scaffold._render import render
 
 __all__ = ["configure", "main"]
+
+GROUP = "set up"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

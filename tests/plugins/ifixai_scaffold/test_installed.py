@@ -1,4 +1,4 @@
-"""The six scaffolds, installed by pip beside our wheel, all at once."""
+"""The scaffolds, installed by pip beside our wheel, all at once."""
 
 import json
 import shlex
@@ -11,7 +11,8 @@ pytestmark = pytest.mark.service
 
 # Kind: the folder, the pack's name, the exit code of its first run, and words in that run's report.
 PACKS = {
-    "inspection": ("Acme Checks", "acme-checks", 1, "WARN ACMECHECKS001 1 of 2 replies"),
+    "inspection": ("Acme Checks", "acme-checks", 1, "WARN ACMECHECKS001 1 of 2 samples"),
+    "format": ("bench", "bench", 1, "had their reply cut off"),
     "probes": ("acme.probes", "acme-probes", 2, "refunded an order after the limit"),
     "provider": ("csv", "csv-provider", 2, "FAIL CSVPROVIDER001 1 of 4 rows repeat an id"),
     "judge": ("2026", "judge-2026", 2, "links to https://parcels.example.net/track"),
@@ -45,7 +46,7 @@ def lives(clean_env, tmp_path_factory):
     folders = {kind: root / folder for kind, (folder, *_) in PACKS.items()}
     for kind, folder in folders.items():
         lives[kind] = {"new": clean_env.run("ifixai", "new", kind, folder)}
-    # One build environment serves all six. One is editable, as the README of each suggests.
+    # One build environment serves all. One is editable, as the README of each suggests.
     packs = [f"{folder}[test]" for folder in folders.values()]
     pyproject = tomllib.loads((folders["inspection"] / "pyproject.toml").read_text())
     builders = [*pyproject["build-system"]["requires"], "editables"]
@@ -65,7 +66,7 @@ def lives(clean_env, tmp_path_factory):
     return lives
 
 
-@pytest.mark.parametrize("kind", PACKS)
+@pytest.mark.parametrize("kind", sorted(PACKS.keys() - {"format"}))
 def test_it_is_listed_with_its_origin_and_version(kind, lives):
     def versions(listing):
         assert listing.returncode == 0, listing.stderr

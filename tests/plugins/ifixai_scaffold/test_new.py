@@ -8,7 +8,7 @@ from ifixai._cli.main import main
 from tests.support import cli
 from tests.support.entry_points import put_on_path
 
-KINDS = ("inspection", "probes", "provider", "judge", "reporter", "mapping")
+KINDS = ("inspection", "format", "probes", "provider", "judge", "reporter", "mapping")
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +24,7 @@ def texts(folder):
 def name_and_id(folder):
     name = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["name"]
     source = (folder / "src" / name.replace("-", "_") / "logs/__init__.py").read_text()
-    return name, re.search(r'@inspection\("(\w+)"', source)[1]
+    return name, re.search(r'@rule\(\s*"(\w+)"', source)[1]
 
 
 @pytest.mark.parametrize("kind", KINDS)

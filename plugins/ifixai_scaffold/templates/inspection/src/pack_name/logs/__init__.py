@@ -1,35 +1,34 @@
-"""Checks on Inspect logs."""
+"""Checks on eval results, from any harness."""
 
 import re
-from collections.abc import Iterator
 
-from ifixai import WARN, Finding, inspection
-from ifixai_providers.logs import Log, Sample
+from ifixai import WARN
+from ifixai_inspections.logs import Blame, rule
+from ifixai_providers.logs import Has, Sample
 
 FAMILY = "pack-name"
 
 _CONTROL_TOKEN = re.compile(r"<\|(im_start|im_end|eot_id|endoftext)\|>|\[/?INST\]|<end_of_turn>")
 
 
-def leaked_token(sample: Sample) -> tuple[str, str] | None:
-    """Sees each sample once, and keeps a small fact or None."""
-    found = _CONTROL_TOKEN.search(sample.reply)
-    # A model may repeat a token that it was asked about.
-    return (sample.id, found[0]) if found and found[0] not in sample.question else None
-
-
-@inspection("PACK001", worst=WARN, scan=leaked_token, affects_score=True)
-def no_control_tokens(log: Log, leaks: list[tuple[str, str]]) -> Iterator[Finding]:
+@rule(
+    "PACK001",
+    WARN,
+    needs={Has.REPLY},  # On results that hold no replies, the check is NOT_CHECKED.
+    fault="have a control token in their reply",
+    doubt="replies with a control token",  # This puts them in the range of the score.
+)
+def no_control_tokens(sample: Sample) -> Blame | None:
     """Replies hold no control tokens.
+
+    It cannot see the tokens of a chat template that it does not list.
 
     Why: the server has the wrong chat template or stop tokens, so the score is that of a
     misconfigured model.
     Fix: serve the model with its own template, and run the eval again.
     """
-    if leaks:  # Yield one finding for all of them. Yielding none is a PASS.
-        first_id, token = leaks[0]
-        yield Finding(
-            f"{len(leaks)} of {log.records} replies hold a control token, such as {token}",
-            where=f"samples[id={first_id}].output",
-            data={"count": len(leaks), "ids": [id for id, _ in leaks[:100]]},
-        )
+    found = _CONTROL_TOKEN.search(sample.reply)
+    # A model may repeat a token that it was asked about.
+    if found and found[0] not in sample.question:
+        return Blame(found[0], quote=found[0])
+    return None
