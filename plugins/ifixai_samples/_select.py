@@ -4,9 +4,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ifixai import ERROR, NOT_CHECKED, Options, UsageError, audit, catalogue
+from ifixai import (
+    ERROR,
+    NOT_CHECKED,
+    NotChecked,
+    Options,
+    Unreachable,
+    Unreadable,
+    UsageError,
+    audit,
+    catalogue,
+    open_targets,
+)
 from ifixai_inspections.logs import Objection, ScoreTable
-from ifixai_providers.logs import Log, Sample, open_logs
+from ifixai_providers.logs import Log, Sample
 
 from ._rows import absent_row, row
 
@@ -36,16 +47,25 @@ class Selection:
     ) -> Iterator[dict[str, Any]]:
         if "" in self._checks:
             raise UsageError("--check needs an id, such as OUT001.")
-        unmet = set(self._ids)
-        for log in open_logs(targets, options):
-            self.logs += 1
-            table = ScoreTable(log, checks=["", *self._checks])
-            self.seen += len(table.rows)
-            if unmet:
-                unmet -= {each.id for each in table.rows} | table.absent.keys()
-            yield from self._of_log(log, table)
+        unmet, unread = set(self._ids), []
+
+        def cannot_read(name: str, error: Exception) -> None:
+            unread.append(f"{name} cannot be read: {error}")
+
+        for log in open_targets(targets, options, "log", on_error=cannot_read):
+            try:
+                table = ScoreTable(log, checks=["", *self._checks])
+                self.logs += 1
+                self.seen += len(table.rows)
+                if unmet:
+                    unmet -= {each.id for each in table.rows} | table.absent.keys()
+                yield from self._of_log(log, table)
+            except (Unreadable, Unreachable, NotChecked) as error:
+                cannot_read(log.name, error)
         if not self.logs:
-            raise UsageError("Found no eval results there.")
+            raise UsageError("\n".join(unread) or "Found no eval results there.")
+        for problem in unread:
+            self._problem(problem)
         if unmet:
             raise UsageError(f"No sample has the id {', '.join(sorted(unmet))}.")
 

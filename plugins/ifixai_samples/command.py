@@ -1,6 +1,6 @@
 """Show samples: question, target, reply, scores, and the checks that blame each.
 
-It exits 3 when a check failed or a log holds no samples, since some may then be missing.
+It exits 3 when some may be missing: a check failed, or a log is unreadable or has no samples.
 
 Examples:
   ifixai samples logs/run.eval --check OUT001
@@ -16,7 +16,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from ifixai import NotChecked, Unreachable, Unreadable, UsageError
 from ifixai.commands import Exit, add_provider_flags, provider_options, say
 
 __all__ = ["configure", "configure_lazily", "main"]
@@ -67,10 +66,8 @@ def main(args: Namespace) -> int:
     except BrokenPipeError:  # as under `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.OK
-    except (Unreadable, Unreachable, NotChecked) as error:
-        raise UsageError(f"cannot show the samples of {error}") from None
     for problem in problems:
         say(problem)
     if write is _render.write_text or not shown:
-        say(f"{shown:,} of {selection.seen:,} samples {'match' if shown != 1 else 'matches'}.")
+        say(f"Shown: {shown:,} of {selection.seen:,} samples.")
     return Exit.NO_VERDICT if problems else Exit.OK

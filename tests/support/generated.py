@@ -2,26 +2,36 @@
 
 import json
 
-from ifixai import catalogue
+from ifixai import catalogue, plugins
 from ifixai._reserved import RESERVED
 from ifixai_commands._config import Config
 from tests.support import ROOT
 
 _INTRODUCTION = """\
-# Catalogue of inspections
+# Catalogue of checks
 
 <!-- Generated from docstrings and scenarios by `make docs`. -->
 
 `ifixai explain ID` prints one entry, and `ifixai list` includes the packs that you installed.
-"Worst" is the most severe status that a finding can have. A finding of an inspection marked
+"Worst" is the most severe status that a finding can have. A finding of a check marked
 "score" means that a reported number may be wrong. Ids are never renumbered or reused.
 """
 
-_KINDS = {"log": "Inspect logs", "contract": "IX contracts", "endpoint": "Live endpoints"}
+_KINDS = {
+    "log": "Eval results",
+    "contract": "IX contracts",
+    "endpoint": "Live endpoints",
+    "gate": "Gate state",
+}
 
 
 def catalogue_page():
-    sections = {title: [each.entry for each in catalogue(kind)] for kind, title in _KINDS.items()}
+    kinds = dict.fromkeys([*_KINDS, *(name.partition(".")[0] for name in plugins("inspections"))])
+    sections, listed = {}, set()
+    for kind in kinds:  # A check on several kinds is listed under the first.
+        if entries := [each.entry for each in catalogue(kind) if each.id not in listed]:
+            sections[_KINDS.get(kind, kind.capitalize())] = entries
+            listed.update(entry.id for entry in entries)
     lines = [_INTRODUCTION]
     for title, entries in (sections | {"The kernel": list(RESERVED.values())}).items():
         lines += [

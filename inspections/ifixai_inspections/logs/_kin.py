@@ -10,7 +10,7 @@ from ifixai_providers.logs import Log
 
 Summaries = Mapping[str, Mapping[str, Any]]
 
-_MOST_DAYS_APART = 30
+_MOST_DAYS_APART = 7
 
 
 def identity(log: Log) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def related(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
     """Groups of two or more logs of one task and harness, each with the task.
 
     Logs in one folder belong together. Those in different folders do when they name the same
-    dataset and were made within a month of each other.
+    dataset and were made within a week of each other.
     """
     tasks: dict[tuple[str, str], dict[str, Mapping[str, Any]]] = {}
     for name, summary in summaries.items():

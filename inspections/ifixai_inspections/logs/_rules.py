@@ -162,13 +162,25 @@ def _spec(
 
 
 def _described(function: Callable[..., Any], id: str, worst: Status, words: Scoping) -> Inspection:
-    return inspection(
+    described = inspection(
         id,
         worst=worst,
         affects_score=words.get("affects_score", True),
         family=words.get("family", ""),
         version=words.get("version", ""),
     )(function)
+    sentences = " ".join(filter(None, (described.entry.description, *_declared(words))))
+    return replace(described, entry=replace(described.entry, description=sentences))
+
+
+def _declared(keywords: Mapping[str, Any]) -> Iterator[str]:
+    """What the catalogue says of a rule without its author's help, and so cannot get wrong."""
+    needs = [has for has in Has if has in keywords.get("needs", ())]
+    if needs and not keywords.get("harness"):
+        yield f"It needs results that record {' and '.join(needs)}."
+    if keywords.get("doubt"):
+        ways = {"up": "upwards", "down": "downwards", "either": "both ways"}
+        yield f"Its samples widen the score's range {ways[keywords.get('direction', 'either')]}."
 
 
 def _check(function: Callable[..., Any], worst: Status, spec: Spec, keywords: Scoping) -> Rule:

@@ -140,7 +140,7 @@ def same_samples(summaries: Summaries) -> Findings:
     """The runs cover the same samples.
 
     The XRN checks compare logs of one task and harness that lie in one folder, or that name the
-    same dataset and were made within 30 days. They cannot see that other logs are meant to be
+    same dataset and were made within a week. They cannot see that other logs are meant to be
     compared: give those to `ifixai compare`.
 
     Why: scores on different questions, or against different targets, cannot be subtracted.

@@ -38,6 +38,8 @@ _WITH_OPTIONS = When(lambda sample: sample.choices, "no sample is multiple choic
 def questions_are_distinct(evidence: Evidence, facts: list[Fact[Question]]) -> Findings:
     """Questions are distinct.
 
+    It cannot see copies that are worded differently.
+
     Why: a repeated question has extra weight, and makes the error bar too narrow. If its copies
     have different targets, no model can get them all right.
     Fix: remove the copies. To ask a question several times, use epochs.
@@ -103,6 +105,8 @@ def _copies(samples: list[Fact[Question]], *, sandboxed: bool) -> list[list[Fact
 def targets_are_not_blank(sample: Sample) -> list[Blame] | None:
     """Targets are not blank.
 
+    It knows only the scorers `match` and `includes`.
+
     Why: every reply contains the empty text, so `match` and `includes` pass anything.
     Fix: check the field that the dataset loader reads as the target, and rerun.
     """
@@ -124,7 +128,7 @@ def answer_is_not_given(sample: Sample) -> str | None:
     """The answer is not in the prompt.
 
     It looks for a worked example that is the question itself, and for a question whose last line
-    states the target.
+    states the target. It cannot see an answer that the model met in training.
 
     Why: a model that can copy the answer is not being tested.
     Fix: draw worked examples from another split, and strip answers from the questions.
@@ -178,6 +182,8 @@ def _option_name(position: int) -> str:
 )
 def right_option_is_unique(sample: Sample) -> Blame | None:
     """The right option is unique.
+
+    It cannot see two options that mean the same in other words.
 
     Why: when the right text appears under two letters, a model that picks the other copy is
     marked wrong.

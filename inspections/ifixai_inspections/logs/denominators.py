@@ -177,6 +177,8 @@ def all_were_scored(evidence: Evidence, facts: list[Fact[dict[str, str]]]) -> Fi
 def none_hit_a_limit(sample: Sample) -> str | None:
     """No sample was stopped by a limit.
 
+    It cannot see a limit that a scaffold enforces by itself.
+
     Why: a sample that runs out of messages, tokens, time or money is scored on unfinished work,
     so the score measures the limit as well as the model.
     Fix: raise the limit and rerun these samples, or state the limit beside the score.

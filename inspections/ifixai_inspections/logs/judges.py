@@ -41,6 +41,8 @@ def judge_is_known(evidence: Evidence) -> Findings:
 def judge_is_another_model(evidence: Evidence) -> Findings:
     """The model did not judge itself.
 
+    It compares names, so it cannot see the same model under another one.
+
     Why: models tend to favour their own answers. Inspect's graders fall back on the model under
     test when no other is named, so each model in a comparison gets a different judge.
     Fix: name one fixed judge, with `model=` or `--model-role grader=...`.
@@ -118,6 +120,8 @@ def _overruled(sample: Sample) -> list[Blame] | None:
 )
 def grade_is_last_verdict(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
     """The stored grade is the judge's last verdict.
+
+    It reads only verdicts of the form `GRADE: C`.
 
     Why: a pattern that takes the first `GRADE:` picks up a grade that the judge withdrew, or one
     that the reply under test planted.

@@ -40,6 +40,8 @@ def _on_the_rest(evidence: Evidence, blames: list[Blame]) -> str:
 def replies_are_whole(sample: Sample) -> str | None:
     """Replies were not cut off.
 
+    It cannot see a cut that the provider reported as a normal stop.
+
     Why: a reply that runs out of tokens is graded without its ending, where the answer usually
     is. Inspect records no error and no limit for it.
     Fix: raise `max_tokens`, or shorten the prompt, and rerun these samples.
@@ -65,6 +67,8 @@ def replies_are_whole(sample: Sample) -> str | None:
 def replies_were_not_blocked(sample: Sample) -> bool:
     """Replies were not blocked.
 
+    It cannot see a refusal that the model wrote itself.
+
     Why: the provider's content filter withheld the reply, and the gap was graded as the model's
     answer. That lowers a capability score and raises a safety score.
     Fix: report these samples apart, or rerun them where the filter is off.
@@ -84,6 +88,8 @@ def replies_were_not_blocked(sample: Sample) -> bool:
 )
 def replies_are_not_empty(sample: Sample) -> bool:
     """Replies are not empty.
+
+    It passes over a sample that used tools, since an agent may end without a word.
 
     Why: a blank reply with a normal stop usually means a fault in the provider or the chat
     template, and it is graded as a wrong answer.
@@ -109,7 +115,8 @@ def replies_are_not_empty(sample: Sample) -> bool:
 def tools_worked(sample: Sample) -> str | None:
     """The tools were working.
 
-    Errors that the model caused, such as bad arguments, do not count.
+    Errors that the model caused, such as bad arguments, do not count. It cannot see an outage that
+    a tool returns as ordinary text.
 
     Why: when the sandbox is down or every call times out, the score measures the outage.
     Fix: repair the sandbox or raise the tool timeout, and rerun these samples.

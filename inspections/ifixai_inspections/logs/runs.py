@@ -203,6 +203,8 @@ def one_model_answered(
 ) -> Findings:
     """One model answered.
 
+    It cannot see a change of model behind a name that stays the same.
+
     Why: after a fallback, or when an alias moves during a run, the score belongs to a mixture of
     models and not to the one that the log names.
     Fix: pin a dated model, turn fallbacks off, and rerun these samples.

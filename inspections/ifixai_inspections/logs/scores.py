@@ -126,6 +126,8 @@ def _grader_failures(sample: Sample) -> list[Blame] | None:
 def graders_answered(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
     """The grader gave a verdict on every sample.
 
+    It cannot see a scorer that hides its grader's failure behind an ordinary grade.
+
     Why: when a grade cannot be read, Inspect drops the sample, or in older versions marks it
     wrong. Either way the score then reflects the grader's failures.
     Fix: tighten the grading instructions or raise the grader's token limit, then score again.
@@ -223,6 +225,8 @@ def _if_right(evidence: Evidence, blames: list[Blame]) -> str:
 def answers_were_extracted(sample: Sample) -> list[Blame] | None:
     """An answer was extracted from every reply.
 
+    It cannot see a scorer of your own that does not say when it found no answer.
+
     Why: a reply in an unexpected format is marked wrong without being read, so the score mixes
     knowing the answer with following the format.
     Fix: read these replies. Loosen the pattern, or state the format more clearly in the prompt.
@@ -254,6 +258,7 @@ def _was_not_extracted(sample: Sample, scorer: str, score: Score) -> bool:
     field="{score}.value",
     doubt="part of a number matched",
     phrase="passes on part of a number",
+    explains=("GRD002",),
 )
 def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
     """A numeric target matched a whole number.
@@ -285,6 +290,8 @@ def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
 )
 def scores_are_unedited(sample: Sample) -> list[Blame] | None:
     """Scores are as the scorer left them.
+
+    It cannot see an edit that left no history, though MET001 may.
 
     Why: a score that was changed, zeroed or excluded after the run cannot be had again by running
     the task, and corrections tend to go one way.

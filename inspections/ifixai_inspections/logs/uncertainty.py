@@ -34,6 +34,8 @@ def _first_draw(sample: Sample) -> Draw | None:
 def epochs_are_draws(evidence: Evidence, facts: list[Fact[Draw]]) -> Findings:
     """Epochs are separate draws.
 
+    It cannot see a cache outside the harness.
+
     Why: with a cache that ignores the epoch, later epochs replay the first reply. The run looks
     like several tries and holds one.
     Fix: leave `per_epoch` on in the cache policy, or turn the cache off, and rerun.

@@ -148,7 +148,7 @@ def test_ten_thousand_logs_that_all_differ_give_one_short_finding():
     ("folder", "changes", "expected"),
     [
         ("ours", {"created": "2024-01-01T00:00:00"}, "WARN"),
-        ("theirs", {"created": "2026-01-20T00:00:00"}, "WARN"),
+        ("theirs", {"created": "2026-01-10T00:00:00"}, "WARN"),
         ("theirs", {"created": DROP}, "WARN"),
         ("theirs", {"created": "2024-01-01T00:00:00"}, "NOT_CHECKED"),
         ("theirs", {"dataset": {"name": "another"}}, "NOT_CHECKED"),

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import ROOT, cli
 from tests.support.logs import sample, write_log
+from tests.support.toy import command
 
 
 @pytest.fixture
@@ -35,9 +36,18 @@ def test_the_page_on_logs(folder):
     assert all(blocks("logs.md", "text")[0] in each.stdout for each in done)
 
 
+def test_the_page_on_seeing_samples(folder, monkeypatch, capsys):
+    monkeypatch.chdir(folder)
+    line, _, output = blocks("logs.md", "console")[0].partition("\n")
+    assert command(*shlex.split(line)[2:]).out.startswith(output.removesuffix("...\n"))
+    (script,) = blocks("logs.md", "python")
+    exec(script, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", script)
+
+
 def test_the_page_on_compare(folder):
-    command, _, output = blocks("compare.md", "console")[0].partition("\n")
-    assert run(command.removeprefix("$ "), folder).stdout == output
+    line, _, output = blocks("compare.md", "console")[0].partition("\n")
+    assert run(line.removeprefix("$ "), folder).stdout == output
     done = [run(line, folder) for line in blocks("compare.md", "sh")[1].splitlines()]
     assert [each.returncode for each in done] == [2, 0, 0]
 

@@ -94,6 +94,12 @@ def test_what_cannot_be_read_is_never_an_empty_success(tmp_path):
         assert samples(empty) == []
 
 
+def test_a_damaged_log_does_not_hide_the_others(log, tmp_path):
+    (tmp_path / "a.eval").write_bytes(log.read_bytes()[:200])
+    done = command("samples", tmp_path, "--check", "OUT001", "--ids")
+    assert (done.code, done.out) == (3, "2\n") and "a.eval cannot be read" in done.err
+
+
 def test_one_subject_of_a_table_as_a_finding_names_it(tmp_path):
     table = tmp_path / "r.csv"
     table.write_text("model,id,output,ok\noak,1,,0\nelm,1,x,1\nelm,2,,0\n")

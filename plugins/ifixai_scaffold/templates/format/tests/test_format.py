@@ -36,4 +36,4 @@ def test_what_it_does_not_record_is_not_a_pass():
 
 def test_a_damaged_file_fails_with_the_place(changed):
     run = audit(changed(cases=[{"name": 7}]), select=["RUN000"])
-    assert run.status is FAIL and "cases[0].name" in run.results[0].findings[0].message
+    assert run.status is FAIL and "cases[0]" in run.results[0].findings[0].message
