@@ -93,9 +93,8 @@ def _fields(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
         if (why := row.get("explanations", {}).get(scorer)) and why != row["output"]:
             yield "", why
     for blame in row["blames"]:
-        words = ": ".join(
-            filter(None, (len(row["scores"]) > 1 and blame["scorer"], blame["detail"]))
-        )
+        scorer = blame["scorer"] if len(row["scores"]) > 1 else None
+        words = ": ".join(filter(None, (scorer, blame["detail"])))
         quote = blame["quote"] not in blame["detail"] and f' ("{blame["quote"]}")'
         yield blame["check"], _shortened(words + (quote or ""))
     if whole:
