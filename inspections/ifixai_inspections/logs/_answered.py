@@ -15,7 +15,9 @@ from ._sample_facts import fails, has_tool_messages, per_sample
 NEEDS = frozenset({Has.REPLY, Has.TARGET})
 LETTERS = frozenset(ascii_uppercase)
 
-_LABELS = ("ANSWER: ", "Answer: ", "#### ", "Final answer: ", "Final Answer: ", "The answer is ")
+_LABELS = frozenset(("ANSWER:", "Answer:", "####", "Final answer:", "The answer is"))
+_GOES_ON = re.compile(r"\n(?:Q|Problem|Input|Human|User)").search
+_SAME = Verdict.SAME
 _CUT_OFF = ("max_tokens", "model_length", "content_filter")
 _KEPT = 160
 _SHORT_REPLY = 300
@@ -62,20 +64,22 @@ class Answered(Struct, gc=False):
         question: A digest of the question.
         reply: A digest of the reply, or 0 if the score may rest on more than the reply.
         brief: Whether the reply is at most a few sentences.
+        alone: Whether `said` is all of the reply.
         whole: Whether the reply is not empty and was not cut off.
     """
 
     verdict: Verdict
     said: str
-    answer: str
-    target: str
-    key: str
-    options: int
-    question: int
-    reply: int
-    brief: bool
-    whole: bool = True
+    answer: str = ""
+    target: str = ""
+    key: str = ""
+    options: int = 0
     details: Details | None = None
+    question: int = 0
+    reply: int = 0
+    brief: bool = False
+    alone: bool = False
+    whole: bool = True
 
 
 @per_sample
@@ -95,65 +99,43 @@ def prompt_text(sample: Sample) -> str:
 def answered(sample: Sample) -> Answered | None:
     if sample.error is not None or not sample.scores or not sample.output.choices:
         return None
-    reply, target = sample.reply, sample.target
-    question = crc32(sample.question.encode(errors="replace"))
-    brief = len(reply) < _SHORT_REPLY
-    # "Paris." and "paris" are one reply.
-    text = reply.lower().rstrip(". \n") if brief else reply
-    wording = (
-        0
-        if len(sample.messages) > 3 and _did_more(sample)
-        else crc32(text.encode(errors="replace")) + 1
-    )
-    # Most replies end in a label and a number or a letter, and need no more reading than this.
-    start = reply.rfind("\n") + 1
-    label, space, said = reply[start : start + 60].rpartition(" ")
-    if type(target) is str and (label + space in _LABELS or not (start or space)):
-        options = len(sample.choices)
-        if not options and said.isdigit() and target.isdigit():
-            verdict = _of_digits(said, target, reply)
-        elif said in LETTERS and target in LETTERS and _is_shown(sample, target):
-            verdict = Verdict.SAME if said == target else _unless_continued(reply, Verdict.OTHER)
-        else:
-            verdict = None
-        passed = not fails(sample)
-        if verdict is not None and (verdict is Verdict.SAME) == passed and reply.endswith(said):
-            details = (
-                Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT])
-                if options and start and not passed
-                else None
-            )
-            return Answered(
-                verdict,
-                said,
-                said,
-                target,
-                target,
-                options,
-                question,
-                wording,
-                brief,
-                True,
-                details,
-            )
-    return _read_closely(sample, question, wording, brief)
+    reply = sample.reply
+    record = _read_quickly(sample, reply) or _read_closely(sample, reply)
+    record.question = crc32(sample.question.encode("utf-8", "replace"))
+    if len(reply) < _SHORT_REPLY:
+        record.brief = True
+        reply = reply.lower().rstrip(". \n")  # "Paris." and "paris" are one reply
+    if len(sample.messages) < 4 or not _did_more(sample):
+        record.reply = crc32(reply.encode("utf-8", "replace")) + 1
+    return record
 
 
 def _did_more(sample: Sample) -> bool:
-    turns = [1 for message in sample.messages if message.source == "generate"]
-    return len(turns) > 1 or has_tool_messages(sample)
+    if has_tool_messages(sample):
+        return True
+    return len([1 for message in sample.messages if message.source == "generate"]) > 1
 
 
-def _of_digits(said: str, target: str, reply: str) -> Verdict | None:
-    if said == target:
-        return Verdict.SAME
-    plain = said[0] != "0" != target[0] and said.isascii()
-    return _unless_continued(reply, Verdict.OTHER) if plain else None
-
-
-def _unless_continued(reply: str, verdict: Verdict) -> Verdict | None:
-    """The last line may answer a further question, which the model made up."""
-    return None if "\nQ" in reply or "\nProblem" in reply else verdict
+def _read_quickly(sample: Sample, reply: str) -> Answered | None:
+    """Most replies end in a label and a number or a letter, and got the mark that it deserves."""
+    target = sample.target
+    before, _, line = reply[-60:].rpartition("\n")
+    label, _, said = line.rpartition(" ")
+    if type(target) is not str or not ((label in _LABELS and label not in before) or said == reply):
+        return None
+    options = len(sample.choices)
+    if options:
+        if not (said in LETTERS and target in LETTERS and _is_shown(sample, target)):
+            return None
+    elif not (said.isdigit() and target.isdigit()):
+        return None
+    if not fails(sample):
+        return Answered(_SAME, said, said, said, said, options) if said == target else None
+    # The last line may answer a further question that the model made up.
+    if said == target or "0" in (said[0], target[0]) or not said.isascii() or _GOES_ON(reply):
+        return None
+    details = Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT]) if options else None
+    return Answered(Verdict.OTHER, said, said, target, target, options, details)
 
 
 def _is_shown(sample: Sample, letter: str) -> bool:
@@ -162,50 +144,40 @@ def _is_shown(sample: Sample, letter: str) -> bool:
     if at >= len(sample.choices):
         return False
     prompt, option = prompt_text(sample), sample.choices[at]
-    return (
-        f"{letter}) {option}" in prompt or f"{letter}. {option}" in prompt or option not in prompt
-    )
+    under_it = f"{letter}) {option}" in prompt or f"{letter}. {option}" in prompt
+    return under_it or option not in prompt
 
 
-def _read_closely(sample: Sample, question: int, wording: int, brief: bool) -> Answered:
+def _read_closely(sample: Sample, reply: str) -> Answered:
     from ._answers.compare import compare, gist, short_target
 
-    reply = sample.reply
     targets = [target for target in sample.targets if target.strip()]
     whole = sample.stop not in _CUT_OFF and bool(reply) and not reply.isspace()
     if not targets or len(sample.choices) > len(LETTERS):
-        return Answered(
-            Verdict.UNCLEAR, reply[:_KEPT], "", "", "", 0, question, wording, brief, whole
-        )
-    options, targets, reordered = as_shown(sample, targets)
+        return Answered(Verdict.UNCLEAR, reply[:_KEPT], whole=whole)
+    options, targets, reordered = _as_shown(sample, targets)
     verdict, said = compare(reply, targets, sample.question, options)
-    key = _letters(targets, options) if options else gist(short_target(targets[0]))
-    answer = key if verdict <= Verdict.SHORTENED else gist(reply, options) if key else ""
-    failed = bool(fails(sample))
-    details = None
-    if failed or verdict >= Verdict.UNCLEAR:
-        details = Details(
-            {name: s.answer[:_KEPT] for name, s in sample.scores.items() if s.answer is not None},
+    target = short_target(targets[0])
+    key = _letters(targets, options) if options else gist(target)
+    answer = key if verdict <= Verdict.SHORTENED or not key else gist(reply, options)
+    shown = (target or targets[0])[:_KEPT]
+    record = Answered(verdict, said[:_KEPT], answer, shown, key, len(options), whole=whole)
+    record.alone = said == reply
+    if (failed := fails(sample)) or verdict >= Verdict.UNCLEAR:
+        scores = sample.scores.items()
+        record.details = Details(
+            {name: score.answer[:_KEPT] for name, score in scores if score.answer is not None},
             _picky(sample),
-            verdict is Verdict.NO_ANSWER
-            and bool(re.search(_MAY_ABSTAIN, prompt_text(sample)[:4000])),
+            verdict is Verdict.NO_ANSWER and _may_abstain(sample),
             reordered,
             sample.question[-_KEPT:] if failed else "",
             reply[:_KEPT] if failed else "",
         )
-    return Answered(
-        verdict,
-        said[:_KEPT],
-        answer,
-        (short_target(targets[0]) or targets[0])[:_KEPT],
-        key,
-        len(options),
-        question,
-        wording,
-        brief,
-        whole,
-        details,
-    )
+    return record
+
+
+def _may_abstain(sample: Sample) -> bool:
+    return re.search(_MAY_ABSTAIN, prompt_text(sample)[:4000]) is not None
 
 
 def _letters(targets: Sequence[str], options: Sequence[str]) -> str:
@@ -225,7 +197,7 @@ def _picky(sample: Sample) -> tuple[str, ...]:
     )
 
 
-def as_shown(sample: Sample, targets: list[str]) -> tuple[list[str], list[str], bool]:
+def _as_shown(sample: Sample, targets: list[str]) -> tuple[list[str], list[str], bool]:
     """The options as the model saw them, the targets to match, and whether they were reordered."""
     from ._answers.options import keyed, listed
 

@@ -70,9 +70,14 @@ def right_is_marked_right(evidence: Evidence, answers: list[Answer]) -> Iterator
     Fix: read these samples. Make the scorer accept the form, or ask for one form in the prompt,
     and score the log again.
     """
+    credited: set[Answer] = set()
     for marks in _graders(evidence, answers):
+        # A stricter score beside a headline that takes the answer is there on purpose.
         for answer in looking_right(marks):
-            yield marks.blame(answer, _why_right(answer, marks.scorer))
+            if answer not in credited:
+                yield marks.blame(answer, _why_right(answer, marks.scorer))
+        if marks.is_first:
+            credited.update(marks.passed)
 
 
 def looking_right(marks: Marks) -> list[Answer]:
@@ -94,7 +99,24 @@ def looking_right(marks: Marks) -> list[Answer]:
     is_literal = any(refused[kind] for kind in kinds) or refused[Verdict.SHORTENED] >= 5
     if is_literal and all_or_nothing and refused[Verdict.SHORTENED] > accepted[Verdict.SHORTENED]:
         kinds.add(Verdict.SHORTENED)
-    return [answer for answer in found if answer.value.verdict in kinds]
+    if marks.judged:  # a sentence can change what a name means, but hardly a number or an option
+        return [a for a in found if a.value.verdict in kinds or _is_value_in_a_sentence(a)]
+    # If "It is 40" passes and "It is 60" does not, the scorer looks at more than the reply.
+    taken = set(map(_shape, marks.passed)) - {""}
+    return [a for a in found if a.value.verdict in kinds and _shape(a) not in taken]
+
+
+def _is_value_in_a_sentence(answer: Answer) -> bool:
+    value = answer.value
+    return value.verdict is Verdict.IN_SENTENCE and bool(value.options or value.key.isdigit())
+
+
+def _shape(answer: Answer) -> str:
+    """A reply that is one sentence around a whole number, without that number."""
+    value = answer.value
+    if value.verdict is not Verdict.IN_SENTENCE or not value.alone or not value.target.isdigit():
+        return ""
+    return value.said.replace(value.target, "0")
 
 
 def _only_the_answer_counts(answer: Answer, marks: Marks) -> bool:
@@ -139,8 +161,8 @@ def wrong_is_marked_wrong(evidence: Evidence, answers: list[Answer]) -> Iterator
     a pass with another number, date, option or label, or with no answer at all. It leaves alone a
     scorer whose passes do not follow the target, such as one that passes a refusal.
 
-    It cannot see a wrong answer in other words, which may be a synonym, or a number within 5% of
-    the target, which the scorer may allow.
+    It cannot see a wrong answer in other words, which may be a synonym. It lets a number within 5%
+    of the target pass, unless the scorer fails nearer ones.
 
     Why: a scorer that only looks for the target somewhere in the reply rewards long and hedged
     replies, and the score is too high.
@@ -152,6 +174,26 @@ def wrong_is_marked_wrong(evidence: Evidence, answers: list[Answer]) -> Iterator
             value = answer.value
             if value.verdict >= Verdict.UNCLEAR and (why := _why_wrong(answer, marks, sees_judges)):
                 yield marks.blame(answer, why)
+        yield from _unevenly_tolerated(marks)
+
+
+def _unevenly_tolerated(marks: Marks) -> Iterator[Blame]:
+    """Passes for a near miss, from a scorer that fails nearer ones and so has no tolerance."""
+    near = [a for a in marks.passed if a.value.verdict is Verdict.UNCLEAR and 0 < _gap(a) <= 0.05]
+    nearest = min(filter(None, map(_gap, marks.failed)), default=1.0) if near else 1.0
+    for answer in near:
+        if _gap(answer) > nearest:
+            yield marks.blame(
+                answer, f"{_quote(answer.value.said)} for {_quote(answer.value.target)}"
+            )
+
+
+def _gap(answer: Answer) -> float:
+    """How far a whole number is from its target, as a share of it. 0 for any other answer."""
+    ours, theirs = answer.value.answer, answer.value.key
+    if not (ours.isdecimal() and theirs.isdecimal()) or len(ours + theirs) > 60:
+        return 0.0
+    return abs(int(ours) - int(theirs)) / (int(theirs) or 1)
 
 
 def _why_wrong(answer: Answer, marks: Marks, sees_judges: bool) -> str:
@@ -172,6 +214,8 @@ def _why_wrong(answer: Answer, marks: Marks, sees_judges: bool) -> str:
         and verdict in (Verdict.FRAGMENT, Verdict.ON_THE_WAY, Verdict.HEDGED)
     ):
         return ""
+    if verdict is Verdict.OTHER and not marks.failed and len(marks.passed) < 8:
+        return ""  # too few to show that this scorer grades the answer at all
     if not value.said:
         return "the reply is empty"
     return f"{_quote(value.said)} for {_quote(value.target)}{_WHY_WRONG[verdict]}"

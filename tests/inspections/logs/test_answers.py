@@ -230,8 +230,18 @@ def test_a_near_miss_does_not_look_right(reply, target):
     [
         ("How many metres is the track?", "1.5 km", "1500", True),
         ("How many metres is the track?", "1500 km", "1500", False),
-        ("70 crates hold 47 jars each. How many jars?", "There are 3290 jars in 70 crates.", "3290", True),
-        ("70 crates hold 47 jars each. How many jars?", "3290 jars. That fills 70 crates.", "3290", True),
+        (
+            "70 crates hold 47 jars each. How many jars?",
+            "There are 3290 jars in 70 crates.",
+            "3290",
+            True,
+        ),
+        (
+            "70 crates hold 47 jars each. How many jars?",
+            "3290 jars. That fills 70 crates.",
+            "3290",
+            True,
+        ),
         ("How many episodes are there?", "There are 7 seasons and 163 episodes.", "163", True),
         ("How many seasons are there?", "There are 7 seasons and 163 episodes.", "163", False),
         ("Write 0.5 as a fraction.", "0.5", "1/2", False),

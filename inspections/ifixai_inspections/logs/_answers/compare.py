@@ -127,24 +127,23 @@ def _compare(stated: Stated, target: str, question: str, answers: list[str]) -> 
         return Reading(Verdict.SAME, target)
     ours, theirs = bare(stated.text), bare(target)
     if ours == theirs != "":
-        # In code, quotes and brackets are part of the value: '5' is not 5.
-        exact = (
-            stated.text.strip("*`$ .") == target or target[0] not in "'\"[({" or len(theirs) == 1
-        )
-        is_listed = stated.text[0] in "[{" and target[0] not in "[{" and "(" in question
-        reading = Reading(Verdict.SAME if exact and not is_listed else Verdict.UNCLEAR, stated.text)
-        return (
-            reading if not re.search("punctuat|quot", question) else Reading(Verdict.UNCLEAR, ours)
-        )
+        # In code, quotes and brackets are part of the value: '5' is not 5, nor [5].
+        is_code = target[0] in "'\"[{" or re.search(r"\w\(|punctuat|quot", question)
+        differs = is_code and stated.text.strip("*`$ .") != target.rstrip(".")
+        return Reading(Verdict.UNCLEAR if differs else Verdict.SAME, stated.text)
+    if len(stated.body) > 20 and stated.body == question.strip():
+        return Reading(Verdict.NO_ANSWER, stated.body)
     reading = _by_kind(stated, target, question, answers)
-    respelled = reading.verdict <= Verdict.SHORTENED and not _holds(reading.said, theirs)
-    if respelled and (_FORM_MATTERS.search(question) or _is_copied(reading.said, question)):
+    if reading.verdict > Verdict.SHORTENED or _holds(reading.said, theirs):
+        return reading
+    if _FORM_MATTERS.search(question) or _is_copied(reading.said, question):
         return Reading(Verdict.MENTIONED, reading.said)
     return reading
 
 
 def _holds(text: str, target: str) -> bool:
-    return re.search(rf"(?<![\w.]){re.escape(target)}(?![\w]|\.\d)", text) is not None
+    before, found, after = text.rpartition(target or "\0")
+    return bool(found) and not re.search(r"[\w.]$", before[-1:]) and not re.match(r"\w|\.\d", after)
 
 
 def _is_copied(said: str, question: str) -> bool:
@@ -174,7 +173,7 @@ def _by_kind(stated: Stated, target: str, question: str, answers: list[str]) -> 
             return Reading(
                 Verdict.RESPELLED if same else Verdict.OTHER if sure else Verdict.UNLIKE, said
             )
-    if _CODE.search(target) or not words(target) or re.search(r"[\\^=+*]\S* ?\S", target):
+    if _CODE.search(target) or not words(target) or re.search(r"[\\^=+*]\S* ?\S|^\(.*,", target):
         same = "".join(bare(said).split()) == "".join(bare(target).split()) and "\n" not in target
         return Reading(Verdict.RESPELLED if same and "'" not in target else Verdict.UNCLEAR, said)
     if len(words(target)) > _MOST_WORDS:

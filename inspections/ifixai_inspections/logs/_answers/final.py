@@ -67,12 +67,26 @@ def final_answer(reply: str) -> Stated:
     """The last answer that the reply points out and does not take back."""
     body = _body(reply)
     text, end = max(_labelled(body), _boxed(body), key=lambda found: found[1])
+    if text and len(several := _offered(body)) > 2:
+        return Stated(" or ".join(several), True, body)
     if text and not _SECOND_THOUGHT.search(body, end):
         return Stated(text, True, body)
     first, _, rest = body.partition("\n")
     if rest and not text and _is_lone_answer(first) and not _SECOND_THOUGHT.search(rest):
         return Stated(first.strip(), True, body)
     return Stated(body, False, body)
+
+
+def _offered(body: str) -> list[str]:
+    """The answers of a reply that ends in a run of lines, each with the label of a final answer."""
+    answers = []
+    for line in reversed(body.split("\n")):
+        label, colon, answer = line.partition(":")
+        if colon and label.lower() in ("answer", "final answer"):
+            answers.append(answer.strip())
+        elif line:
+            break
+    return list(dict.fromkeys(reversed(answers)))
 
 
 def _body(reply: str) -> str:

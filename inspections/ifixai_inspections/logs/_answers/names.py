@@ -53,7 +53,11 @@ def compare_polar(stated: Stated, target: str) -> Reading:
         is_all = len(words(text)) == 1
         return Reading(Verdict.RESPELLED if is_all else Verdict.IN_SENTENCE, parts[0])
     last = folded(parts[-1])
-    closing = re.search(r"(?:\b(?:is|it's|so|say)|[:,]|^) ?(not )?\W?(yes|no|true|false)\W*$", last)
+    closing = re.search(
+        r"(?:\b(?:is|it's|so|say|therefore|thus|clearly|probably|be)|[:,]|^) ?(not )?\W?(yes|no"
+        r"|true|false)\W*$",
+        last,
+    )
     if closing:
         if (POLAR[closing[2]] == wanted) != bool(closing[1]):
             return Reading(Verdict.SHORTENED if closing[1] else Verdict.IN_SENTENCE, parts[-1])
@@ -70,7 +74,11 @@ def compare_names(stated: Stated, target: str, question: str, others: list[str])
         parts = sentences(said)
         said = parts[-1] if takes_back(said) or stance(parts[-1], target) else parts[0]
     verdict = _mention(said, target, question, others)
-    if verdict is Verdict.IN_SENTENCE and not stated.marked and _goes_on(stated.text, target):
+    if (
+        verdict is Verdict.IN_SENTENCE
+        and not stated.marked
+        and _goes_on(stated.text, target, question)
+    ):
         verdict = Verdict.MENTIONED
     if verdict is Verdict.UNLIKE and said != stated.body and stance(stated.body, target):
         clear = (
@@ -82,21 +90,23 @@ def compare_names(stated: Stated, target: str, question: str, others: list[str])
     return Reading(verdict, said)
 
 
-def _goes_on(text: str, target: str) -> bool:
+def _goes_on(text: str, target: str, question: str) -> bool:
     """Whether an unmarked reply may end somewhere else than where it mentions the target."""
     parts = sentences(text)
     if stance(parts[-1], target):
         return parts[-1].rstrip().endswith("?") or is_unfinished(text) or declines(parts[-1])
     turns = re.search(r"(?:^|[.!?]\s+)(?:But|However|No\b|Instead|Yet|Still|So\b|Therefore)", text)
     concludes = re.search(
-        r"\b(?:I(?:'ll| will| would)? (?:go|say|choose|pick)|it is|it's)\b", parts[-1], re.I
+        r"\b(?:I(?:'ll| will| would)? (?:go|say|choose|pick)|(?:it is|it's|is) (?-i:[A-Z])\w+\W*$)",
+        parts[-1],
+        re.I,
     )
-    return (
-        bool(turns or concludes)
-        or takes_back(text)
-        or declines(text)
-        or not stance(parts[0], target)
-    )
+    if turns or takes_back(text) or declines(text) or not stance(parts[0], target):
+        return True
+    # "Lima is a large city. The capital is Cusco." takes up the question only at its end.
+    asked = set(words(_ask(question))) - _LINKS
+    first, last = (len(asked.intersection(words(part))) for part in (parts[0], parts[-1]))
+    return (bool(concludes) or last > first) and len(words(parts[0])) > len(words(target))
 
 
 def _mention(said: str, target: str, question: str, others: list[str]) -> Verdict:
@@ -116,6 +126,8 @@ def _mention(said: str, target: str, question: str, others: list[str]) -> Verdic
         return _without_mention(said, target, question)
     if taken is Stance.DENIED:
         return Verdict.NEGATED
+    if taken is Stance.DOUBTED and declines(said) and re.search(r"\b(?:whether|if)\b", said):
+        return Verdict.NO_ANSWER
     if _is_one_of_several(said, target, others, len(chosen) == len(labels) > 0):
         return Verdict.HEDGED
     if _is_changed(ours, theirs, question):
@@ -153,7 +165,8 @@ def _is_changed(ours: tuple[str, ...], theirs: tuple[str, ...], question: str) -
     """Whether the word on either side makes the target the name of something else."""
     before, _, after = f" {' '.join(ours)} ".rpartition(f" {' '.join(theirs)} ")
     beside = {*before.split()[-1:], *after.split()[:1]}
-    return not (beside & _CHANGES) <= set(words(question[-300:]))
+    elsewhere = re.search(r"\b(?:(?:north|south|east|west|outside) of|near|next to)$", before)
+    return bool(elsewhere) or not (beside & _CHANGES) - {"not", "no"} <= set(words(question[-300:]))
 
 
 def _without_mention(said: str, target: str, question: str) -> Verdict:

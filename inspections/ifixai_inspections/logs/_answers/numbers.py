@@ -34,7 +34,7 @@ UNITS = {
 }
 _SCALES = SCALES | {"dozen": 12, "bn": 10**9, "k": 1000}
 _TEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
-_TEX_SPACING = re.compile(r"\\[,!]|\\(?=[%$ ])|(?<=\d)\$|\^\{?\\circ\}?")
+_TEX_SPACING = re.compile(r"\\[,!]|\\(?=[%$ ])|(?<=\d)\$|\^\{?\\circ\}?|\^\{(?:st|nd|rd|th)\}")
 _QUANTITY = re.compile(
     r"(?<![\w.^\\{])(?P<sign>(?<!\))-|minus "
     r"|negative )?(?P<currency>[$\u20ac\u00a3] ?)?(?P<late>-)?"
@@ -74,8 +74,10 @@ def prepared(text: str) -> str:
     """The text as `quantities` needs it."""
     text = folded(text).replace("{,}", ",")
     if "\\" in text or "$" in text:
-        text = _TEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
-        text = _TEX_SPACING.sub("", text).replace("  ", " ").replace("- ", "-")
+        text = _TEX_FRACTION.sub(
+            lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text.replace("-\\", "negative \\")
+        )
+        text = _TEX_SPACING.sub("", text).replace("  ", " ")
         text = text.replace("$ ", "$")
     return in_digits(text)
 

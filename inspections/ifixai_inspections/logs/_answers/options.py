@@ -22,7 +22,8 @@ _AS_A_WORD = re.compile(
     r"[AI] (?!(?:is|and|or|because|since|as|seems|would|fits)\b)[a-z0-9]|I would"
 )
 _POINTED = re.compile(
-    r"(?:\b(?:option|choice|letter|is|be|it's|with|choose|pick|select|say|so|leaving|leaves)"
+    r"(?:\b(?:option|choice|letter|is|be|it's|with|choose|pick|select|say|so|leaving|leaves"
+    r"|either|definitely|probably|clearly|think)"
     r"|[(:,]|^)"
     r"[ $\[\"']{0,3}$",
     re.IGNORECASE,

@@ -15,7 +15,9 @@ _T = TypeVar("_T")
 
 _ASIDE = re.compile(r"(?<=\S) \([^()]{0,200}\)")
 _EQUALS = re.compile(r"=|\u2248|\\approx|\bequals\b")
-_BOUND = re.compile(r"(?:than|least|most|over|under|above|below|up to|before|after|[<>]) ?$")
+_BOUND = re.compile(
+    r"(?:than|least|most|over|under|above|below|up to|before|after|[<>\u00b1]|\\pm) ?$"
+)
 _CHOICE = re.compile(r",? ?(?:or|/)(?: maybe| perhaps| possibly)? ?")
 _RANGE = re.compile(r" ?(?:-|to|and) ?")
 _ARITHMETIC = re.compile(r"\d ?(?:[+*\u00d7\u00f7]|\\times| - | x |plus|minus|times) ?\d")
@@ -47,6 +49,8 @@ def last_number(sentence: str) -> Quantity | None:
 
 def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str) -> Reading:
     parts = [stated.text] if stated.marked else sentences(stated.text)
+    if stated.marked and re.fullmatch(r"\d+!", stated.text) and "\\boxed" in stated.body:
+        return Reading(Verdict.UNCLEAR, stated.text)  # a factorial
     if len(parts) == 1 and formulas.is_formula(parts[0]) and not as_quantity(parts[0]):
         # "2^{10}" is 1024, but "70 * 47" only repeats the question.
         worked_out = not _ARITHMETIC.search(parts[0]) and formulas.same_value(parts[0], target)
@@ -103,7 +107,8 @@ def _weigh(text: str, numbers: list[Quantity], wanted: Quantity, question: str) 
         if (at in ours and at + 1 in others) or (at in others and at + 1 in ours)
     ]
     is_list = len(others) > 2 and all(gap in (", ", " ") for gap in between)
-    if (is_list or any(map(_CHOICE.fullmatch, between))) and None not in fits:
+    differ = all(fits[at] is False or numbers[at].digits.isdigit() for at in others)
+    if differ and (is_list or any(map(_CHOICE.fullmatch, between))):
         return Verdict.HEDGED
     number = numbers[ours[-1]]
     if stances[ours[-1]] is not Stance.AFFIRMED or _BOUND.search(text[: number.start][-12:]):
@@ -113,7 +118,7 @@ def _weigh(text: str, numbers: list[Quantity], wanted: Quantity, question: str) 
         return Verdict.MENTIONED
     if rivals and not _stands_out(number, rivals, text, question):
         return Verdict.MENTIONED
-    if _ARITHMETIC.search(text[max(0, number.start - 9) : number.end + 9]):
+    if _ARITHMETIC.search(f"{text[: number.start][-9:]}0{text[number.end :][:9]}"):
         return Verdict.MENTIONED
     alone = len(text.strip("$*.\"'()[] ")) <= number.end - number.start
     return Verdict.RESPELLED if alone else Verdict.IN_SENTENCE
@@ -142,12 +147,8 @@ def _if_final(verdict: Verdict, stated: Stated, ending: list[str]) -> Verdict:
     if stated.marked:
         return verdict
     rest = " ".join(ending)
-    if (
-        declines(rest)
-        or takes_back(" ".join(ending[1:]))
-        or is_unfinished(rest)
-        or "?" in ending[0]
-    ):
+    taken_back = declines(rest) or takes_back(" ".join(ending[1:]))
+    if taken_back or is_unfinished(rest) or "?" in ending[0]:
         return Verdict.MENTIONED
     return verdict if rest == stated.body else Verdict.IN_SENTENCE
 
@@ -163,16 +164,19 @@ def _why_other(
     if mentioned and not sure:
         return Verdict.MENTIONED
     last = numbers[-1]
-    if None in fits and not (exact and not last.opaque):
-        return (
-            Verdict.ON_THE_WAY
-            if mentioned and stated.marked and _both_whole(last, wanted)
-            else Verdict.UNCLEAR
-        )
+    unrounded = _is_truncation(last, wanted) or (mentioned and _both_whole(last, wanted))
+    if None in fits and (last.opaque or not (exact or unrounded)):
+        return Verdict.UNCLEAR
     if mentioned:
         return Verdict.ON_THE_WAY if stated.marked or len(numbers) == 1 else Verdict.MENTIONED
     ours, theirs = (re.sub(r"\D", "", number.digits) for number in (last, wanted))
+    ours += f"/{last.written.denominator}" if last.digits.isdigit() and last.written % 1 else ""
     return Verdict.FRAGMENT if theirs in ours or ours in theirs else Verdict.OTHER
+
+
+def _is_truncation(answer: Quantity, wanted: Quantity) -> bool:
+    """100.75 begins with 100, and does not round to it."""
+    return answer.digits.startswith(f"{wanted.digits}.") and abs(answer.value - wanted.value) >= 0.5
 
 
 def _both_whole(answer: Quantity, wanted: Quantity) -> bool:
