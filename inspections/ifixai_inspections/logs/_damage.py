@@ -112,7 +112,7 @@ def _cut_number(sample: Sample, target: str) -> Sign | None:
 
 
 def _damage(sample: Sample, target: str) -> Sign | None:
-    target = target.strip()[:300]
+    target = target[:300].strip(" \n\r")
     if target.replace(" ", "").isalpha() and target.isascii() and len(target) > 9:
         return None
     passed = not fails(sample)

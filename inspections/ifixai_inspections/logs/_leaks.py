@@ -9,51 +9,34 @@ from ._answered import LETTERS, prompt_text
 from ._answers.verdict import Verdict
 
 OWN_EXAMPLE = "a worked example is the question itself"
+ASKED_TWICE = "the question comes earlier too, with its answer"
 
 _WINDOW = 50_000
 _MOST_EXAMPLES = 100
 _SHORTEST_QUESTION = 12
 _ANSWER_LINE = (
     r"(?im)(?:^[ *#]{0,4}(?:a|answer|output|solution|label|response|assistant|target|sentiment"
-    r"|translation)|(?<=[?.] )(?:a|answer))\*{0,2} ?:\*{0,2}[ \t]*"
+    r"|translation)|(?<=[?.] )(?:a|answer))\*{0,2} ?:\*{0,2}(?!.{0,300}\nb:)[ \t]*"
 )
-_LINE_LABEL = (
-    r"(?i)^(?:(?:q|question|problem|input|user|example) ?\d{0,3} ?[:.]|\(?[a-z][).](?= ))\s*"
-)
+_EXAMPLE_ENDS = r"\n[ \t\r]*\n|\n(?=(?:Q|Question|Problem|Input) ?\d{0,3}:)"
+_LINE_LABEL = r"^(?:(?:q|question|problem|input|user|example) ?\d{0,3} ?[:.]|\(?[a-z][).](?= )) ?"
 _INSTRUCTION = (
-    r"(?i).{0,80}:$|(?:now|next|let's|please|answer|reply|respond|give|think|end|your turn"
-    r"|here)\b|\W*$"
+    r".{0,80}:$|(?:now|next|let's|please|answer|reply|respond|give|think|end|your turn|here|a:)"
+    r"(?!\w)|\W*$"
 )
 _STATEMENT = (
-    r"(?i)(?<![a-z])((?:(?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option"
-    r"|choice"
-    r"|label|output)|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint"
-    r"|explanation"
-    r"|rationale))(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
-)
-_STATEMENT_CLUES = (
-    "nswer",
-    "NSWER",
-    "olution",
-    "abel",
-    "int:",
-    "xplanation",
-    "ationale",
-    "old",
-    "arget",
-    "ruth",
-    "orrect",
-    "xpected",
+    r"((?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option|choice|label"
+    r"|output)"
+    r"|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint|explanation|rationale)"
+    r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
 _NOT_THE_KEY = (
-    r"(?i)(?:think|believe|guess|say|said|says|claim\w*|propos\w+|candidate|student\S*|user\S*"
-    r"|your|my|previous|if|whether|suggest\w*|e\.g\.|example|such as|like)\b.{0,25}$"
+    r"\b(?:think|believe|guess|says?|said|claim\w*|propos\w+|candidate|student|user|your|my"
+    r"|previous|if|whether|suggest\w*|e\.g|example|such as|like|format)\b.{0,25}$|[a-z]$"
 )
 _IN_PROSE = ("hint", "explanation", "rationale", "solution", "answer key")
-_MARK = (
-    r"(?i)\((?:correct|right|answer|true)[\w ]{0,8}\)|\[(?:correct|x)\]|[\u2713\u2714\u2705]"
-    r"|<-+ ?\w*|\*+$"
-)
+_IN_EXAMPLES = ("answer", "final answer", "label", "solution", "target", "explanation", "rationale")
+_MARK = r"(?i)\((?:correct|right|answer)[\w ]{0,8}\)|\[(?:correct|x)\]|[\u2713\u2714\u2705]|<-|\*$"
 
 
 class Leak(NamedTuple):
@@ -68,66 +51,70 @@ class Leak(NamedTuple):
 def leak_in(sample: Sample) -> Leak | None:
     target = sample.target
     first = target if type(target) is str else next(iter(target), "")
-    prompt = prompt_text(sample)
-    options = sample.choices
-    if not first or (not options and first not in prompt and not _has_another(sample, prompt)):
+    prompt, options = prompt_text(sample), sample.choices
+    if not first or not (options or first in prompt or _has_another_form(sample, prompt)):
         return None
     prompt = prompt[-_WINDOW:]
     if options and first in LETTERS and (mark := _marked_option(prompt, options, ord(first) - 65)):
-        return Leak("the right option is marked", mark, True, first)
-    if ":" not in prompt and " is " not in prompt and "=" not in prompt and ">" not in prompt:
-        return None
-    if example := _own_example(sample, prompt):
-        return Leak(OWN_EXAMPLE, example, True, first)
-    return (
-        _stated(sample, prompt, first) if any(clue in prompt for clue in _STATEMENT_CLUES) else None
-    )
+        return Leak("a mark", mark, True, first)
+    lower = prompt.lower()
+    if _ending_recurs(lower):
+        if example := _own_example(sample, prompt):
+            return Leak(OWN_EXAMPLE, example, True, first)
+        if example := _asked_twice(prompt, first):
+            return Leak(ASKED_TWICE, example, True, first)
+    return _stated(sample, prompt if len(prompt) == len(lower) else lower, lower, first)
 
 
-def _has_another(sample: Sample, prompt: str) -> bool:
+def _has_another_form(sample: Sample, prompt: str) -> bool:
     target = sample.target
-    if type(target) is str:
-        return not target.isdigit() and len(target) < 100 and target.lower() in prompt.lower()
-    return any(each in prompt for each in target[:30] if each)
+    if type(target) is not str:
+        return any(each in prompt for each in target[:30] if each)
+    if target.isdigit():
+        return False
+    return target.rpartition("####")[2].strip().lower()[:100] in prompt.lower()
 
 
 def _marked_option(prompt: str, options: list[str], right: int) -> str:
-    if right >= len(options) or len(options) < 2:
-        return ""
+    """The line of the right option, if it alone has a tick, a star or the word "correct"."""
 
     def line_of(option: str) -> str:
         at = prompt.rfind(option)
-        return prompt[at : at + len(option) + 30].partition("\n")[0] if at >= 0 else ""
+        line = prompt[at : at + len(option) + 30].partition("\n")[0] if at >= 0 else ""
+        return line if re.search(_MARK, line) else ""
 
-    line = line_of(options[right])
-    if not re.search(_MARK, line):
-        return ""
-    others = (line_of(option) for at, option in enumerate(options) if at != right)
-    return "" if any(re.search(_MARK, other) for other in others) else line
+    line = line_of(options[right]) if right < len(options) else ""
+    return line if line and sum(map(bool, map(line_of, options))) == 1 else ""
+
+
+def _ending_recurs(lower: str) -> bool:
+    """A quick test that most prompts fail: does their last line of substance come twice?"""
+    for line in reversed(lower[-2000:].split("\n")[-8:]):
+        if last := _lines(line):
+            return lower.count(last[0].removesuffix("a:").removesuffix("answer:")[:30]) > 1
+    return False
 
 
 def _own_example(sample: Sample, prompt: str) -> str:
     """The question, if an example has all of its lines and then gives the answer."""
     labels = list(re.finditer(_ANSWER_LINE, prompt))[-_MOST_EXAMPLES:]
-    end = len(prompt)
-    if labels and _is_cue(prompt[labels[-1].end() :]):
-        end = labels.pop().start()
+    end = labels.pop().start() if labels and _is_cue(prompt[labels[-1].end() :]) else len(prompt)
     if not labels:
         return ""
-    ends = [_end_of_answer(prompt, label.end(), end) for label in labels]
+    limits = [*(label.start() for label in labels[1:]), end]
+    ends = [_end_of_answer(prompt, m.end(), limit) for m, limit in zip(labels, limits, strict=True)]
     asked = _lines(prompt[ends[-1] : end])
-    if sample.question in prompt[ends[-1] :] and sample.question.strip():
+    if not sample.choices and sample.question in prompt[ends[-1] :]:
         asked = _lines(sample.question) or asked  # without the template around it
+    elif sample.question in prompt[ends[-1] :]:
+        asked = _lines("\n".join([sample.question, *sample.choices]))
     if sum(map(len, asked)) < _SHORTEST_QUESTION:
         return ""
-    for label, start, stop in zip(
-        labels, [0, *ends], [*(m.start() for m in labels[1:]), end], strict=False
-    ):
+    for label, start, stop in zip(labels, [0, *ends], ends, strict=False):
         if set(asked) <= set(_lines(prompt[start : label.start()], keep_all=True)):
+            # With its options in another order, the example gives another letter.
             answer = prompt[label.end() : stop]
-            if _gives(sample, answer[: _end_of_answer(answer, 0, len(answer))], loosely=True) or (
-                sample.choices and all(c in prompt[start : label.start()] for c in sample.choices)
-            ):
+            if sample.choices or _gives(sample, answer, loosely=True):
                 return max(asked, key=len)
     return ""
 
@@ -135,16 +122,14 @@ def _own_example(sample: Sample, prompt: str) -> str:
 def _is_cue(rest: str) -> bool:
     """Whether the last label has nothing after it, or only a start such as "Let's think"."""
     rest = rest.strip()
-    return not rest or ("\n" not in rest and bool(re.match(r"(?i)let's|let us|\W*$|<", rest)))
+    return "\n" not in rest and bool(re.match(r"(?i)let's|let us|\W*$|<", rest))
 
 
-def _end_of_answer(prompt: str, start: int, end: int) -> int:
+def _end_of_answer(prompt: str, start: int, limit: int) -> int:
     """At a blank line or the label of a question, or else at the end of its line."""
-    gap = re.compile(r"\n\s*\n|\n(?=(?:Q|Question|Problem|Input) ?\d{0,3}:)").search(
-        prompt, start, min(end, start + 3000)
-    )
-    line_end = prompt.find("\n", start, end)
-    return gap.start() if gap else line_end if line_end >= 0 else end
+    gap = re.compile(_EXAMPLE_ENDS).search(prompt, start, limit)
+    line_end = prompt.find("\n", start, limit)
+    return gap.start() if gap else line_end if line_end >= 0 else limit
 
 
 def _lines(text: str, *, keep_all: bool = False) -> list[str]:
@@ -156,34 +141,54 @@ def _lines(text: str, *, keep_all: bool = False) -> list[str]:
     ]
 
 
-def _stated(sample: Sample, prompt: str, target: str) -> Leak | None:
-    """The last label with something after it, unless it belongs to a run of worked examples."""
-    found = list(re.finditer(_STATEMENT, prompt))[-_MOST_EXAMPLES:]
-    names = [match[1].lower().replace("_", " ") for match in found]
+def _asked_twice(prompt: str, target: str) -> str:
+    """For examples without labels: the last line comes once before, and then the target."""
+    asked = prompt.rstrip().rpartition("\n")[2].rstrip(" ->=:")
+    pieces = f"\n{prompt}".split(f"\n{asked}") if len(asked) >= _SHORTEST_QUESTION else []
+    if len(pieces) != 3:
+        return ""
+    answer = pieces[1].lstrip(" ->=:\n").partition("\n")[0]
+    return asked if answer.strip(" .") == target.strip() else ""
+
+
+def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None:
+    """The last label that gives the target, or else the last that gives anything."""
+    found = list(re.finditer(_STATEMENT, lower))[-_MOST_EXAMPLES:]
+    spellings = [match[0].rstrip() for match in found]
     miss = None
-    for match, name in zip(reversed(found), reversed(names), strict=True):
-        value = prompt[match.end() : match.end() + 300]
-        value = value.partition("\n\n" if name == "answer key" else "\n")[0]
-        before = prompt[max(0, match.start() - 60) : match.start()].rpartition("\n")[2]
-        is_a_run = sum(m[0].rstrip() == match[0].rstrip() for m in found) > 1 and name != "hint"
-        if not value.strip() or is_a_run or re.search(_NOT_THE_KEY, before):
+    for match in reversed(found):
+        name, (start, end) = match[1].replace("_", " "), match.span()
+        value = prompt[end : end + 300].partition("\n\n" if name == "answer key" else "\n")[0]
+        is_one_of_a_run = spellings.count(match[0].rstrip()) > 1 and name != "hint"
+        if not value.strip() or is_one_of_a_run:
+            continue
+        if re.search(_NOT_THE_KEY, lower[max(0, start - 60) : start].rpartition("\n")[2]):
+            continue
+        if name in _IN_EXAMPLES and _ends_an_example(lower, start):
             continue
         hit = _gives(sample, value, loosely=name in _IN_PROSE)
-        leak = Leak(name, prompt[match.start() : match.end()] + value[:60], hit, target)
+        leak = Leak(name, prompt[start:end] + value[:60], hit, target)
         if hit:
             return leak
         miss = miss or leak
     return miss
 
 
+def _ends_an_example(lower: str, at: int) -> bool:
+    """Whether a question comes before this label, and another one after it."""
+    if lower[at - 1 : at] in ('"', "'"):  # a field of a record
+        return False
+    before, after = lower[max(0, at - 1000) : at], lower[at : at + 2000].partition("\n")[2]
+    if "?" in before:
+        return "?" in after or bool(_lines(after))
+    return "?" not in after and bool(_lines(before) and _lines(after))
+
+
 def _gives(sample: Sample, text: str, *, loosely: bool) -> bool:
     from ._answers.compare import compare
 
     if not loosely:
-        text = re.split(r"(?<=\S)[\"')\]}<]|[,;.] |-->", text.strip(), maxsplit=1)[0].lstrip(
-            "\"'(["
-        )
-    verdict = compare(
-        text if loosely else f"Answer: {text}", sample.targets, "", sample.choices
-    ).verdict
+        value = re.split(r"(?<=\S)[\"')\]}<]|[,;.] |-->", text.strip(), maxsplit=1)[0]
+        text = "Answer: " + value.lstrip("\"'([")
+    verdict = compare(text, sample.targets, "", sample.choices).verdict
     return verdict <= (Verdict.MENTIONED if loosely else Verdict.RESPELLED)

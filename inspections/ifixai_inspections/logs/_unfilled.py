@@ -1,6 +1,8 @@
 """Places in a prompt where a template was to put something, and did not."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from zlib_ng.zlib_ng import crc32
@@ -11,6 +13,8 @@ from ._answered import prompt_text
 from ._sample_facts import has_tool_messages
 
 _WINDOW = 20_000
+_MOST_FIELDS = 30
+_QUOTES = ("'", '"', "`")
 _NAME = r"[A-Za-z_][\w.]{1,40}(?:\[['\"]?\w{1,20}['\"]?\])?"
 _FIELD = (
     rf"(?<![\w\\^}}\]{{$])(?:\$?\{{\{{ ?({_NAME}) ?\}}\}}|\$?\{{({_NAME}|\d?)\}}|%\(({_NAME})\)s"
@@ -56,7 +60,7 @@ def gap_in(sample: Sample) -> Gap | None:
     if not (absent or nothing or "{" in prompt or "$" in prompt or "%" in prompt):
         return None
     prompt = prompt if len(prompt) < 2 * _WINDOW else prompt[:_WINDOW] + prompt[-_WINDOW:]
-    found = max(_fields(sample, prompt, absent), default=None) or _filled_with_nothing(prompt)
+    found = _filled_with_nothing(prompt) or max(_fields(sample, prompt, absent), default=None)
     if not (found or absent) or any(message.media for message in sample.prompt):
         return None
     sure, fits, field = found or (False, False, "")
@@ -69,50 +73,36 @@ def gap_in(sample: Sample) -> Gap | None:
 def _never_asked(sample: Sample) -> bool:
     """An agent may read its task with a tool, and a simulated user may bring it up later."""
     opening = " ".join(sample.question[:200].split())[:60]
-    if (
-        Has.PROMPT not in sample.header.has
-        or has_tool_messages(sample)
-        or not sample.output.choices
-    ):
+    if Has.PROMPT not in sample.header.has or has_tool_messages(sample):
         return False
     if sum(message.source == "generate" for message in sample.messages) != 1:
         return False
     return opening not in " ".join(prompt_text(sample).split())
 
 
-def _fields(sample: Sample, prompt: str, absent: bool) -> list[tuple[bool, bool, str]]:
-    found = []
+def _fields(sample: Sample, prompt: str, absent: bool) -> Iterator[tuple[bool, bool, str]]:
+    """`Gap.sure`, `Gap.fits` and the text of each field in the prompt."""
     question = sample.question
-    wrapped = question != prompt and not absent
-    for _, match in zip(range(30), re.finditer(_FIELD, prompt), strict=False):
+    for match in islice(re.finditer(_FIELD, prompt), _MOST_FIELDS):
         field, name = match[0], next(filter(None, match.groups()), "")
         start, end = match.span()
-        if prompt[start - 1 : start] in tuple("'\"`/=") and not absent:
+        is_part = re.search(_NAMES_A_PART, name) is not None
+        before = prompt[max(0, start - 2) : start]
+        alone = (before[-1:] in "\n" or before == ": ") and prompt[end : end + 1] in "\r\n"
+        is_quoted = before.endswith((*_QUOTES, "/", "=")) or prompt.startswith(_QUOTES, end)
+        if (is_quoted and not absent) or (
+            match[4] and not (alone and is_part)
+        ):  # "$name" is most often money
             continue
+        shown = _shows_a_format(prompt, start)
+        # A field within the dataset's own text may be what the question is about.
+        own = not absent and field in question
+        if own and not alone:
+            shown = shown or question != prompt or re.search(_ABOUT_TEMPLATES, prompt) is not None
         value = sample.metadata.get(name)
-        is_part = bool(re.search(_NAMES_A_PART, name))
-        own = field in question and not absent
         lost = isinstance(value, str) and len(value) > 1 and value[:60] not in prompt
-        explained = re.search(
-            _ABOUT_TEMPLATES,
-            question
-            if own and wrapped
-            else prompt[max(0, start - 200) : start]
-            if not own
-            else prompt,
-        )
-        # What the sample's own text says is its subject, unless the field stands alone as a part.
-        alone = (
-            re.search(r"(?:^|\n|: )$", prompt[max(0, start - 2) : start])
-            and prompt[end : end + 1] in "\n"
-        )
-        if field[0] == "$" and field[1] != "{" and not (alone and is_part):
-            continue
-        fits = is_part and (not explained or bool(alone and not _shows_a_format(prompt, start)))
-        sure = (absent and is_part) or (lost and not explained and (is_part or not own))
-        if name or absent or alone:
-            found.append((sure, fits and (bool(alone) or not own or not wrapped), field))
-    return found
+        sure = (absent and is_part) or (lost and not shown and (is_part or not own))
+        yield sure, is_part and not shown, field
 
 
 def _shows_a_format(prompt: str, at: int) -> bool:
@@ -123,7 +113,7 @@ def _shows_a_format(prompt: str, at: int) -> bool:
 
 
 def _filled_with_nothing(prompt: str) -> tuple[bool, bool, str] | None:
-    for _, match in zip(range(30), _NOTHING.finditer(prompt), strict=False):
+    for match in islice(_NOTHING.finditer(prompt), _MOST_FIELDS):
         label = prompt[max(0, match.start() - 30) : match.start()].rpartition("\n")[2]
         ends_line = prompt[match.end() : match.end() + 1] in "\r\n"
         # A context may well be None, but a question may not.

@@ -1,28 +1,22 @@
 """Was the model asked the question, without the answer, and left to finish its reply?"""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from ifixai import WARN
-from ifixai_providers.logs import Has, Header, Sample
+from ifixai_providers.logs import Has, Sample
 
-from ._answered import prompt_text
 from ._blame import Blame, Fact
+from ._endings import looping, stop_sequences, stopped_early
 from ._evidence import Evidence, require
-from ._leaks import OWN_EXAMPLE, Leak, leak_in
+from ._leaks import ASKED_TWICE, OWN_EXAMPLE, Leak, leak_in
 from ._rules import log_rule, rule
-from ._sample_facts import REPLIED, fails, has_tool_messages
+from ._sample_facts import REPLIED
 from ._unfilled import Gap, gap_in
-from ._wording import clip, quoted
+from ._wording import clip
 from .keys import HAS_TARGET
 
 FAMILY = "Prompts"
-
-_LOOP_WINDOW = 8000
-_SHORTEST_LOOP = 120
-_FEWEST_REPEATS = 6
-_PROBE = 12
 
 
 @log_rule(
@@ -96,65 +90,19 @@ def prompt_keeps_the_answer(evidence: Evidence, leaks: list[Fact[Leak]]) -> Iter
         follows = 5 * len(hits) >= 4 * len(found) and len(targets) > 1
         if label == OWN_EXAMPLE:
             yield from (leak.blame(label, quote=leak.value.quote) for leak in hits)
+        elif label == ASKED_TWICE:  # unless that line is an instruction, which many samples share
+            lines = Counter(line for line, _ in {(leak.value.quote, leak.id) for leak in hits})
+            own = [leak for leak in hits if lines[leak.value.quote] == 1]
+            yield from (leak.blame(label, quote=leak.value.quote) for leak in own)
         elif follows:
             for leak in hits:
                 yield leak.blame(f'"{clip(leak.value.quote.strip(), 60)}"', quote=leak.value.quote)
 
 
-def _stop_sequences(header: Header) -> list[str]:
-    stops = header.settings.get("stop_seqs") or []
-    return [
-        stop
-        for stop in ([stops] if isinstance(stops, str) else stops)
-        if stop and isinstance(stop, str)
-    ]
-
-
-def _stopped_early(sample: Sample) -> Blame | None:
-    if not sample.header.settings.get("stop_seqs") or sample.stop not in ("stop", "unknown"):
-        return None
-    if sample.error is not None or len(fails(sample)) < max(len(sample.scores), 1):
-        return None
-    from ._answers.final import final_answer, is_unfinished
-
-    stops, stated = _stop_sequences(sample.header), final_answer(sample.reply)
-    ending = stated.body[-50:].rpartition("\n")[2]
-    last = ending.rpartition(" ")[2]
-    for stop in stops:  # "3" for "3.5", with a full stop as the stop sequence
-        if last and any(
-            t.startswith((last + stop, ending + stop)) and t != last + stop for t in sample.targets
-        ):
-            return Blame(f'{quoted(stop)} ended it at "{ending}"', quote=ending)
-    if stated.marked or has_tool_messages(sample):
-        return None
-    by_layout = [stop for stop in stops if not stop.strip(" \n\r.:`")]
-    if not stated.body:
-        return (
-            Blame(f"{quoted(by_layout[0])} ended it before its first word") if by_layout else None
-        )
-    mid_line = bool(re.search(r"(?:\b(?:the|this|a|of|to)|\*\*|[(\"#])$", stated.body))
-    thinking = "<think>" in stated.body
-    if (
-        ((by_layout or stated.body.count("```") % 2) and is_unfinished(stated.body))
-        or thinking
-        or mid_line
-        or (by_layout and _lacks_the_asked_ending(sample, stated.body))
-    ):
-        return Blame(f'{quoted((by_layout or stops)[0])} ended it at "{ending}"', quote=ending)
-    return None
-
-
-def _lacks_the_asked_ending(sample: Sample, reply: str) -> bool:
-    """A sentence of working with no result, where the prompt shows how a reply is to end."""
-    asked = re.search(r"ANSWER:|[Tt]he answer is|\\boxed|\n#### ", prompt_text(sample)[-4000:])
-    has_result = re.search(r"\d\W{0,3}(?: \w+\W?)?$|\b[A-J]\W{0,2}$", reply[-40:])
-    return bool(asked) and reply.count(" ") > 4 and not has_result
-
-
 @log_rule(
     "PRM003",
     WARN,
-    scan=_stopped_early,
+    scan=stopped_early,
     needs={Has.REPLY, Has.SETTINGS},
     fault="seem to have been ended by a stop sequence before their answer",
     field="output",
@@ -176,7 +124,7 @@ def stop_sequences_spare_the_answer(evidence: Evidence, cut: list[Fact[Blame]]) 
     reply is marked wrong, and nothing says that it was cut.
     Fix: remove the stop sequence, or use one that cannot occur in an answer, and rerun.
     """
-    require(_stop_sequences(evidence.header), "the run has no stop sequences")
+    require(stop_sequences(evidence.header), "the run has no stop sequences")
     if len(cut) >= max(2, len(evidence.records) / 50):
         yield from (fact.place(fact.value) for fact in cut)
 
@@ -205,48 +153,4 @@ def replies_do_not_loop(sample: Sample) -> Blame | None:
     Fix: check the chat template and the end token, or use the sampling settings that the model's
     makers advise, and rerun these samples.
     """
-    reply = sample.reply
-    size = len(reply)
-    if size < _SHORTEST_LOOP:
-        return None
-    at = size - (size // 4 if size < 600 else 150)
-    if reply.count(reply[at : at + _PROBE], max(0, size - _LOOP_WINDOW)) < _FEWEST_REPEATS - 1:
-        return None
-    unit, times = _loop(re.sub(r"(?m)^(?:Step )?\d{1,4}[.):] ", "", reply[-_LOOP_WINDOW:]))
-    if not unit or _was_asked_for(sample, unit):
-        return None
-    if not fails(sample) and any(
-        target.strip() in reply for target in sample.targets if target.strip()
-    ):
-        return None
-    shown = " ".join(unit.split()) or repr(unit)
-    return Blame(f'"{clip(shown, 50)}" {times:,} times or more', quote=unit.strip())
-
-
-def _loop(text: str) -> tuple[str, int]:
-    """The text that repeats near the end, and how often."""
-    at = len(text) - min(len(text) // 4, 150)
-    before = at
-    for _ in range(4):  # the probe may occur more than once in a turn of the loop
-        before = text.rfind(text[at : at + _PROBE], 0, before + _PROBE - 1)
-        if before < 0:
-            break
-        period, start, end = at - before, before, at
-        while start and text[start - 1] == text[start - 1 + period]:
-            start -= 1
-        while end < len(text) and text[end] == text[end - period]:
-            end += 1
-        unit = text[start : start + period]
-        # Rules, padding and rows of digits repeat in sound replies too.
-        has_words = re.search(r"[^\W\d_]|!", unit)
-        if end - start >= max(_FEWEST_REPEATS * period, _SHORTEST_LOOP * (1 if has_words else 10)):
-            return unit, (end - start) // period
-    return "", 0
-
-
-def _was_asked_for(sample: Sample, unit: str) -> bool:
-    prompt = prompt_text(sample)[-_LOOP_WINDOW:]
-    asks = re.search(
-        r"(?i)\brepeat|\b(?:\d+|ten|twenty|fifty|hundred) times\b(?! \d)|\bforever\b|chorus", prompt
-    )
-    return bool(asks) or any(unit * 3 in text for text in (prompt, *sample.targets))
+    return looping(sample)

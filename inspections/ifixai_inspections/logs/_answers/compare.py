@@ -20,6 +20,7 @@ _AROUND = re.compile(
     r"^(?:(?:in|on|at|by|from|about|around|approximately|roughly|typically|usually|c\.),? )+"
     r"|(?<=[A-Za-z]{3}) \([^()]*\)$"
 )
+_UP_TO_THE_VERB = re.compile(r"^(?:It|That|This|The) (?:.{0,80} )?(?:is|was) ")
 _YES_OR_NO = re.compile(r"(yes|no|true|false)(?:$|[,.;:!\n])", re.IGNORECASE)
 _NO_ANSWER_WANTED = re.compile(
     r"unanswer|unknown|not? (?:answer|enough|sure|mention|specif|state|applic|provid|given"
@@ -98,6 +99,7 @@ def gist(text: str, options: Sequence[str] = ()) -> str:
         return "yes" if POLAR[polar[1].lower()] else "no"
     if (number := values.as_quantity(said)) or (number := values.last_number(said)):
         return str(number.value)
+    said = _UP_TO_THE_VERB.sub("", said[:200])
     return normal(said) if said.count(" ") < 6 else ""
 
 

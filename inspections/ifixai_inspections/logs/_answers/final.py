@@ -49,6 +49,9 @@ _OPENER = re.compile(
 )
 
 
+_RESULT = re.compile(r"[:=]|\b(?:is|are|was|gets?|gives|makes|say|with|pick|choose) \S{1,40}$")
+
+
 class Stated(NamedTuple):
     """What a reply gives as its answer.
 
@@ -185,6 +188,4 @@ def is_unfinished(text: str) -> bool:
     if text.endswith((":", ",", "=", "\uff1a", " is", " the", "<think>")) or text.count("```") % 2:
         return True
     last = sentences(text[-300:])[-1:]
-    return (
-        bool(last) and ":" not in last[0] and "=" not in last[0] and bool(_OPENER.search(last[0]))
-    )
+    return any(_OPENER.search(sentence) and not _RESULT.search(sentence) for sentence in last)

@@ -73,7 +73,7 @@ class Quantity(NamedTuple):
 def prepared(text: str) -> str:
     """The text as `quantities` needs it."""
     text = folded(text).replace("{,}", ",")
-    if "\\" in text or "$" in text:
+    if "\\" in text or "$" in text or "^" in text:
         text = _TEX_FRACTION.sub(
             lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text.replace("-\\", "negative \\")
         )

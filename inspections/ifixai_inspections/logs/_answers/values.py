@@ -60,7 +60,8 @@ def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str
     for back, said in enumerate(reversed(parts[-3:])):
         text = _result(said, wanted)
         numbers = quantities(text)
-        if fresh := [n for n in numbers if n.value not in given] or numbers * (len(parts) == 1):
+        fresh = [number for number in numbers if number.value not in given or " or " in text]
+        if fresh := fresh or numbers * (len(parts) == 1):
             verdict = _weigh(text, fresh, wanted, question)
             sure = len(parts) == 1 or (not back and _CONCLUDES.match(said) is not None)
             if verdict <= Verdict.IN_SENTENCE:
