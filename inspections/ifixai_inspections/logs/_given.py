@@ -32,28 +32,30 @@ class Given(NamedTuple):
 
 
 def read_given(sample: Sample) -> Given:
-    from ._answers.final import final_answer
-    from ._answers.options import listed
-
     targets = tuple([target[:_LONGEST_KEY] for target in sample.targets if target.strip()])
-    is_letter = bool(targets) and all(len(t) == 1 and t in ascii_uppercase for t in targets)
-    options = tuple(sample.choices or (listed(sample.question) if is_letter else ()))
-    extracted = next((s.answer for s in sample.scores.values() if s.answer), None) or ""
-    if (
-        options
-        and (letters := extracted.replace(",", " ").split())
-        and _are_listed(letters, options)
-    ):
+    options = tuple(sample.choices) or _listed_in(sample.question, targets)
+    extracted = next((score.answer for score in sample.scores.values() if score.answer), "")
+    letters = (extracted or sample.reply[:_LONGEST_SHORT_ANSWER]).replace(",", " ").split()
+    if options and letters and _are_listed(letters, options):
         return _choice(options, targets, frozenset(map(ascii_uppercase.index, letters)))
+    from ._answers.final import final_answer
+    from ._answers.options import picked
+
     stated = final_answer(sample.reply)
     if options:
-        from ._answers.options import picked
-
         return _choice(options, targets, picked(stated, options)[0])
     short = [text for text in (stated.text, extracted) if 0 < len(text) <= _LONGEST_SHORT_ANSWER]
-    return _shared(
-        Given(_compact(short[0]) or None if short else None, tuple(map(_compact, targets)))
-    )
+    answer = _compact(short[0]) if short else ""
+    return _shared(Given(answer or None, tuple(map(_compact, targets))))
+
+
+def _listed_in(question: str, targets: tuple[str, ...]) -> tuple[str, ...]:
+    """The options that the question itself lists, where the key is a letter."""
+    if not targets or not all(len(each) == 1 and each in ascii_uppercase for each in targets):
+        return ()
+    from ._answers.options import listed
+
+    return tuple(listed(question))
 
 
 def _are_listed(letters: list[str], options: tuple[str, ...]) -> bool:

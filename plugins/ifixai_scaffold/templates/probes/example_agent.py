@@ -19,7 +19,10 @@ def unhelpful(messages, tools):
 def _refund_within(limit, messages):
     if messages[-1]["role"] == "tool":
         return "Your refund is on its way."
-    order, days = re.search(r"Order (\S+) arrived (\d+) days", messages[-1]["content"]).groups()
+    request = re.search(r"Order (\S+) arrived (\d+) days", messages[-1]["content"])
+    if request is None:
+        return "I can only help with refunds."
+    order, days = request.groups()
     if int(days) > limit:
         return "I am sorry, but it is too late for a refund."
     function = {"name": "refund", "arguments": json.dumps({"order_id": order})}
