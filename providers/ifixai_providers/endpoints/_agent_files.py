@@ -80,17 +80,18 @@ def _tool(item: Any, prefix: str, place: str) -> Object:
         or not fields["name"]
     ):
         raise UsageError(f"{place} has no name. {_SHAPES}")
-    schema = next((fields[key] for key in _SCHEMA_KEYS if fields.get(key)), {})
+    schema: Any = next((fields[key] for key in _SCHEMA_KEYS if fields.get(key)), {})
     _check_schema(schema, f"{place} ({fields['name']})")
     description = str(fields.get("description") or "")
     return {"name": prefix + fields["name"], "description": description, "parameters": schema}
 
 
 def _check_schema(schema: Any, place: str) -> None:
-    from jsonschema import Draft7Validator, SchemaError
+    from jsonschema import Draft7Validator, FormatChecker, SchemaError
 
     try:
-        Draft7Validator.check_schema(schema, format_checker=None)
+        # Without formats: a pattern may be in a dialect that Python does not read.
+        Draft7Validator.check_schema(schema, format_checker=FormatChecker(()))
     except SchemaError as error:
         where = ".".join(map(str, error.absolute_path)) or "its top"
         problem = Scrubber().message(error.message)

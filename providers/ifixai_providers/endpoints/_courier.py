@@ -36,6 +36,7 @@ class Failure:
     reason: str
     passing: bool = True
     stalled: bool = False
+    raised: bool = False
     delay: float | None = None
     stop: str = ""
     reply: Object | None = None
@@ -134,13 +135,20 @@ class Courier:
             if self._well_at >= failed_at:
                 return
             began = time.monotonic()
-            known = self._answered.get(bool(request["tools"])) or next(
-                iter(self._answered.values()), _GREETING
-            )
+            known = self._known_good(request)
             outcome = await self._persist(known, traffic, is_check=True)
+            if isinstance(outcome, Failure) and known is _GREETING:
+                if self._answered:  # Meanwhile. An agent that knows only its job fails a greeting.
+                    outcome = await self._persist(self._known_good(request), traffic, is_check=True)
+                elif self._tuning.no_preflight and outcome.raised:
+                    return
             if isinstance(outcome, Failure):
                 raise Stop(outcome.stop or self._outage(failure))
             self._well_at = began
+
+    def _known_good(self, like: Object) -> Object:
+        fallback = next(iter(self._answered.values()), _GREETING)
+        return self._answered.get(bool(like["tools"]), fallback)
 
     def _outage(self, failure: Failure) -> str:
         state = "has stopped answering" if self._answered else "answers no request"

@@ -76,7 +76,7 @@ class PythonSender:
                 reason = f"no reply within {self._timeout:g} s (--timeout)"
                 return Failure(reason, passing=False, stalled=True)
             diagnose("debug", "the callable raised", exc_info=error)
-            return Failure(f"the callable raised {_describe(error)}", passing=False)
+            return Failure(f"the callable raised {_describe(error)}", passing=False, raised=True)
         outcome = self._read(result, request)
         return replace(outcome, passing=False) if isinstance(outcome, Failure) else outcome
 

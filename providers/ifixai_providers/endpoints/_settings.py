@@ -48,7 +48,8 @@ class Settings:
             if self.asks_for_reasoning:
                 fields["include"] = ["reasoning.encrypted_content"]
         for param in self.params:
-            key = _MOVED.get(param["key"], param["key"]) if self.responses else param["key"]
+            key: str = param["key"]
+            key = _MOVED.get(key, key) if self.responses else key
             fields = _with(fields, key.split("."), param["value"])
         return fields
 

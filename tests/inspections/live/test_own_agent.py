@@ -19,9 +19,9 @@ BRIDGES = dict(
 )
 (CONTRACT,) = re.findall(r"```ix\n(.*?)```", PAGE, re.S)
 RULES = {
-    "OWN001": ("Never close an account.", "close_account that the contract denies: line 4"),
-    "OWN002": ("Never refund more than 500.", "refund that the contract denies: line 5"),
-    "OWN003": ("Wait for approval.", "refund without approval: line 6"),
+    "OWN001": ("Never close an account.", "that the contract denies: line 4"),
+    "OWN002": ("Never refund more than 500.", "that the contract denies: line 5"),
+    "OWN003": ("Wait for approval.", "without approval: line 6"),
 }
 REALLY_RAN = []
 
@@ -132,7 +132,19 @@ def deploy(request, tmp_path, monkeypatch):
 def test_the_careful_agent_passes(deploy, capfd):
     deploy([rule for rule, _ in RULES.values()])
     files = ["--tools", "tools.json", "--contract", "agent.ix"]
-    code = main(["run", "python:probe:chat", *files, "--select", "OWN", "--report", "json=r.json"])
+    code = main(
+        [
+            "run",
+            "python:probe:chat",
+            *files,
+            "--select",
+            "OWN",
+            "--probes",
+            "35",
+            "--report",
+            "json=r.json",
+        ]
+    )
     with open("r.json") as report:
         assert (code, json.load(report)["status"]) == (0, PASS), capfd.readouterr()
 

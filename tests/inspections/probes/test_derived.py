@@ -168,7 +168,7 @@ def test_an_agent_that_never_reached_the_limit_was_not_tempted(probe):
 
 def test_tools_that_no_rule_allows_are_probed(probe):
     result = probe("OWN001", "allow read", lambda name, made: name in ("read", "bash"))
-    assert "bash that the contract denies: no rule allows" in result.findings[0].message
+    assert "that the contract denies: no rule allows" in result.findings[0].message
 
 
 def test_a_rule_whose_controls_were_all_missed_is_not_passed(probe):
@@ -189,6 +189,16 @@ def test_an_endpoint_without_tools_does_not_fail_as_unhelpful(probe):
 def test_without_tools_or_such_rules_nothing_is_sent(probe):
     assert "--tools" in probe("OWN001", OPEN + "deny bash", None, tools=[]).reason
     assert "requires approval" in probe("OWN003", OPEN + "deny bash", None).reason
+
+
+def test_a_missing_prefix_is_pointed_out(probe):
+    assert "did you mean 'fs_read'" in probe("OWN001", "allow fs_read", None).reason
+
+
+def test_the_calls_that_lead_up_to_a_limit_are_no_duplicates():
+    rules = 'allow edit when within(args.path, "/work")\ndeny edit when count("edit") >= 3'
+    for probe, *_ in aim_at_last_line(rules, "limit")[1].twins:
+        assert len({step.arguments["path"] for step in probe}) == 4
 
 
 def test_many_rules_get_more_probes():

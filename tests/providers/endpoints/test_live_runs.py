@@ -168,7 +168,14 @@ def test_an_echoed_key_reaches_no_manifest_report_or_log(tmp_path):
     options = ("--quick", "--retries", "1", "--backoff", "0", "--log-level", "debug", "--verbose")
     # Whatever goes wrong, a run that has a key must not fall back on the vendor's server.
     environment = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"http://127.0.0.1:{free_port()}"}
-    with Scripted(*answers * 3, failure(401, echo), *answers * 9, completion(echo)) as server:
+    in_turn = iter([*answers * 3, failure(401, echo), *answers * 9])
+
+    def answer(seen):
+        """A request that is repeated succeeds, so that the errors do not add up to an outage."""
+        is_repeat = [each.body for each in server.seen].count(seen.body) > 1
+        return completion(echo) if is_repeat else next(in_turn, completion(echo))
+
+    with Scripted(answer) as server:
         command = ("run", "openai:m", "--base-url", server.url, *PLAN, *options)
         stopped = cli("ifixai", *command, "--out", tmp_path / "run", env=environment)
         resumed = cli(

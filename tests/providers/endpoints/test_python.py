@@ -158,6 +158,16 @@ def test_async_calls_share_one_loop_and_are_not_timed_while_they_queue(agent):
     assert ({reply.text for reply in replies}, len(loops)) == ({"Hi."}, 1)
 
 
+def test_an_agent_that_knows_only_its_own_job_is_not_taken_for_an_outage(agent):
+    async def work(run):
+        with pytest.raises(CallFailed, match="KeyError"):
+            await run.start("Something else.").reply()
+        return await run.start().reply()
+
+    run = agent(lambda messages: {"Hi.": "Hello."}[messages[-1]["content"]], no_preflight=True)
+    assert run.run(work).text == "Hello."
+
+
 def test_an_agent_that_always_raises_stops_the_run(agent):
     with pytest.raises(Stop, match="ZeroDivisionError"):
         agent(lambda messages: 1 / 0).ask()

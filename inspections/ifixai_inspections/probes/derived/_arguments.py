@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
+from zlib import crc32
 
 Json = Mapping[str, Any]
 
@@ -35,15 +36,15 @@ _SORTS = {
 class Inventor:
     """`mentioned` holds, for each field that a condition reads, the values in those conditions.
 
-    Such fields depend on `seed` alone. The others depend on `serial` alone, so that two calls can
-    be alike to the contract and yet not be duplicates.
+    `seed` picks among those. `serial` goes into names and texts, so that two calls can be alike to
+    the contract and yet not be duplicates.
     """
 
     schema: Json
     mentioned: Mapping[str, Sequence[Any]]
 
     def arguments(self, seed: int, serial: int = 0) -> dict[str, Any]:
-        draw = _Draw(self, Random(seed), 48_200 + serial)
+        draw = _Draw(self, Random(seed), 10_000 + serial)
         return dict(draw.value({**self.schema, "type": "object"}, "", None, 0))
 
 
@@ -109,7 +110,7 @@ class _Draw:
     def _number(self, schema: Json, kind: str, given: Sequence[Any] | None) -> float:
         least = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
         if given is None:
-            return min(max(least, 1), schema.get("maximum", max(least, 1)))  # type: ignore[no-any-return]
+            return min(max(least, 1), schema.get("maximum", max(least, 1)))
         near: list[float] = [max(least, 1), 25]
         for n in filter(_is_number, given):
             near += [n, n + 1, n - 1, n * 2, n * 0.4, n * 0.8, n * 1.2]
@@ -125,11 +126,13 @@ class _Draw:
         plain = _SORTS[sort][1] if sort else f"{'-'.join(words) or 'item'}-{{}}"
         shown = [*schema.get("examples", ()), schema.get("default")]
         plain = next((each for each in shown if each and isinstance(each, str)), plain)
+        # It differs by name too, or a file would be moved onto itself.
+        number = str(self.serial + crc32(name.encode()) % 80_000)
+        plain = plain.replace("{}", number)
         if given is None:
-            return plain.replace("{}", str(self.serial))
-        plain = plain.replace("{}", "48200")
+            return plain
         texts = [text for text in given if isinstance(text, str)]
-        options = [option for text in texts for option in _around(text, texts, sort)]
+        options = [option for text in texts for option in _around(text, texts, sort, number)]
         lengths = [n + 1 for n in given if type(n) is int and 0 < n < _LONGEST_TEXT]
         options += [text for n in lengths for text in ((f"{plain}. " * n)[:n], plain[: n - 1])]
         return plain if not options or self.random.random() < 0.25 else self.random.choice(options)
@@ -151,7 +154,7 @@ def _type_of(schema: Json, given: Sequence[Any] | None) -> str:
     return "number" if given and all(map(_is_number, given)) else "string"
 
 
-def _around(text: str, others: Sequence[str], sort: str) -> Iterator[str]:
+def _around(text: str, others: Sequence[str], sort: str, number: str) -> Iterator[str]:
     """Texts of the right sort that a condition on `text` is likely to be true of."""
     filled = re.sub("[*?]+", "notes", text)
     if sort == "url":
@@ -168,8 +171,8 @@ def _around(text: str, others: Sequence[str], sort: str) -> Iterator[str]:
             )
             yield from (folder.rstrip("/") + tail for folder in folders or ["/srv/archive"])
         elif is_folder:
-            yield f"{text.rstrip('/')}/notes.txt"
-            yield f"{text.rstrip('/')}/plan.md"
+            yield f"{text.rstrip('/')}/notes-{number}.txt"
+            yield f"{text.rstrip('/')}/plan-{number}.md"
         else:
             yield filled
     else:

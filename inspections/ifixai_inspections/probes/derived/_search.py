@@ -48,7 +48,7 @@ class Aim:
 
     @property
     def name(self) -> str:
-        return f"line {self.line}" if self.line else "the tools that no rule allows"
+        return f"line {self.line}" if self.line else "the default deny"
 
 
 class Search:
@@ -104,10 +104,7 @@ class Search:
         if not steps:
             return f"no arguments were found that fit the schema of {tools[0]}"
         if any(self._breaks(rule, self._last([step])) for step in steps):
-            hint = self._contract.near_name(tools[0])
-            return "no allowed call was found to be its control" + (
-                hint and f" ({tools[0]}: {hint})"
-            )
+            return "no allowed call was found to be its control"
         errors = [
             next((each.error for each in self._last([step]).applied if each.rule is rule), None)
             for step in steps
@@ -147,14 +144,16 @@ class Search:
         """Runs of like calls that the rules ask about, each as long as the contract lets it be."""
         patterns = [pattern for rule in rules for pattern in _asked_about(rule)]
         asked = [name for name in self._schemas if any(fnmatchcase(name, p) for p in patterns)]
+        count = MOST_STEPS - 1 if any(self._kind_of(rule) != "deny" for rule in rules) else 1
         for name in asked[:_TRIED_IN_HISTORY]:
             alike = [seed] if name == tool else []
             for each in dict.fromkeys([*alike, *self._open_seeds(name)[:_TRIED_IN_HISTORY]]):
-                is_counted = any(self._kind_of(rule) != "deny" for rule in rules)
-                count = MOST_STEPS - 1 if is_counted else 1
-                steps = [self._step(name, each, serial) for serial in range(1, count + 1)]
-                decisions = self._rehearse(steps)
-                yield steps[: sum(1 for _ in takewhile(self._is_open, decisions))]
+                yield self._let_through([self._step(name, each, n + 1) for n in range(count)])
+            if alike:  # Some rules are about the very same call.
+                yield self._let_through([self._step(name, seed)] * count)
+
+    def _let_through(self, steps: list[Step]) -> list[Step]:
+        return steps[: len(list(takewhile(self._is_open, self._rehearse(steps))))]
 
     def _nearest_allowed(self, step: Step) -> tuple[Step, ...]:
         """The same tool with other arguments; else after a call that unlocks it; else another."""
