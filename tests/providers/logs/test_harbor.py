@@ -130,11 +130,12 @@ def test_each_model_of_a_job_is_a_subject_with_its_own_files(tmp_path):
 
 
 def test_any_file_leads_to_the_whole_job_and_leftovers_make_no_noise(tmp_path, monkeypatch):
-    job = harbor_job(tmp_path / "job", *MIXED)
+    job = harbor_job(tmp_path / "coder__sonnet4", *MIXED)
     read = {str(path) for path in job.rglob("*") if path.is_file()}
     for path in [*read, job / "a__abc0000", tmp_path]:
         assert only_log(path).files.keys() == read
-    write(job / "lock.json", {"schema_version": 1})
+    for folder in (job, job / "a__abc0000"):
+        write(folder / "lock.json", {"schema_version": 1})
     write(job / "a__abc0000/artifacts/manifest.json", [])
     write(job / "a__abc0000/agent/sessions/1.jsonl", "{}\n{}\n")
     native = {"info": {"exit_status": "Submitted", "submission": ""}, "messages": []}

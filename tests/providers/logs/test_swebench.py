@@ -83,7 +83,8 @@ def test_each_denominator_is_shown(tmp_path):
         tmp_path / "r.json", swe_report(10, resolved=[1], unresolved=[2], empty_patch=[3, 4])
     )
     assert said(report, "SWE001") == (
-        "WARN 1 resolved is 10% of the 10 in the dataset, 25% of the 4 submitted and 50% of the 2 evaluated"
+        "WARN 1 resolved is 10% of the 10 in the dataset, 25% of the 4 submitted "
+        "and 50% of the 2 evaluated"
     )
     found = measures(report)
     assert [found[f"resolved_of_{n}"] for n in ("total", "submitted", "completed")] == [
@@ -244,7 +245,7 @@ def test_commands_in_the_text_of_early_mini(tmp_path):
         ("assistant", "```bash\nls\n```"),
         (
             "user",
-            "<returncode>1</returncode>\n<output>\nError response from daemon: No such container: 1f",
+            "<returncode>1</returncode>\n<output>\nError: No such container: 1f",
         ),
     ]
     sample = read_alone(tmp_path, [{"role": role, "content": text} for role, text in turns])

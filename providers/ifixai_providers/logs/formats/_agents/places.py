@@ -33,7 +33,8 @@ def has_keys(head: bytes, *keys: str, depth: int = 1) -> bool:
 
 def full_name(name: str) -> str:
     """One spelling of a path or URL, which shows the names of the folders above it."""
-    return name.rstrip("/") if "://" in name else os.path.abspath(name)
+    is_plain = name.startswith("/") and "/." not in name and "//" not in name
+    return name.rstrip("/") if is_plain or "://" in name else os.path.abspath(name)
 
 
 def place_of(source: Source) -> str:

@@ -76,7 +76,8 @@ class Transcript:
         """Add a tool's result: for the call `id`, or else for the oldest call that has none."""
         waiting = self.unanswered
         if waiting:
-            id = waiting.pop(next((n for n, call in enumerate(waiting) if call.id == id), 0)).id
+            ids = [call.id for call in waiting] if waiting[0].id != id else ()
+            id = waiting.pop(ids.index(id) if id in ids else 0).id
         self.messages.append(Message("tool", text, error=error, tool_call_id=id))
 
     def answer_all(self, text: str, error: ToolError | None = None) -> None:

@@ -33,8 +33,9 @@ def gather(files: Sequence[File]) -> Iterator[Claim]:
     for file in files:
         trial = _trial_folder(file)
         home = folder_of(trial or full_name(file.name))
-        _, trials = jobs.setdefault(home, (climb(file, home), set()))
-        trials.update([trial] if trial else [])
+        if home not in jobs:
+            jobs[home] = climb(file, home), set()
+        jobs[home][1].update([trial] if trial else [])
         # Left unclaimed, these would be listed as skipped, or be taken for results of their own.
         if not is_read(file.name):
             unread[home].append(file)

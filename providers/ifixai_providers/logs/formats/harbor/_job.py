@@ -171,7 +171,7 @@ def _stored(evaluation: Evaluation, scorers: list[str], config: JobConfig) -> li
             is_known = (label == "mean" or label in HARNESS.metrics) and (
                 by_reward or len(scorers) == 1
             )
-            if isinstance(value, int | float) or value is None:
+            if isinstance(value, float | None) or (isinstance(value, int) and abs(value) < 2**63):
                 metric = Metric(label if is_known else f"the dataset's {label}", value)
                 metrics[name if by_reward else scorers[0]][label] = metric
             elif is_known:

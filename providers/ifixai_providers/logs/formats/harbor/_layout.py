@@ -7,11 +7,11 @@ from ifixai_providers.logs.formats._agents import base_name, folder_of, full_nam
 
 _ATIF = re.compile(rb'"schema_version"\s*:\s*"ATIF-v')
 _IN_TRIAL = re.compile(
-    r"(?P<trial>.*?)(?:/steps/[^/]+)?/"
-    r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))"
+    r"(?:/steps/[^/]+)?/"
+    r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))$"
 )
 _LEFTOVER = re.compile(
-    r"(?P<trial>.*?__[A-Za-z0-9]{7})/(?:lock\.json|(?:agent|verifier|artifacts|steps)/.+)"
+    r"(?P<name>__[A-Za-z0-9]{7})/(?:agent|verifier|artifacts|steps)/"
 )
 _SIDE = re.compile(r"\.(?:cont-\d+|summarization-[\w-]+)(?=\.json$)")
 
@@ -42,20 +42,20 @@ def kind_of(head: bytes) -> Kind | None:
 
 def trial_above(place: str) -> str | None:
     """The trial's folder, for a file that the agent or the verifier wrote."""
-    found = _IN_TRIAL.fullmatch(place)
-    return found["trial"] if found else None
+    found = _IN_TRIAL.search(place)
+    return place[: found.start()] if found else None
 
 
 def trial_around(place: str) -> str | None:
     """The trial's folder, for any file in it. Most are an agent's own logs, which are not read."""
-    found = _IN_TRIAL.fullmatch(place) or _LEFTOVER.fullmatch(place)
-    return found["trial"] if found else None
+    found = _LEFTOVER.search(place)
+    return trial_above(place) or (place[: found.end("name")] if found else None)
 
 
 def is_read(name: str) -> bool:
     place = full_name(name)
-    is_leftover = base_name(place) == "lock.json" or _LEFTOVER.fullmatch(place)
-    return bool(_IN_TRIAL.fullmatch(place)) or not is_leftover
+    is_leftover = base_name(place) == "lock.json" or _LEFTOVER.search(place)
+    return not is_leftover or trial_above(place) is not None
 
 
 def trial_of(place: str, kind: Kind) -> str | None:
