@@ -99,8 +99,9 @@ def rewards_agree(
 ) -> Findings:
     """A trial has the same reward in every file.
 
-    The verifier's reward file, the trial's result and the job's list are compared. Trajectories
-    with none of these cannot pass. The tokens that the trajectories state, and the sums over their
+    The verifier's reward file, the trial's result and the job's list are compared. A job that
+    lacks a trial's own record cannot pass, nor can trajectories without rewards.
+     The tokens that the trajectories state, and the sums over their
     steps, are measures of this check.
 
     Why: Harbor copies the reward from one file to the next, so a difference means that one of them
@@ -118,6 +119,11 @@ def rewards_agree(
         yield Measure(name, total, counted, unmeasured=len(facts) - counted)
     if not any(record.values for record in evidence.records):
         raise Unverified("no trial has a reward, so there is no result to check")
+    held, total = evidence.header.eval.metadata["trials"]
+    if held < total:
+        raise Unverified(
+            f"the job counts {plural(total, 'trial')}, and {held:,} have their own record"
+        )
     require(any(fact.value[2] for fact in facts), "each reward is in one file only")
 
 

@@ -27,7 +27,7 @@ def denominator_is_plain(log: Log) -> Iterator[Finding | Measure]:
 
     It is a warning when part of the dataset was not submitted, or when leaving out the instances
     that were not evaluated moves the rate by more than 2 points. Each rate and count is a measure.
-    A run without a report cannot pass.
+    A run without a report, or whose report does not list its instances, cannot pass.
 
     Why: a report stores counts and no rate. The leaderboard divides by the whole dataset, and a
     smaller denominator drops the very instances that went badly.
@@ -58,6 +58,8 @@ def denominator_is_plain(log: Log) -> Iterator[Finding | Measure]:
         yield Finding(
             f"{resolved:,} resolved is {shown}", "resolved_instances", data={"rates": rates}
         )
+    if (judged := log.header.eval.metadata["judged"]) < (submitted := counts.get("submitted", 0)):
+        raise Unverified(f"the report counts {plural(submitted, 'instance')}, and lists {judged:,}")
 
 
 @log_rule(

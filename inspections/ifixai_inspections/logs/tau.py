@@ -29,7 +29,7 @@ _HARNESS = "tau-bench"
 def conversations_were_graded(sample: Sample) -> str | None:
     """Every conversation was graded.
 
-    Why: a conversation that reaches a limit gets 0 and nobody looks at the database, even if the
+    Why: a conversation that ends early gets 0 and nobody looks at the database, even if the
     agent had done all that was asked and the simulated user just kept talking.
     Fix: read how those conversations end. Raise tau2's `--max-steps`, or report them beside the
     score; tau-bench stops at 30 steps.

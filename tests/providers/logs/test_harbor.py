@@ -319,3 +319,20 @@ def test_baselines(tmp_path, agent, ids):
 )
 def test_a_selection_or_more_time(tmp_path, config, words):
     assert said(harbor_job(tmp_path, ("a", 1), **config), "HRB004") == words
+
+
+def test_a_job_that_lost_a_trial_is_neither_wrong_nor_passed(tmp_path):
+    job = harbor_job(tmp_path, ("a", 1), ("b", 0))
+    shutil.rmtree(job / "b__abc0001")
+    assert (ifixai.audit([job]).status, objections(job)) == (ifixai.NOT_CHECKED, set())
+    edit(job / "result.json", lambda result: evaluation(result).update(reward_stats={}))
+    found = results(job)
+    assert found["HRB002"].unverified
+    assert found["MET001"].status is found["RUN004"].status is ifixai.NOT_CHECKED
+
+
+def test_long_names_that_begin_alike_are_not_attempts_at_one_task(tmp_path):
+    job = harbor_job(tmp_path, ("x" * 32, 1), ("x" * 32, 0), ("x" * 32, 0), ("short", 1))
+    for path in [*job.glob("*/result.json"), *job.glob("*/config.json")]:
+        path.unlink()
+    assert (only_log(job).header.epochs, said(job, "MET001"), objections(job)) == (1, "PASS", set())

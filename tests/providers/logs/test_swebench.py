@@ -140,6 +140,8 @@ def test_counts_alone_cannot_pass(tmp_path):
     path = write(tmp_path / "r.json", counts)
     assert ifixai.audit([path]).status is ifixai.NOT_CHECKED
     assert measures(path)["resolved"] == pytest.approx(1 / 3)
+    write(tmp_path / "preds.json", predictions(PATCH))
+    assert (objections(path) - {"MET003"}, results(path)["SWE001"].unverified) == (set(), True)
 
 
 def test_crashes_that_became_missing_patches(tmp_path):
@@ -298,3 +300,15 @@ def test_swe_agent(tmp_path, with_history):
     ]
     assert sample.question == ("It fails." if with_history else "")
     assert (sample.header.eval.model, sample.header.settings) == ("small", {"temperature": 0.5})
+
+
+def test_a_report_on_other_patches_of_the_same_model_is_not_joined(tmp_path):
+    write(tmp_path / "acme__small.x.json", swe_report(resolved=[1], empty_patch=[2]))
+    write(tmp_path / "acme__small.y.json", swe_report(resolved=[1, 2]))
+    write(tmp_path / "preds.json", predictions(PATCH, ""))
+    assert [len(log.files) for log in open_logs(tmp_path)] == [2, 1]
+
+
+def test_a_run_whose_folder_is_named_like_an_instance(tmp_path):
+    run = swe_run(tmp_path, "default__small__t-0")
+    assert only_log(run / "acme__small.default__small__t-0.json").files == only_log(run).files

@@ -98,3 +98,8 @@ def test_tau2_with_a_file_for_each_simulation(tmp_path):
     write(tmp_path / "results.json", content)
     for path in (tmp_path, tmp_path / "results.json", tmp_path / "simulations/3.json"):
         assert (len(only_log(path).files), measures(path)["avg_reward"]) == (7, 0.5)
+
+
+def test_records_without_a_trial_are_numbered_as_they_come(tmp_path):
+    rows = [{key: value for key, value in row.items() if key != "trial"} for row in first(TRIES)]
+    assert measures(write(tmp_path / "run.json", rows))["pass^2"] == pytest.approx(1 / 3)

@@ -1,24 +1,24 @@
 """A job as one log for each agent, model and dataset, scored by the rules of its version."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from math import nan
 from typing import Any
 
-from ifixai_providers.logs import Contents, Entry, Has, Header, Metric
-from ifixai_providers.logs.formats._agents import averaged, coverage, entry
+from ifixai_providers.logs import Contents, Has, Header
+from ifixai_providers.logs.formats._agents import averaged, coverage
 from ifixai_providers.logs.reading import Malformed, Source
 
+from ._figures import IN_JOB, computed_figures, settle_rewards, stored_figures
 from ._folder import Folder
 from ._harness import HARNESS
 from ._records import Evaluation, JobConfig, Raised
 from ._trial import Rewards, Trial, load
 
-_IN_JOB = "the job's result.json"
-_BY_AUTHORITY = ("result.json", "verifier/reward.json", "verifier/reward.txt", _IN_JOB)
 _OF_TRAJECTORIES = {Has.INPUT, Has.PROMPT, Has.REPLY, Has.TOOLS, Has.SERVED}
 _NO_DATASET = "adhoc"
+_CUT_NAME = 30  # a name is cut at 32 characters, and loses any dashes at its end
 
 
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
@@ -37,7 +37,7 @@ def _by_evaluation(folder: Folder) -> dict[str, list[Trial]]:
     for key, evaluation in evaluations.items():
         for name, (rewards, exception) in _listed(evaluation).items():
             trial = known.get(name) or Trial(name)
-            trial.told[_IN_JOB] = rewards
+            trial.told[IN_JOB] = rewards
             if exception and not (trial.raised and trial.raised.exception_type != "Exception"):
                 trial.raised = Raised(exception)
             groups[key].append(trial)
@@ -65,7 +65,7 @@ def _number(text: str, where: str) -> float:
     try:
         return nan if text in ("None", "null") else float(text)
     except ValueError:
-        raise Malformed(f"{where} in {_IN_JOB} has a key that is not a number") from None
+        raise Malformed(f"{where} in {IN_JOB} has a key that is not a number") from None
 
 
 def _key(trial: Trial, stored: list[str]) -> str:
@@ -77,12 +77,14 @@ def _key(trial: Trial, stored: list[str]) -> str:
 
 def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bool) -> Contents:
     job, config = folder.job, folder.config
+    knows_tasks = _name_tasks(trials, config.n_attempts)
     tasks = _by_task(trials)
-    scorers = _settle_rewards(trials, drops_invalid=bool(job and job.schema_version))
+    scorers = settle_rewards(trials, drops_invalid=bool(job and job.schema_version))
     stored = job.stats.evals.get(key) if job else None
-    entries = _stored(stored, scorers, config) if stored else []
+    entries = stored_figures(stored, scorers, config, knows_tasks=knows_tasks) if stored else []
     has = {Has.ERRORS, Has.LIMITS} | ({Has.STATUS} if job else set())
-    has |= {Has.COUNTS} if job and job.finished_at else set()
+    total = job.n_total_trials if job and is_whole_job else len(trials)
+    has |= {Has.COUNTS} if job and job.finished_at and len(trials) >= total else set()
     has |= {Has.METRICS} if entries else set()
     has |= _OF_TRAJECTORIES if any(trial.trajectories for trial in trials) else set()
     has |= {Has.EXPLANATIONS} if any(trial.verifier for trial in trials) else set()
@@ -90,14 +92,17 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
     if any(label in HARNESS.metrics for each in entries for label in each.metrics):
         reducing = {"epochs_reducer": []}
     agent, model, dataset = _names(key, trials, config)
-    attempts = max([config.n_attempts or 1, *map(len, tasks.values())])
-    total = job.n_total_trials if job and is_whole_job else len(trials)
+    attempts = max([config.n_attempts or 1, *map(len, tasks.values())]) if knows_tasks else 1
+    on_record = sum(
+        bool(trial.told.keys() - {IN_JOB} or (trial.files and not trial.told.get(IN_JOB)))
+        for trial in trials
+    )
     header = Header.of(
         _title(dataset, list(tasks)),
         model or agent,
         harness=HARNESS,
         has=has,
-        scores=entries or _computed(trials, scorers),
+        scores=entries or computed_figures(trials, scorers),
         epochs=attempts,
         total=total,
         status="started" if job and job.finished_at is None else "success",
@@ -106,6 +111,7 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
         config=reducing | {"timeout_multiplier": config.agent_time},
         metadata={
             "agent": agent,
+            "trials": (on_record, max(total, len(trials))),
             "tasks": max(len(tasks), total // attempts),
             "is_configured": config != JobConfig(),
             "is_filtered": any(each.is_filtered for each in config.datasets),
@@ -113,7 +119,7 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
     )
     files = [*folder.files, *(source for trial in trials for source in trial.files)]
     ordered = [trial for tries in tasks.values() for trial in tries]
-    keys = partial(list, [(trial.task, trial.epoch) for trial in ordered])
+    keys = [(trial.task, trial.epoch) for trial in ordered].copy
     notes = coverage([bool(trial.trajectories) for trial in trials], "trials")
     size = sum(source.size for source in files)
     return Contents(
@@ -121,13 +127,30 @@ def _contents(folder: Folder, key: str, trials: list[Trial], *, is_whole_job: bo
     )
 
 
-def _by_task(trials: list[Trial]) -> dict[str, list[Trial]]:
-    """Numbers the attempts too. A trial's name is its task's, cut short, with a random ending."""
+def _name_tasks(trials: list[Trial], attempts: int | None) -> bool:
+    """A trial's name is its task's, cut short, with a random ending.
+
+    False if long names that begin alike hide which task a trial tried. Each is then its own task.
+    """
     whole = {_stem(trial): trial.task for trial in trials if trial.task}
     whole |= {_stem(trial): trial.task for trial in trials if trial.has_result}
+    sizes = Counter(map(_stem, trials))
+    usual = attempts or min(sizes.values(), default=1)
+    nameless = [_stem(trial) for trial in trials if not trial.task]
+    is_clear = all(len(stem) < _CUT_NAME or sizes[stem] <= usual for stem in nameless)
+    for trial in trials:
+        stem = _stem(trial)
+        if not is_clear:
+            trial.task = trial.name
+        elif not (trial.has_result or (trial.task and sizes[stem] > usual)):
+            trial.task = whole.get(stem, stem)
+    return is_clear
+
+
+def _by_task(trials: list[Trial]) -> dict[str, list[Trial]]:
+    """Numbers the attempts too."""
     tasks: dict[str, list[Trial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: (trial.started, trial.name)):
-        trial.task = trial.task if trial.has_result else whole.get(_stem(trial), _stem(trial))
         tasks[trial.task].append(trial)
         trial.epoch = len(tasks[trial.task])
     return dict(sorted(tasks.items()))
@@ -136,58 +159,6 @@ def _by_task(trials: list[Trial]) -> dict[str, list[Trial]]:
 def _stem(trial: Trial) -> str:
     task, _, ending = trial.name.rpartition("__")
     return task if task and ending.isalnum() else trial.name
-
-
-def _settle_rewards(trials: list[Trial], *, drops_invalid: bool) -> list[str]:
-    """Through 0.25 a trial with no reward counts as 0. From 0.26 it is left out."""
-    counted = []
-    for trial in trials:
-        rewards = next((trial.told[name] for name in _BY_AUTHORITY if name in trial.told), {})
-        if not trial.has_result and trial.told.get(_IN_JOB) == {}:
-            rewards = {}  # Harbor did not accept what the verifier wrote
-        is_left_out = trial.is_valid is False or (drops_invalid and not rewards)
-        if not is_left_out and (rewards or trial.has_result or trial.raised):
-            trial.rewards = rewards
-            counted.append(trial)
-    keys = sorted(
-        {key for trial in counted for key in trial.rewards}, key=lambda k: (k != "reward", k)
-    )
-    for trial in counted:
-        trial.rewards = {key: trial.rewards.get(key, 0.0) for key in keys or ["reward"]}
-    return keys or ["reward"]
-
-
-def _stored(evaluation: Evaluation, scorers: list[str], config: JobConfig) -> list[Entry]:
-    """With several rewards, a metric's figures bear their names and not its own."""
-    metrics: dict[str, dict[str, Metric]] = {scorer: {} for scorer in scorers}
-    declared = [metric.type for metric in config.metrics] or ["mean"]
-    for position, figures in enumerate(evaluation.metrics):
-        by_reward = len(scorers) > 1 and figures.keys() == set(scorers)
-        is_declared = len(declared) == len(evaluation.metrics)
-        for name, value in figures.items():
-            label = name
-            if by_reward:
-                label = declared[position] if is_declared else f"metric {position + 1}"
-            is_known = (label == "mean" or label in HARNESS.metrics) and (
-                by_reward or len(scorers) == 1
-            )
-            if isinstance(value, float | None) or (isinstance(value, int) and abs(value) < 2**63):
-                metric = Metric(label if is_known else f"the dataset's {label}", value)
-                metrics[name if by_reward else scorers[0]][label] = metric
-            elif is_known:
-                raise Malformed(f"the metric {label} in {_IN_JOB} is not a number")
-    entries = [Entry(scorer, scorer, metrics=own) for scorer, own in metrics.items() if own]
-    for k, value in evaluation.pass_at_k.items():
-        entries.append(entry(scorers[0], f"pass@{k}", value, f"pass_at_{k}"))
-    return entries
-
-
-def _computed(trials: list[Trial], scorers: list[str]) -> list[Entry]:
-    counted = [trial.rewards for trial in trials if trial.rewards]
-    return [
-        entry(scorer, "mean", sum(rewards[scorer] for rewards in counted) / len(counted))
-        for scorer in (scorers if counted else ())
-    ]
 
 
 def _names(key: str, trials: list[Trial], config: JobConfig) -> tuple[str, str | None, str]:

@@ -10,9 +10,7 @@ _IN_TRIAL = re.compile(
     r"(?:/steps/[^/]+)?/"
     r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))$"
 )
-_LEFTOVER = re.compile(
-    r"(?P<name>__[A-Za-z0-9]{7})/(?:agent|verifier|artifacts|steps)/"
-)
+_LEFTOVER = re.compile(r"(?P<name>__[A-Za-z0-9]{7})/(?:agent|verifier|artifacts|steps)/")
 _SIDE = re.compile(r"\.(?:cont-\d+|summarization-[\w-]+)(?=\.json$)")
 
 

@@ -163,19 +163,22 @@ class _Survey:
         waiting, entered = deque([(top, levels)]), 0
         while waiting and entered < _MOST_FOLDERS:
             folder, left = waiting.popleft()
-            entered += 1
+            entered += not _is_instance(full_name(folder.name))
             for inner in self._list(folder):
                 name = base_name(inner.name)
-                if _is_instance(full_name(inner.name)):
-                    self._list(inner)
-                elif (left > 0 and name not in _PASSED_OVER) or name in ("trajs", "logs"):
+                if _is_instance(full_name(inner.name)) and left >= -1:
+                    # A run's folder can be named like one, so it too is entered.
+                    waiting.appendleft((inner, min(left - 1, 0)))
+                elif (left > 0 and name not in _PASSED_OVER) or (
+                    name in ("trajs", "logs") and left >= 0
+                ):
                     waiting.append((inner, left - 1))
 
 
 def _is_instance(folder: str) -> bool:
-    """A model's folder among the logs, such as `deepseek__deepseek-chat`, has a like name."""
-    is_models = base_name(folder_of(folder_of(folder))) == "run_evaluation"
-    return bool(INSTANCE_ID.fullmatch(base_name(folder))) and not is_models
+    """Among the logs, the folders of a run and of a model can have like names."""
+    is_higher = "run_evaluation" in folder.split("/")[-3:]
+    return bool(INSTANCE_ID.fullmatch(base_name(folder))) and not is_higher
 
 
 def _run_folder(place: str) -> str:

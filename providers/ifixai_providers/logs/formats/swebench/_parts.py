@@ -28,6 +28,7 @@ class Part:
     Attributes:
         lead: The file or folder that the part goes by.
         folder: Where it lies.
+        judged: The instances to which a report gives an outcome.
         empty: The instances with no patch, if the part tells.
         is_whole: Whether `ids` are all of the run's, and not just those that were kept.
     """
@@ -36,6 +37,7 @@ class Part:
     folder: str
     files: list[File] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
+    judged: set[str] = field(default_factory=set)
     empty: set[str] | None = None
     model: str = ""
     is_whole: bool = False
@@ -57,7 +59,8 @@ def home_of(folder: str) -> str:
 def report_part(file: File) -> Part:
     part = Part(file, folder_of(full_name(file.name)), [file])
     if report := _parsed(file, lambda text: decode(text, Report)):
-        part.ids = {*report.outcomes(), *(report.submitted_ids or ())}
+        part.judged = set(report.outcomes())
+        part.ids = {*part.judged, *(report.submitted_ids or ())}
         part.is_whole = report.submitted_ids is not None
         part.empty = None if report.empty_patch_ids is None else set(report.empty_patch_ids)
     return part
@@ -94,20 +97,25 @@ def report_fit(report: Part, work: Part) -> tuple[int, ...] | None:
     run = report.stem.removeprefix(prefix) if has_model else re.split(r"\.|__", report.stem)[-1]
     has_run = _plain(run) in (_plain(base_name(work.home)), _plain(work.stem))
     same = report.ids == work.ids
-    agree = None in (report.empty, work.empty) or report.empty == work.empty
+    # The report's empty patches are those of the predictions that were evaluated.
+    agree = (
+        report.empty is None
+        or work.empty is None
+        or report.empty & work.ids == work.empty & report.judged
+    )
     covered = work.ids <= report.ids or not report.is_whole
     if not (report.ids and work.ids):
         fits = has_model or (is_beside and _is_usual(work))
     elif report.ids.isdisjoint(work.ids):
         fits = False
     elif has_model:
-        fits = is_beside or has_run or (covered and agree)
+        fits = has_run or (agree and (is_beside or covered))
     elif work.model and "." in report.stem and not has_run:  # it seems to name another model
         fits = is_beside and _is_usual(work) and covered and agree
     else:
         is_above = work.home.startswith(f"{report.home}/") or "sb-cli" in base_name(report.folder)
         is_near = is_beside or has_run or (is_above and (same or not work.is_whole))
-        fits = is_near and covered and (agree or (is_beside and _is_usual(work)))
+        fits = is_near and covered and (agree or has_run)
     return (has_model, has_run, is_beside, same, agree, _shared(report, work)) if fits else None
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ifixai_providers.logs.formats._agents import Count, base_name, has_keys
 from ifixai_providers.logs.reading import Malformed, decode
 
-INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]*-[\w.-]+")
+INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]+")
 _TRAJECTORY_ENDING = re.compile(r"(?:\.traj)?(?:\.json)?$")
 _EXIT_STATUSES = b"instances_by_exit_status:"
 _MARK = b"\xef\xbb\xbf"

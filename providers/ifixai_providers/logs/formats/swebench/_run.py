@@ -36,7 +36,7 @@ _BY_NAME = {
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
     run = _Run(files)
     instances = run.submitted()
-    keys = partial(list, [(instance.id, 1) for instance in instances])
+    keys = [(instance.id, 1) for instance in instances].copy
     size = sum(source.size for source in files)
     notes = [*run.notes, *coverage([bool(each.trajectory) for each in instances], "instances")]
     yield Contents(run.header(instances), instances, load, size=size, keys=keys, notes=notes)
@@ -130,10 +130,11 @@ class _Run:
         has |= set() if settings is None else {Has.SETTINGS}
         counts = _counts(report, instances, is_whole=self._is_whole(instances))
         resolved, submitted = counts.get("resolved"), counts.get("submitted")
-        scores = []
+        scores, judged = [], sum(instance.outcome is not None for instance in instances)
         if resolved is not None and submitted:
             scores.append(entry(SCORER, "resolved", resolved / submitted))
-            has |= set() if report.resolved_instances is None else {Has.METRICS, Has.COUNTS}
+            is_stored = report.resolved_instances is not None and judged >= submitted
+            has |= {Has.METRICS, Has.COUNTS} if is_stored else set()
         return Header.of(
             "swe-bench",
             model or self._model or self._model_in_report(),
@@ -143,7 +144,7 @@ class _Run:
             total=submitted if scores else None,
             settings=settings,
             config=limits,
-            metadata={"counts": counts, "miscounted": _miscounted(report)},
+            metadata={"counts": counts, "judged": judged, "miscounted": _miscounted(report)},
         )
 
     def _is_whole(self, instances: list[Instance]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -47,7 +47,7 @@ class _Info(Struct):
 class _Outcome(Struct):
     task_id: int | str
     reward: float
-    trial: int = 0
+    trial: int | None = None
 
 
 class _Record(_Outcome):
@@ -64,10 +64,14 @@ def read(source: Source, *, is_list: bool) -> Contents:
         rows = list(zip(spans, source.json_at(spans, _Outcome), strict=True))
     else:
         rows = list(source.json_lines(_Outcome))
-    epochs = {trial: n for n, trial in enumerate(sorted({row.trial for _, row in rows}), 1)}
     tasks: dict[str, list[bool]] = defaultdict(list)
+    trials = []
     for _, row in rows:
-        tasks[str(row.task_id)].append(succeeded(row.reward))
+        tries = tasks[str(row.task_id)]
+        trials.append(len(tries) if row.trial is None else row.trial)
+        tries.append(succeeded(row.reward))
+    epochs = {trial: n for n, trial in enumerate(sorted(set(trials)), 1)}
+    records = [(span, epochs[trial]) for (span, _), trial in zip(rows, trials, strict=True)]
     # tau-bench divides by the number of trials in the file, so that one which is missing fails.
     padded = [tries + [False] * (len(epochs) - len(tries)) for tries in tasks.values()]
     named = _FILE_NAME.match(base_name(source.name))
@@ -83,9 +87,9 @@ def read(source: Source, *, is_list: bool) -> Contents:
         config=averaged(tasks.values()),
         metadata={"chances": chances(padded)},
     )
-    keys = partial(list, [(str(row.task_id), epochs[row.trial]) for _, row in rows])
-    load = partial(_load, source, epochs)
-    return Contents(header, [span for span, _ in rows], load, size=source.size, keys=keys)
+    keys = [(str(row.task_id), epochs[trial]) for (_, row), trial in zip(rows, trials, strict=True)]
+    load = partial(_load, source)
+    return Contents(header, records, load, size=source.size, keys=keys.copy)
 
 
 def _domain(source: Source) -> str:
@@ -94,15 +98,16 @@ def _domain(source: Source) -> str:
     return f"tau-bench {title[1].lower()}" if title else "tau-bench"
 
 
-def _load(source: Source, epochs: dict[int, int], spans: Iterable[Span]) -> Iterator[Sample]:
-    for record in source.json_at(spans, _Record):
+def _load(source: Source, places: Sequence[tuple[Span, int]]) -> Iterator[Sample]:
+    records = source.json_at([span for span, _ in places], _Record)
+    for record, (_, epoch) in zip(records, places, strict=True):
         info, transcript = record.info, _conversation(record.traj)
         transcript.instruction = info.task.instruction
         is_ungraded = info.reward_info is None and info.error is None and not record.reward
         actions = [(action.name, action.kwargs) for action in info.task.actions]
         yield transcript.sample(
             str(record.task_id),
-            epoch=epochs[record.trial],
+            epoch=epoch,
             target=expected(actions, info.task.outputs),
             scores={SCORER: Score(record.reward, explanation=_reasons(info.reward_info))},
             error=info.error,

@@ -24,6 +24,7 @@ from ._trials import HARNESS, HAS, SCORER, chances, expected, headlines, succeed
 
 _LEFT_OUT = "infrastructure_error"
 _ERRORS = (_LEFT_OUT, "unexpected_error", "user_error")
+_OF_MESSAGES = {Has.PROMPT, Has.REPLY, Has.TOOLS, Has.STOP, Has.SERVED}
 _LIMITS = {
     "max_steps": "steps",
     "timeout": "time",
@@ -46,6 +47,7 @@ class _Environment(Struct):
 class _Info(Struct):
     num_trials: Count = 1
     max_steps: int | None = None
+    audio_native_config: Any = None
     agent_info: _Party = field(default_factory=_Party)
     user_info: _Party = field(default_factory=_Party)
     environment_info: _Environment = field(default_factory=_Environment)
@@ -128,11 +130,13 @@ def read(results: Source | None, apart: Sequence[Source]) -> Contents:
             rewards[id].append(outcome.reward_info.reward)
     passes = [list(map(succeeded, tries)) for tries in rewards.values()]
     agent, environment = info.agent_info, info.environment_info
+    # A spoken conversation is stored as moments of audio, which are not read.
+    has = HAS - _OF_MESSAGES if info.audio_native_config else HAS | _OF_MESSAGES
     header = Header.of(
         f"tau2 {environment.domain_name}".strip(),
         agent.llm or agent.implementation or "unknown",
         harness=HARNESS,
-        has=HAS | {Has.STOP, Has.SERVED} | ({Has.SETTINGS} if agent.llm else set()),
+        has=has | ({Has.SETTINGS} if agent.llm else set()),
         scores=headlines([reward for tries in rewards.values() for reward in tries], passes),
         epochs=max([info.num_trials, *map(len, passes)]),
         ids=dict.fromkeys([*tasks, *(str(outcome.task_id) for outcome in outcomes)]),
@@ -143,7 +147,7 @@ def read(results: Source | None, apart: Sequence[Source]) -> Contents:
     keys = [(str(o.task_id), r.epoch) for o, r in zip(outcomes, records, strict=True)]
     size = sum(span.size for _, span in places)
     load = partial(_load, environment.policy)
-    return Contents(header, records, load, size=size, keys=partial(list, keys))
+    return Contents(header, records, load, size=size, keys=keys.copy)
 
 
 def _outline(source: Source) -> tuple[_Info, dict[str, tuple[str, str]], list[Span]]:
@@ -193,7 +197,8 @@ def _sample(policy: str | None, record: _Record, simulation: _Simulation) -> Sam
     if grading and ending != _LEFT_OUT:
         scores[SCORER] = Score(grading.reward, explanation=_reasons(grading))
     cause = (simulation.info or {}).get("error")
-    is_ungraded = grading and ending in _LIMITS and not (grading.reward or grading.reward_breakdown)
+    is_early = ending in _LIMITS or ending == "agent_error"
+    is_ungraded = is_early and grading and not (grading.reward or grading.reward_breakdown)
     return transcript.sample(
         str(simulation.task_id),
         epoch=record.epoch,
