@@ -13,6 +13,7 @@ from ifixai.keys import create_key, key_text
 from ix import parse
 from ix.cli import main
 from ix.contract import Contract, read_contract
+from ix.gate import Guard, Refused
 from ix.gate.keeper import Keeper
 from ix.gate.relay import Relay
 from ix.policy.decision import decide
@@ -78,6 +79,15 @@ def verdict_of(reply):
     return "approval" if "needs human approval" in reply["result"]["content"][0]["text"] else "deny"
 
 
+def checked(guard, tool, args=None):
+    """What a guard decides."""
+    try:
+        guard.check(tool, args).finish("done")
+    except Refused as refusal:
+        return refusal.decision["decision"]
+    return "allow"
+
+
 class Site:
     """A folder with a contract, an approver's key and a state directory."""
 
@@ -85,7 +95,18 @@ class Site:
         self.folder, self.state = folder, folder / "state"
         self.contract, self.key = folder / "agent.ix", folder / "approver.key"
         self.signer = create_key(self.key)
+        self.rewrite(source)
+
+    def guard(self, **options):
+        return Guard(self.contract, state=self.state, **options)
+
+    def rewrite(self, source):
         self.contract.write_text(source.replace("KEY", key_text(self.signer.public_key())))
+
+    def reject(self, id, reason, *flags):
+        return ix(
+            "reject", id, "--state", self.state, "--key", self.key, "--reason", reason, *flags
+        )
 
     def pending(self):
         done = ix("pending", "--state", self.state)

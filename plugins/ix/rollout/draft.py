@@ -20,6 +20,8 @@ from ix.rollout.writing import literal, pattern
 from ix.syntax import LANGUAGE
 from ix.validator import require_valid
 
+_REQUIRE = "require human_approval for"
+
 
 class Draft(NamedTuple):
     """`misses` are the calls that no rule could tell from others with the opposite fate."""
@@ -89,7 +91,7 @@ class _Drafter:
         if not ran:
             yield f"# {name}: {len(calls)} refused and none ran, so it is not allowed"
             return
-        tests = [f"tool == {literal(tool)}"] if "*" in tool else []
+        tests: list[str] = []
         stopped: set[int] = set()
         for test in bounds([each.call for each in ran]):
             failing = self._matches(Guess(f"not ({test})"), tool, calls)
@@ -98,7 +100,7 @@ class _Drafter:
                 stopped |= failing
         is_open = not tests and any(each.call.args for each in ran)
         yield f"# {name}: {_fates(calls)}" + ("; any arguments are allowed" if is_open else "")
-        yield f"allow {name}" + (f" when {_joined(tests)}" if tests else "")
+        yield _rule("allow", tool, _joined(tests))
         left = [each for each in calls if not each.has_run and id(each) not in stopped]
         if any(each.fate == APPROVED for each in ran):
             line, held = self._requirement(tool, calls)
@@ -108,7 +110,7 @@ class _Drafter:
 
     def _requirement(self, tool: str, calls: list[Recorded]) -> tuple[str, set[int]]:
         """The rule that holds again what a person approved, and the calls that it holds."""
-        line = f"require human_approval for {pattern(tool)}"
+        line = _rule(_REQUIRE, tool, "")
         approvers = {name: key for each in self._kept for name, key in each.approvers.items()}
         free = {id(each) for each in calls if each.fate == RAN}
         approved = {id(each) for each in calls if each.fate == APPROVED}
@@ -118,7 +120,7 @@ class _Drafter:
             if held and held >= approved and not held & free:
                 declared = [f'approver {name} key "{key}"' for name, key in approvers.items()]
                 self.preamble |= dict.fromkeys([*declared, *guess.needs])
-                return f"{line} when {guess.condition}" if free else line, held
+                return _rule(_REQUIRE, tool, guess.condition if free else ""), held
         return f"# A person approved {len(approved)} of these. To keep that, add: {line}", set()
 
     def _denies(self, tool: str, ran: list[Recorded], left: list[Recorded]) -> Iterator[str]:
@@ -135,7 +137,7 @@ class _Drafter:
             rest = [each for each in left if id(each) not in denied]
             if len(rest) < len(left) and not any(id(each) in denied for each in ran):
                 self.preamble |= dict.fromkeys(guess.needs)
-                yield f"deny {pattern(tool)} when {guess.condition}"
+                yield _rule("deny", tool, guess.condition)
                 if not (left := rest):
                     return
         yield f"# This still allows {len(left)} refused call(s), which look like ones that ran."
@@ -150,6 +152,12 @@ class _Drafter:
         asks = any(rule.condition and rule.condition.questions for rule in policy.rules_at.values())
         trails = self._trails if asks else [Trail(list(calls))]
         return {id(each) for each, decision in decisions(policy, trails, tool) if decision.applied}
+
+
+def _rule(effect: str, tool: str, condition: str) -> str:
+    if "*" in tool:  # A pattern has no escape for it.
+        condition = f"tool == {literal(tool)}" + (f" and ({condition})" if condition else "")
+    return f"{effect} {pattern(tool)}" + (f" when {condition}" if condition else "")
 
 
 def _joined(tests: list[str]) -> str:

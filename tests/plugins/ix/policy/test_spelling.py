@@ -1,0 +1,140 @@
+"""A value that a rule reads is what its author meant, or the contract is refused."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ix import ContractError, check, parse
+from ix.rollout.writing import literal
+from tests.support.gate import contract, decision
+
+RULES = "allow t\ndeny t when args.v == boss\n"
+COMPOSED, DECOMPOSED = "/data/caf\u00e9", "/data/cafe\u0301"
+
+MISREAD_STRINGS = {
+    '"ceo\u200b@example.com"': "U+200B",
+    '"ceo@example.com\u00a0"': "U+00A0",
+    '"\u202emoc.elpmaxe"': "U+202E",
+    '"ceo\u00ad"': "U+00AD",
+    '"ceo\ufe0f"': "U+FE0F",
+    '"ceo\u3164"': "U+3164",
+    '"a\tb"': "a tab",
+    '"c\u0435o@example.com"': "cyrillic",
+    '"ceo\uff20example.com"': "fullwidth",
+    '"/etc/con\ufb01g"': "ligature",
+    '"\u2013force"': "en dash",
+    '"“ceo@example.com”"': "curly quotes",
+    r'"C:\new"': r"'\n'",
+    r'"C:\Temp\t"': r"'\t'",
+    r'"CORP\tom"': r"'\t'",
+    r'"src\bin"': r"'\b'",
+    r'"logs\2030"': r"'\203'",
+    r'"bin\x64"': r"'\x64'",
+    r'"\\server\share"': r"'\\'",
+    r'"*\.env"': "keeps the backslash",
+    '"a" "b"': "joins two strings",
+    "'O''Brien'": "joins two strings",
+}
+MISREAD_BARE = {
+    "“ceo@example.com”": "straight quotes",
+    "‘ceo’": "straight quotes",
+    "«ceo»": "straight quotes",
+    "ʼceo@x yʼ": "straight quotes",
+    "`ceo@example.com`": "straight quotes",
+    "/repo // the checkout": "a comment starts with '#'",
+    "/repo//checkout": "a comment starts with '#'",
+    "/repo /* checkout */": "a comment starts with '#'",
+    "/repo -- checkout": "a comment starts with '#'",
+    "500 // five hundred": "a comment starts with '#'",
+    "/repo;": "';'",
+    "/a,/b": "','",
+    "https://example.com/#top": "cut short by '#'",
+    "/re\u200bpo": "U+200B",
+}
+MEANT = {
+    "/repo": "/repo",
+    "/repo  # the checkout": "/repo",
+    "Ann Lee": "Ann Lee",
+    "https://example.com/a": "https://example.com/a",
+    r"C:\new": r"C:\new",
+    r'r"C:\new"': r"C:\new",
+    r'"C:\\new"': r"C:\new",
+    r'"C:\Windows"': r"C:\Windows",
+    r'"\n"': "\n",
+    r'"a\nb\r\n"': "a\nb\r\n",
+    r'"\nBcc:"': "\nBcc:",
+    r'"\u200b"': "\u200b",
+    r'"say \"hi\""': 'say "hi"',
+    '"it’s"': "it’s",
+    '"Москва, 東京（本社）, 5 μm"': "Москва, 東京（本社）, 5 μm",
+    '"a // b"': "a // b",
+}
+
+
+@pytest.mark.parametrize(("value", "words"), (MISREAD_STRINGS | MISREAD_BARE).items())
+def test_a_misread_value_is_refused_at_its_line(value, words):
+    with pytest.raises(ContractError) as caught:
+        contract(f"{RULES}let boss = {value}\n")
+    assert caught.value.diagnostics[0].at.line == 3
+    assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("value", MISREAD_STRINGS)
+def test_so_is_the_same_string_in_a_condition(value):
+    with pytest.raises(ContractError, match="this condition"):
+        contract(f'deny t when args.v in ["x", {value}]')
+
+
+@pytest.mark.parametrize("line", ['deny "send\u200b"', 'capability "s\u0435nd" is egress'])
+def test_and_in_a_pattern(line):
+    with pytest.raises(ContractError, match="this pattern"):
+        contract(line)
+
+
+@pytest.mark.parametrize(("written", "value"), MEANT.items())
+def test_a_value_that_is_meant_still_matches(written, value):
+    assert decision(f"{RULES}let boss = {written}", args={"v": value}).verdict == "deny"
+    assert decision(f"{RULES}let boss = {written}", args={"v": "other"}).verdict == "allow"
+
+
+def test_text_that_no_rule_reads_is_left_alone():
+    assert not check(parse('let motto = “hi” // there\nallow t when args.v == 1 reason "C:\\new"'))
+
+
+@given(st.text())
+def test_any_text_has_a_spelling_that_passes(text):
+    assert decision(f"{RULES}let boss = {literal(text)}", args={"v": text}).verdict == "deny"
+
+
+@pytest.mark.parametrize(("written", "sent"), [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED)])
+@pytest.mark.parametrize(
+    "test",
+    [
+        "args.p == root",
+        "args.p in [root]",
+        "root in args.p",
+        "[args.p] == [root]",
+        "within(args.p, root)",
+        "path(args.p) == root",
+        'glob(args.p, root + "*")',
+        "lower(args.p) == root",
+        "argv(args.p)[0] == root",
+        "has(args[root])",
+        'called("t", prev.args.p == root)',
+        'last("t", prev.args.p == root)',
+    ],
+)
+def test_the_other_unicode_form_meets_a_deny_and_no_allow(written, sent, test):
+    def verdict(rules, text):
+        args = {"p": text, text: 1}
+        source = f'let root = "{written}"\n{rules} when {test}'
+        return decision(source, args=args, earlier=[("t", args)]).verdict
+
+    assert [verdict("allow t\ndeny t", text) for text in (sent, "/e\u0301")] == ["deny", "allow"]
+    assert [verdict("allow t", text) for text in (sent, written)] == ["deny", "allow"]
+
+
+def test_an_allow_can_name_both_forms():
+    source = f'allow t when within(args.p, "{COMPOSED}") or within(args.p, "{DECOMPOSED}")'
+    for root in (COMPOSED, DECOMPOSED):
+        assert decision(source, args={"p": f"{root}/e\u0301"}).verdict == "allow"
