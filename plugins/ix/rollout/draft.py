@@ -14,7 +14,7 @@ from ix.parser import parse
 from ix.policy.decision import ALLOW, DENY
 from ix.policy.rules import Policy
 from ix.rollout.bounds import bounds
-from ix.rollout.exceptions import Guess, borrowed, by_arguments, by_history
+from ix.rollout.exceptions import Guess, borrowed, by_arguments, by_history, exact_allows
 from ix.rollout.recorded import APPROVED, HELD, RAN, Recorded, Trail, decisions
 from ix.rollout.writing import literal, pattern
 from ix.syntax import LANGUAGE
@@ -98,15 +98,33 @@ class _Drafter:
             if failing is not None and not any(id(each) in failing for each in ran):
                 tests.append(test)
                 stopped |= failing
-        is_open = not tests and any(each.call.args for each in ran)
-        yield f"# {name}: {_fates(calls)}" + ("; any arguments are allowed" if is_open else "")
-        yield _rule("allow", tool, _joined(tests))
         left = [each for each in calls if not each.has_run and id(each) not in stopped]
+        limits = []
         if any(each.fate == APPROVED for each in ran):
             line, held = self._requirement(tool, calls)
             left = [each for each in left if not (each.fate == HELD and id(each) in held)]
-            yield line
-        yield from self._denies(tool, ran, left)
+            limits.append(line)
+        denies, left = self._denies(tool, ran, left)
+        allows = [_joined(tests)]
+        if left and (exact := self._exact(tool, ran, left)):
+            allows, left = exact
+        is_open = allows == [""] and not denies and any(each.call.args for each in ran)
+        yield f"# {name}: {_fates(calls)}" + ("; any arguments are allowed" if is_open else "")
+        yield from (*(_rule("allow", tool, each) for each in allows), *limits, *denies)
+        if left:
+            yield f"# This still allows {len(left)} refused call(s), which look like ones that ran."
+
+    def _exact(
+        self, tool: str, ran: list[Recorded], left: list[Recorded]
+    ) -> tuple[list[str], list[Recorded]] | None:
+        """Allows of just the calls that ran, and the refused calls that even those let through."""
+        allows, allowed = exact_allows([each.call for each in ran]), set[int]()
+        calls = [*ran, *left]
+        for test in allows:
+            failing = self._matches(Guess(f"not ({test})"), tool, calls)
+            allowed |= set() if failing is None else set(map(id, calls)) - failing
+        rest = [each for each in left if id(each) in allowed]
+        return (allows, rest) if allowed >= set(map(id, ran)) and len(rest) < len(left) else None
 
     def _requirement(self, tool: str, calls: list[Recorded]) -> tuple[str, set[int]]:
         """The rule that holds again what a person approved, and the calls that it holds."""
@@ -123,24 +141,26 @@ class _Drafter:
                 return _rule(_REQUIRE, tool, guess.condition if free else ""), held
         return f"# A person approved {len(approved)} of these. To keep that, add: {line}", set()
 
-    def _denies(self, tool: str, ran: list[Recorded], left: list[Recorded]) -> Iterator[str]:
-        if not left:
-            return
+    def _denies(
+        self, tool: str, ran: list[Recorded], left: list[Recorded]
+    ) -> tuple[list[str], list[Recorded]]:
+        """Rules that stop refused calls and none that ran, and the refused calls that remain."""
+        lines: list[str] = []
         calls = [*ran, *left]
         guesses = chain(
             borrowed(self._kept, tool, "deny"),
             by_arguments([each.call for each in ran], [each.call for each in left]),
             by_history(self._trails, tool, left),
         )
-        for guess in guesses:
+        for guess in guesses if left else ():
             denied = self._matches(guess, tool, calls) or set()
             rest = [each for each in left if id(each) not in denied]
             if len(rest) < len(left) and not any(id(each) in denied for each in ran):
                 self.preamble |= dict.fromkeys(guess.needs)
-                yield _rule("deny", tool, guess.condition)
+                lines.append(_rule("deny", tool, guess.condition))
                 if not (left := rest):
-                    return
-        yield f"# This still allows {len(left)} refused call(s), which look like ones that ran."
+                    break
+        return lines, left
 
     def _matches(self, guess: Guess, tool: str, calls: Iterable[Recorded]) -> set[int] | None:
         """The ids of the calls that a deny with this condition stops, or None if it is invalid."""

@@ -12,7 +12,7 @@ from ix.rollout.bounds import Seen, is_secret, paths_in
 from ix.rollout.recorded import Recorded, Trail
 from ix.rollout.writing import field, literal, one_of
 
-_MOST_TRIED = 50
+_MOST_TRIED, _MOST_EXACT = 50, 20
 _LONGEST_VALUE = 2000
 
 
@@ -46,6 +46,14 @@ def by_arguments(ran: list[Call], refused: list[Call]) -> Iterator[Guess]:
         yield Guess(" and ".join([f"len(args) == {len(args)}", *parts]))
 
 
+def exact_allows(ran: list[Call]) -> list[str]:
+    """A condition for each distinct call, if there are few. This tells even mixed types apart."""
+    found = dict.fromkeys(" and ".join(_equalities("args", call.args)) for call in ran)
+    return (
+        list(found) if len(found) <= _MOST_EXACT and max(map(len, found)) <= _LONGEST_VALUE else []
+    )
+
+
 def by_history(trails: list[Trail], tool: str, refused: list[Recorded]) -> Iterator[Guess]:
     """A limit on calls, or another tool that ran before the refused calls and before no other."""
     wanted = set(map(id, refused))
@@ -77,7 +85,23 @@ def _unlike(name: str, ran: list[Call], refused: list[Call]) -> str | None:
     known = set(map(repr, values[: len(good)]))
     new = [value for value in values[len(good) :] if _is_plain(value) and repr(value) not in known]
     guard = f"has({subject}) and " if len(good) < len(ran) else ""
+    if any(value is None for value, _ in good):
+        guard += f"{subject} != null and "
     return guard + one_of(read, new) if new else None
+
+
+def _equalities(subject: str, value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield f"len({subject}) == {len(value)}"
+        for name in sorted(value):
+            inner = field(subject, name)
+            yield from [f"has({inner})"] if is_secret(name) else _equalities(inner, value[name])
+    elif isinstance(value, list) and not _is_plain(value):
+        yield f"len({subject}) == {len(value)}"
+        for place, item in enumerate(value):
+            yield from _equalities(f"{subject}[{place}]", item)
+    else:
+        yield f"{subject} == {literal(value)}"
 
 
 def _seen(name: str, calls: list[Call]) -> list[Seen]:

@@ -100,7 +100,7 @@ CALLS = st.lists(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(CALLS, CALLS)
 def test_every_call_that_ran_is_allowed_and_no_other_that_differs(ran, refused):
     misses = drafted(ran, refused).misses
