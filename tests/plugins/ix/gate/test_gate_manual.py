@@ -1,28 +1,50 @@
 """The examples in the gate's manual, run as they are printed."""
 
+import io
 import re
+import runpy
 import shlex
-import subprocess
+import shutil
+import sys
+from contextlib import redirect_stderr, redirect_stdout
 
-from tests.support import ROOT, cli, script
+import pytest
 
-TASKS = "rules", "python", "approvals", "receipts"
-PAGE = "".join((ROOT / f"docs/gate-{task}.md").read_text(encoding="utf-8") for task in TASKS)
-PLACEHOLDERS = {"ed25519:SIGNER": "ed25519:[0-9a-f]{64}", "HEAD": "[0-9a-f]{64}"}
+from ifixai.keys import create_key, key_text
+from ix.cli import main
+from tests.support import ROOT
+
+PLACEHOLDERS = {
+    "ed25519:SIGNER": "ed25519:[0-9a-f]{64}",
+    "head HEAD": "head [0-9a-f]{64}",
+    "DIGEST": "[0-9a-f]{64}",
+}
+PROGRAMS = {
+    "ix": main,
+    "cp": lambda words: shutil.copy(*words),
+    "python": lambda words: runpy.run_path(words[0]),
+}
 
 
-def test_the_walk_through(tmp_path):
-    key = cli("ifixai", "keygen", "approver.key", cwd=tmp_path).stdout.strip()
-    for name, text in re.findall(r"^```\w+ (\S+)\n(.*?)^```", PAGE, re.M | re.S):
+@pytest.mark.parametrize(
+    ("tasks", "commands"), [("rules python approvals receipts", 9), ("sessions", 2), ("rollout", 8)]
+)
+def test_the_walk_through(tmp_path, monkeypatch, tasks, commands):
+    monkeypatch.chdir(tmp_path)
+    page = "".join((ROOT / f"docs/gate-{task}.md").read_text("utf-8") for task in tasks.split())
+    key = key_text(create_key(tmp_path / "approver.key").public_key())
+    for name, text in re.findall(r"^```\w+ (\S+)\n(.*?)^```", page, re.M | re.S):
         (tmp_path / name).write_text(text.replace("ed25519:PUBLIC_KEY", key))
-    session = "".join(re.findall(r"^```console\n(.*?)^```", PAGE, re.M | re.S))
+    session = "".join(re.findall(r"^```console\n(.*?)^```", page, re.M | re.S))
     steps = [step.split("\n", 1) for step in re.split(r"^\$ ", session, flags=re.M)[1:]]
-    assert len(steps) == 9
+    assert len(steps) == commands
     request = ""
     for line, expected in steps:
         name, *words = shlex.split(line.replace("REQUEST_ID", request))
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        shown = subprocess.run([script(name), *words], cwd=tmp_path, text=True, **streams).stdout
+        monkeypatch.setattr(sys, "argv", words)
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(out):
+            PROGRAMS[name](words)
+        shown = out.getvalue()
         for placeholder, pattern in PLACEHOLDERS.items():
             shown = re.sub(pattern, placeholder, shown)
         if found := re.search("[0-9a-f]{32}", shown):
