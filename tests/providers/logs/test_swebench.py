@@ -141,7 +141,7 @@ def test_counts_alone_cannot_pass(tmp_path):
     assert ifixai.audit([path]).status is ifixai.NOT_CHECKED
     assert measures(path)["resolved"] == pytest.approx(1 / 3)
     write(tmp_path / "preds.json", predictions(PATCH))
-    assert (objections(path) - {"MET003"}, results(path)["SWE001"].unverified) == (set(), True)
+    assert (objections(path), results(path)["SWE001"].unverified) == (set(), True)
 
 
 def test_crashes_that_became_missing_patches(tmp_path):

@@ -130,7 +130,7 @@ class _Run:
         counts = _counts(report, instances, is_whole=self._is_whole(instances))
         resolved, submitted = counts.get("resolved"), counts.get("submitted")
         scores, judged = [], sum(instance.outcome is not None for instance in instances)
-        if resolved is not None and submitted:
+        if resolved is not None and submitted and (judged or not instances):
             scores.append(entry(SCORER, "resolved", resolved / submitted))
             is_stored = report.resolved_instances is not None and judged >= submitted
             has |= {Has.METRICS, Has.COUNTS} if is_stored else set()
