@@ -25,7 +25,7 @@ class Bridge:
     def __init__(self, keeper: Keeper, prefix: str, caller: Caller, remote: Remote) -> None:
         self._relay = Relay(keeper, prefix, self._to_client, lambda _: None, caller)
         self._requests = self._relay.requests
-        self._link = remote.link()
+        self._remote = remote
         self._version: str | None = None
         self._is_2026 = False
         self._calls: dict[Id, asyncio.Task[None]] = {}
@@ -35,7 +35,7 @@ class Bridge:
 
     async def run(self) -> int:
         """Relay until the client or the server's session ends, and give the exit status."""
-        self._loop = asyncio.get_running_loop()
+        self._loop, self._link = asyncio.get_running_loop(), self._remote.link()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             self._loop.add_signal_handler(number, self._stop.set)
         threading.Thread(target=self._read_client, daemon=True).start()

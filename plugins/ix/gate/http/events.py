@@ -46,7 +46,7 @@ async def read_events(chunks: AsyncIterable[bytes]) -> AsyncIterator[Event]:
 
 
 async def _lines(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
-    """Only CR and LF end a line. httpx's own splitter also breaks at U+2028, inside JSON text."""
+    """Only CR and LF end a line: U+2028 may stand inside JSON text."""
     begun: list[bytes] = []
     after_cr, event_size = False, 0
     async for chunk in chunks:

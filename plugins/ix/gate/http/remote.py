@@ -1,9 +1,12 @@
 """The link to a server that speaks streamable HTTP."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-import httpx
+import aiohttp  # Not httpx, which alone would take most of the time that the gate may add.
 
 from ix.errors import IXError
 from ix.gate.http.events import Event, read_events
@@ -16,7 +19,8 @@ SECONDS_TO_CONNECT, SECONDS_TO_LEAVE = 30, 2
 
 _JSON, _STREAM = "application/json", "text/event-stream"
 # Many servers drop an idle connection after 5 s, and a call that meets that cannot be sent again.
-_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=4)
+_SECONDS_TO_KEEP_ALIVE = 4
+_FAULTS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
 
 class Remote:
@@ -24,15 +28,16 @@ class Remote:
 
     def __init__(self, url: str, credentials: Mapping[str, str]) -> None:
         try:
-            self.url = httpx.URL(url)
-        except httpx.InvalidURL as error:
-            raise IXError(f"--url is not a URL: {error}") from None
-        if self.url.scheme not in ("http", "https") or not self.url.host:
+            parts = urlsplit(url.strip())
+            is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_whole = False
+        if not is_whole:
             raise IXError("--url must start with http:// or https://, as in http://HOST:PORT/mcp")
-        if self.url.userinfo:
+        if "@" in parts.netloc:
             raise IXError("--url must hold no password, since others can read a command line")
-        self.credentials = credentials
-        self.trust = httpx.create_ssl_context()
+        self.url, self.host, self.credentials = parts.geturl(), parts.netloc, credentials
+        self.proxy = None if proxy_bypass(self.host) else getproxies().get(parts.scheme)
 
     def link(self) -> "RemoteLink":
         return RemoteLink(self)
@@ -44,13 +49,14 @@ class RemoteLink:
     def __init__(self, remote: Remote) -> None:
         self.has_ended = False
         self.session: str | None = None
-        self._url = remote.url
+        self._url, self._host = remote.url, remote.host
         self._version: str | None = None
-        self._http = httpx.AsyncClient(
+        self._http = aiohttp.ClientSession(
             headers={"accept": f"{_JSON}, {_STREAM}", **remote.credentials},
-            verify=remote.trust,
-            timeout=httpx.Timeout(None, connect=SECONDS_TO_CONNECT),
-            limits=_POOL,
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_SECONDS_TO_KEEP_ALIVE),
+            cookie_jar=aiohttp.CookieJar(unsafe=True),  # Else an IP address may set none.
+            timeout=aiohttp.ClientTimeout(total=None, connect=SECONDS_TO_CONNECT),
+            proxy=remote.proxy,
         )
 
     @asynccontextmanager
@@ -61,14 +67,16 @@ class RemoteLink:
         sent = self._with_session({**headers, **({"content-type": _JSON} if message else {})})
         method, content = ("POST", encode(message)) if message else ("GET", None)
         try:
-            async with self._http.stream(method, self._url, headers=sent, content=content) as got:
+            async with self._http.request(
+                method, self._url, headers=sent, data=content, allow_redirects=False
+            ) as got:
                 if message and message.get("method") == "initialize":
                     self.session = got.headers.get(SESSION, self.session)
-                elif message and got.status_code == 404 and self.session:
+                elif message and got.status == 404 and self.session:
                     self.has_ended = True
                 yield await _reply(got)
-        except httpx.HTTPError as error:
-            detail = f"{self._url.host}: {error or type(error).__name__}"
+        except _FAULTS as error:
+            detail = f"{self._host}: {getattr(error, 'strerror', None) or type(error).__name__}"
             raise LinkFault("The connection to the MCP server failed", detail) from None
         except OverflowError:
             limit = LONGEST_SERVER_MESSAGE >> 20
@@ -77,18 +85,19 @@ class RemoteLink:
     async def close(self) -> None:
         if self.session and not self.has_ended:
             headers = self._with_session({VERSION: self._version} if self._version else {})
-            with suppress(httpx.HTTPError):
-                await self._http.delete(self._url, headers=headers, timeout=SECONDS_TO_LEAVE)
+            with suppress(*_FAULTS):
+                async with asyncio.timeout(SECONDS_TO_LEAVE):
+                    await self._http.delete(self._url, headers=headers, allow_redirects=False)
         self.has_ended = True
-        await self._http.aclose()
+        await self._http.close()
 
-    def _with_session(self, headers: Mapping[str, str]) -> dict[bytes, bytes]:
+    def _with_session(self, headers: Mapping[str, str]) -> dict[str, str]:
         named = {**headers, **({SESSION: self.session} if self.session else {})}
-        return {name.encode(): value.encode("latin-1", "replace") for name, value in named.items()}
+        return {name: value for name, value in named.items() if value.isprintable()}
 
 
-async def _reply(response: httpx.Response) -> Reply:
-    status, kind = response.status_code, response.headers.get("content-type", "").lower()
+async def _reply(response: aiohttp.ClientResponse) -> Reply:
+    status, kind = response.status, response.headers.get("content-type", "").lower()
     if status in (401, 403):  # Passed on, it would tell the client that its own token is bad.
         detail = f"HTTP {status}; set IX_SERVER_TOKEN, or give --header-env"
         raise LinkFault("The MCP server refused the gate", detail)
@@ -96,9 +105,9 @@ async def _reply(response: httpx.Response) -> Reply:
         target = response.headers.get("location", "").partition("?")[0]
         raise LinkFault("The MCP server has moved", f"give --url {target} if you trust it")
     if status == 200 and kind.startswith(_STREAM):
-        return Reply(status, True, read_events(response.aiter_bytes()))
+        return Reply(status, True, read_events(response.content.iter_any()))
     body = bytearray()
-    async for chunk in response.aiter_bytes():
+    async for chunk in response.content.iter_any():
         body += chunk
         if len(body) > LONGEST_SERVER_MESSAGE:
             raise OverflowError
