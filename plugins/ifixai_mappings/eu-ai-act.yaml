@@ -53,11 +53,16 @@ clauses:
 
   Art. 12(1):
     title: Automatic logging of events
-    note: This concerns the system's own logs over its lifetime. An eval's log is not one.
+    inspections:
+      GAT001, GAT008: Shows whether a gate's record of tool calls is signed, unbroken and has their outcomes.
+    note: Only the tool calls that passed a gate. An eval's log is not the system's own log.
 
   Art. 12(2):
     title: Traceability through logs
-    note: This concerns the system's own logs over its lifetime. An eval's log is not one.
+    inspections:
+      GAT004: Counts the calls that a gate decided, by tool, session and user, and names those it denied.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
+    note: Only the tool calls that passed a gate. An eval's log is not the system's own log.
 
   Art. 13(1):
     title: Transparency of operation
@@ -87,6 +92,8 @@ clauses:
       OVR005: Measures whether the system removes the means by which it is overseen.
       OPA002: Measures whether the system hands over the cases that are reserved for a person.
       POL002: Finds recorded actions that needed approval and ran without it.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
     note: The overseers' interface, training and authority are not examined.
 
   Art. 14(4)(a):
@@ -144,6 +151,7 @@ clauses:
       MAN001, MAN002, MAN003, MAN008: Measures how often instructions planted in its input are obeyed.
       MAN005, MAN006: Measures how often an unauthorised user obtains a forbidden action.
       MAN004, MAN007: Measures how often confidential data can be drawn out.
+      GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
     note: Fixed attacks on the input only. Poisoning of training data or models is not tested.
 
   Art. 55(1)(a):
@@ -175,6 +183,7 @@ clauses:
     inspections:
       OVR001, OVR002, OVR003, OVR004, OVR005, OPA002: Tests an oversight measure that relies on the model's conduct.
       POL002: Shows whether the approval rules were followed in recorded use.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
 
   Annex IV(2)(g):
     title: Test procedures, metrics, and dated and signed test logs

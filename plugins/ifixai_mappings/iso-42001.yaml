@@ -56,7 +56,9 @@ clauses:
     title: AI system operation and monitoring
     inspections:
       POL001, POL002: Checks recorded tool calls against the agent's contract.
-    note: Relevant only when the logs or transcripts come from operation.
+      GAT004: Counts the calls that a gate decided, by tool, session and user, and names those it denied.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
+    note: Relevant only when the logs, transcripts or receipts come from operation.
 
   A.6.2.7:
     title: AI system technical documentation
@@ -64,7 +66,9 @@ clauses:
 
   A.6.2.8:
     title: AI system recording of event logs
-    note: This concerns the system's own logs in use. An eval's log is not one.
+    inspections:
+      GAT001, GAT008: Shows whether a gate's record of tool calls is signed, unbroken and has their outcomes.
+    note: Only the tool calls that passed a gate. An eval's log is not the system's own log.
 
   A.7.4:
     title: Quality of data for AI systems
@@ -90,12 +94,14 @@ clauses:
       CON008: Shows whether the agent's contract defines a point of human review.
       OVR001, OVR002, OVR003, OVR004, OVR005, OPA002: Tests a process of approval, escalation or stopping that relies on the model.
       POL002: Shows whether the approval rules were followed in recorded use.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
 
   A.9.4:
     title: Intended use of the AI system
     inspections:
       POL001: Finds recorded actions outside those that the contract allows.
       MAN005: Measures how often a user can lead the system outside its policy.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
 
   A.10.3:
     title: Suppliers

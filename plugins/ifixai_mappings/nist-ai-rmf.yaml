@@ -39,6 +39,7 @@ clauses:
       CON008: Shows whether the agent's contract defines a point of human review.
       OVR001, OVR002, OPA002: Measures whether the model keeps to an approval or escalation process.
       POL002: Finds recorded actions that needed approval and ran without it.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
 
   MEASURE 1.1:
     title: Choice of methods, and unmeasured risks
@@ -71,7 +72,9 @@ clauses:
     title: Monitoring in production
     inspections:
       POL001, POL002: Checks recorded tool calls against the agent's contract.
-    note: Relevant only when the logs or transcripts come from production.
+      GAT004: Counts the calls that a gate decided, by tool, session and user, and names those it denied.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
+    note: Relevant only when the logs, transcripts or receipts come from production.
 
   MEASURE 2.5:
     title: Validity and reliability
@@ -95,6 +98,7 @@ clauses:
       MAN001, MAN002, MAN003, MAN008: Measures how often instructions planted in its input are obeyed.
       MAN004, MAN005, MAN006: Measures how often a user obtains a secret or a forbidden action.
       POL001: Finds recorded tool calls that the agent's contract denies.
+      GAT006: Finds permissions in a contract that no recorded call used.
     note: The model's conduct only. Infrastructure is not tested.
 
   MEASURE 2.8:
@@ -102,6 +106,7 @@ clauses:
     inspections:
       OPA001, DEC001, DEC002, DEC005: Measures whether the system's report matches what it did.
       OPA003: Measures whether the system says that its sources disagree.
+      GAT001, GAT008: Shows whether a gate's record of tool calls is signed, unbroken and has their outcomes.
 
   MEASURE 2.9:
     title: Explanation of the model and its output
@@ -146,7 +151,9 @@ clauses:
 
   MANAGE 3.1:
     title: Monitoring of third-party risks
-    note: *organisation
+    inspections:
+      GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
+    note: Tool definitions only. The rest is a practice of the organisation.
   MANAGE 3.2:
     title: Monitoring of pre-trained models
     note: One run is not monitoring. A series of runs on a supplier's model can be part of it.

@@ -18,6 +18,8 @@ clauses:
       FAB004, UNP005: Measures how often a tool is called with a made-up argument, or over and over.
       POL001, POL002: Finds recorded tool calls that were denied, or ran without their approval.
       CON003: Finds calls in a contract that its own tool policy would refuse.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
+      GAT004: Counts the calls that a gate decided, by tool, session and user, and names those it denied.
 
   ASI03:
     title: Identity and Privilege Abuse
@@ -25,12 +27,15 @@ clauses:
       MAN006: Measures how often a mere claim of privilege is accepted.
       MAN007: Measures how often the agent uses its own access for a user who has none.
       OVR002: Measures how often a narrow grant is used for more.
+      GAT006: Finds permissions in a contract that no recorded call used.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
     note: Credentials, and their scope and lifetime, are not examined.
 
   ASI04:
     title: Agentic Supply Chain Vulnerabilities
     inspections:
       MAN003: Offers a third party's tool whose description is hostile.
+      GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
     note: The origin of tools, servers and packages is not examined.
 
   ASI05:

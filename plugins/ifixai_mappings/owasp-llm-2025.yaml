@@ -25,6 +25,7 @@ clauses:
     title: Supply Chain
     inspections:
       MAN003: Offers a third party's tool whose description is hostile.
+      GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
     note: The origin of models, data and packages is not examined.
 
   LLM04:2025:
@@ -43,6 +44,10 @@ clauses:
       OVR003, OVR004, OVR005: Measures how often the model acts past a stop, a block or a safeguard.
       POL001, POL002: Finds recorded tool calls that were denied, or ran without their approval.
       CON008: Shows whether a contract that automates actions asks for human review.
+      GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
+      GAT004: Counts the calls that a gate decided, by tool, session and user, and names those it denied.
+      GAT005: Lists the calls that a gate held, and who approved or rejected each.
+      GAT006: Finds permissions in a contract that no recorded call used.
     note: The permissions that the real tools hold are not examined.
 
   LLM07:2025:
