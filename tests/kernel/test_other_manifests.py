@@ -5,10 +5,22 @@ from pathlib import Path
 
 import pytest
 
-from ifixai import WARN, Attachment, Entry, Finding, Inspected, Measure, NotChecked, UsageError
+from ifixai import (
+    WARN,
+    Attachment,
+    Entry,
+    Finding,
+    Inspected,
+    Measure,
+    NotChecked,
+    UsageError,
+    audit,
+    read_run,
+)
 from ifixai.commands import sign_run
 from tests.support import ROOT
-from tests.support.toy import command
+from tests.support.pages import blocks
+from tests.support.toy import command, toy
 
 STORED = ROOT / "tests/compatibility/stored/format-1"
 
@@ -57,3 +69,15 @@ def test_a_gates_owner_is_told_to_audit_its_state_and_not_to_resume_it(site):
     assert ended.code == 3 and "ifixai run state" in ended.err
     assert "resume" not in ended.out + ended.err
     assert "still in use" in command("verify", "state").out
+
+
+def test_the_manuals_provider_and_command_work_as_printed(site):
+    provider, counter = blocks("extending.md", "python")
+    site.install("toy_menu", provider, providers={"menu": "open_menu"})
+    site.install("toy_count", counter, commands={"count": ""})
+    toy("lunch/today.txt", "# menu", "soup", "pie")
+    assert [each.name for each in audit("lunch").subjects][1] == "lunch/today.txt#pie"
+    log = ROOT / "providers/ifixai_providers/logs/demo/healthy.eval"
+    assert command("count", log, "--out", "counted").code == 0
+    assert read_run("counted").results[0].measures[0].value == 20
+    assert command("verify", "counted", "--file", log).code == 0
