@@ -26,12 +26,10 @@ class File:
 
     def head(self, size: int = 65536) -> bytes:
         """The first bytes, or none if it cannot be read."""
+        if self.version is not None:  # Some stores refuse a range that ends past the object.
+            size = min(size, self.size)
         try:
-            return (
-                b""
-                if self.is_folder or (self.version is not None and not self.size)
-                else _storage.head(self.name, size)
-            )
+            return _storage.head(self.name, size) if size and not self.is_folder else b""
         except (OSError, Unreadable, Unreachable) as error:
             self.fault = f"The file cannot be read: {getattr(error, 'strerror', None) or error}"
             return b""

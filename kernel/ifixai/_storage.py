@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 from ifixai._errors import Unreadable, UsageError
@@ -52,11 +53,18 @@ def digest(path: str) -> str:
 
 
 def size_of(path: str) -> int | None:
-    return os.path.getsize(path) if os.path.isfile(path) else None
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return found.st_size if S_ISREG(found.st_mode) else None
 
 
 def head(name: str, size: int) -> bytes:
-    if is_url(name) and hasattr(storage := _storage(name), "head"):
+    if not is_url(name):
+        with open(os.path.join(working_folder.get(), name), "rb") as file:
+            return file.read(size)
+    if hasattr(storage := _storage(name), "head"):
         return bytes(storage.head(name, size))
     with local_path(name) as path, path.open("rb") as file:
         return file.read(size)
@@ -93,7 +101,8 @@ def walk(folder: str) -> Iterator[Listed | OSError]:
     failures: list[OSError] = []
     top = folder if (base := working_folder.get()) == Path() else os.path.join(base, folder)
     for parent, folders, files in os.walk(top, onerror=failures.append, followlinks=True):
-        if (real := os.path.realpath(parent)) in entered:
+        found = os.stat(parent)  # Some file systems give every folder the inode 0.
+        if (real := (found.st_dev, found.st_ino or os.path.realpath(parent))) in entered:
             folders.clear()
             continue
         entered.add(real)

@@ -122,9 +122,7 @@ def _leave(*signalled: object) -> NoReturn:
 
 def _start_worker(prepare: Callable[[], None]) -> None:
     prepare()
-    signal.signal(
-        signal.SIGINT, signal.SIG_DFL
-    )  # Ctrl-C ends an idle worker at once, and in silence.
+    signal.signal(signal.SIGINT, _leave)
     sys.stdout = sys.stderr  # A plugin's print must not land in a report.
     Thread(target=_end_with_parent, daemon=True).start()
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import ifixai
+from ifixai import _storage
 from tests.support.toy import command, records, statuses, toy
 
 SHELF = """
@@ -142,14 +143,13 @@ def test_a_fault_while_looking_is_an_error(opened):
 
 def test_a_file_that_cannot_be_looked_at_is_an_error(opened, monkeypatch):
     toy("hall/secret.txt", "shelf")
-    real = Path.open
 
-    def guarded(path, *arguments, **more):
-        if path.name == "secret.txt":
+    def guarded(path, mode):
+        if path.endswith("secret.txt"):
             raise PermissionError(13, "Permission denied")
-        return real(path, *arguments, **more)
+        return open(path, mode)
 
-    monkeypatch.setattr(Path, "open", guarded)
+    monkeypatch.setattr(_storage, "open", guarded, raising=False)
     assert ifixai.audit(["room/a.txt#one", "hall"]).status == "ERROR"
 
 
