@@ -452,6 +452,16 @@ def converted():
     return ["logs", "plain", "packed", "streamed"]
 
 
+# Their records are sound, but their scorers deal out grades or are too strict for the replies.
+MISGRADED = {
+    "dictionaries",
+    "every_metric_under_every_reducer",
+    "numbers_as_models_write_them",
+    "scores_from_a_file_and_from_the_solver",
+    "text_scorers",
+}
+
+
 @pytest.mark.parametrize("name", RUNS)
 def test_no_check_objects(name, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
@@ -459,12 +469,15 @@ def test_no_check_objects(name, tmp_path, monkeypatch):
     made = RUNS[name]()
     paths = [log_of(**made)] if isinstance(made, dict) else made
     audited = ifixai.audit(list(map(str, paths)))
+    expected = ("GRD001", "GRD003", "MET003") if name in MISGRADED else ()
     objections = [
         f"{result.inspection} {result.reason or [finding.message for finding in result.findings]}"
         for result in audited.results
-        if result.status not in (PASS, NOT_CHECKED)
+        if result.status not in (PASS, NOT_CHECKED) and result.inspection not in expected
     ]
     assert not objections, "\n".join(objections)
     assert len(audited.subjects) == len(paths)
     for measure in (m for result in audited.results for m in result.measures if m.headline):
-        assert measure.low == measure.value == measure.high
+        causes = {cause["inspection"] for cause in measure.data.get("causes", ())}
+        assert causes <= set(expected) and "incomplete" not in measure.data
+        assert causes or measure.low is None or measure.low == measure.value == measure.high
