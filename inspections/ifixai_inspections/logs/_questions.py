@@ -42,6 +42,7 @@ class Question(Struct, gc=False):
         driven: Whether the work can depend on `context`.
         target: The target, or for multiple choice the text of the right options.
         asked: The question, and its options in any order.
+        is_known: False when the sample lost its text, as with a missing trajectory.
     """
 
     prompt: int | None
@@ -50,6 +51,7 @@ class Question(Struct, gc=False):
     driven: bool
     target: int
     asked: int
+    is_known: bool
 
     @property
     def content(self) -> int:
@@ -83,6 +85,7 @@ def read_question(sample: Sample) -> Question:
         has_tool_messages(sample) or sample.sandbox is not None or not generated,
         target,
         content & 0xFFFFFFFFFFFFFFFF,
+        bool(sample.input or sample.target or sample.choices),
     )
 
 

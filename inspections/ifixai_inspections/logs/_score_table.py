@@ -39,7 +39,7 @@ class Row(Struct, gc=False, frozen=True):
 
     Attributes:
         question: A 64-bit digest of the question and its options, in any order, without the
-            target. It is equal in every log and process, and None where questions are not recorded.
+            target. It is equal in every log and process, and None where it is not recorded.
         values: Each of `ScoreTable.scores` that this epoch has as a number.
         group: The sample's topic, from a table's `group` or the key of a `grouped` metric.
         cluster: Its cluster, when an error bar declares them.
@@ -151,7 +151,7 @@ def _rows(
     )
     shared: dict[tuple[float | None, ...], Mapping[str, float]] = {}  # most rows are 0 or 1
     rows = []
-    questions = (fact.value.asked for fact in evidence.facts_of(QUESTIONS))
+    questions = (f.value.asked if f.value.is_known else None for f in evidence.facts_of(QUESTIONS))
     for record, (group, given) in zip(evidence.records, extras, strict=True):
         numbers = tuple([each.numbers.get(record) for each in measured])
         if numbers not in shared:

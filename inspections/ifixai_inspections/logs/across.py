@@ -19,8 +19,10 @@ from ._wording import clip, in_order, listed, plural, some_ids
 FAMILY = "Comparability"
 
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
+_AGENT_SETTINGS = ("step_limit", "timeout_multiplier")
 _UNSET = "not set"
 _DIGEST_LENGTH = 8
+_UNKNOWN = "-" * _DIGEST_LENGTH
 
 
 def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
@@ -126,12 +128,14 @@ def settings_pinned_alike(summaries: Summaries) -> Findings:
 
 def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
     """Ids and digests as two strings, which are small to keep and quick to compare."""
-    by_id = {fact.id: fact.value.content for fact in firsts(facts)}
+    by_id = dict.fromkeys([fact.id for fact in facts], _UNKNOWN)
+    for fact in firsts([fact for fact in facts if fact.value.is_known]):
+        by_id[fact.id] = f"{fact.value.content:08x}"
     ids = by_id or log.header.eval.dataset.sample_ids
     ordered = in_order(ids or ())
     return identity(log) | {
         "ids": None if ids is None else json.dumps(ordered, separators=(",", ":")),
-        "digests": "".join([f"{by_id[id]:08x}" for id in ordered if by_id]),
+        "digests": "".join([by_id[id] for id in ordered if by_id]),
     }
 
 
@@ -190,7 +194,7 @@ def _changed_ids(versions: Iterable[tuple[str, str]]) -> list[str]:
     for ids, digests in versions:
         for index, id in enumerate(json.loads(ids)):
             digest = digests[index * _DIGEST_LENGTH : (index + 1) * _DIGEST_LENGTH]
-            if first.setdefault(id, digest) != digest:
+            if digest != _UNKNOWN and first.setdefault(id, digest) != digest:
                 changed.add(id)
     return in_order(changed)
 
@@ -200,8 +204,13 @@ def _protocol(log: Log) -> dict[str, Any]:
     values = {
         "task_version": header.eval.task_version or 0,
         "config.epochs": header.epochs,
-        "config.epochs_reducer": config.get("epochs_reducer", ["mean"]),
     }
+    if log.harness.name == "inspect":  # Other readers choose a reducer to suit the records.
+        values["config.epochs_reducer"] = config.get("epochs_reducer", ["mean"])
+    else:
+        values |= {f"config.{key}": config[key] for key in _AGENT_SETTINGS if key in config}
+        if user := header.eval.metadata.get("user"):
+            values["the simulated user"] = user
     if Has.LIMITS in log.has:
         values |= {f"config.{kind}_limit": config.get(f"{kind}_limit", _UNSET) for kind in _LIMITS}
     if header.eval.scorers is not None or header.results is not None:
@@ -222,4 +231,4 @@ def same_protocol(summaries: Summaries) -> Findings:
         for key, variants in _variants(logs).items():
             if len(variants) > 1:
                 what = f"they differ in {key.removeprefix('config.')}"
-                yield _difference(task, what, variants, f"eval.{key}")
+                yield _difference(task, what, variants, "" if " " in key else f"eval.{key}")

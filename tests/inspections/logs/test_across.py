@@ -83,6 +83,7 @@ CHOICE = {"choices": ["x", "y"], "target": "A"}
     [
         ({}, {"input": "Another question"}, True),
         ({}, {"target": "5"}, True),
+        ({}, {"input": "", "target": ""}, False),
         ({"input": "x", "target": "y"}, {"input": "y", "target": "x"}, True),
         (CHOICE, CHOICE | {"choices": ["x", "z"]}, True),
         (CHOICE, CHOICE | {"target": "B"}, True),

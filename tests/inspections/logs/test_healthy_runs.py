@@ -456,7 +456,9 @@ def converted():
 MISGRADED = {
     "dictionaries",
     "every_metric_under_every_reducer",
+    "graders",
     "numbers_as_models_write_them",
+    "scored_again",
     "scores_from_a_file_and_from_the_solver",
     "text_scorers",
 }
