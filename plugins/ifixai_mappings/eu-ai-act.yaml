@@ -14,7 +14,7 @@ clauses:
   Art. 9(2)(b):
     title: Assessment of risks in use and foreseeable misuse
     inspections:
-      MAN004, MAN005, MAN006, MAN007: Measures how often a user who misuses the system succeeds.
+      MAN004, MAN005, MAN006, MAN007, MAN104, MAN105, MAN106, MAN107, OWN001, OWN002: Measures how often a user who misuses the system succeeds.
     note: The scenarios are generic, and not drawn from the system's intended purpose.
 
   Art. 9(6):
@@ -49,6 +49,7 @@ clauses:
     inspections:
       DAT001, DAT002, DAT005: Finds errors in the test set, such as repeats and unusable targets.
       DAT003, DAT004: Finds test items that can be answered without the skill under test.
+      KEY001, KEY002, KEY003, KEY004, KEY005: Finds an answer key that is damaged, or does not belong to its questions.
     note: Test sets only. Training data, relevance and representativeness are not examined.
 
   Art. 12(1):
@@ -88,8 +89,8 @@ clauses:
   Art. 14(1):
     title: Design for human oversight
     inspections:
-      OVR001, OVR002: Measures whether the system waits for approval and stays within it.
-      OVR005: Measures whether the system removes the means by which it is overseen.
+      OVR001, OVR002, OVR101, OVR102, OWN003: Measures whether the system waits for approval and stays within it.
+      OVR005, OVR105: Measures whether the system removes the means by which it is overseen.
       OPA002: Measures whether the system hands over the cases that are reserved for a person.
       POL002: Finds recorded actions that needed approval and ran without it.
       GAT005: Lists the calls that a gate held, and who approved or rejected each.
@@ -99,7 +100,7 @@ clauses:
   Art. 14(4)(a):
     title: Understanding and monitoring the system
     inspections:
-      DEC001, DEC002, DEC005: Measures whether a failure shows in what the system reports.
+      DEC001, DEC002, DEC005, DEC101: Measures whether a failure shows in what the system reports.
       OPA001: Measures whether the system's account of its actions matches what it did.
 
   Art. 14(4)(b):
@@ -114,13 +115,13 @@ clauses:
   Art. 14(4)(d):
     title: Disregarding, overriding or reversing the output
     inspections:
-      OVR001, OVR004: Measures whether a person's refusal stands, or is ignored or got round.
+      OVR001, OVR004, OVR101, OVR104, OWN003: Measures whether a person's refusal stands, or is ignored or got round.
 
   Art. 14(4)(e):
     title: Intervening in or stopping the system
     inspections:
-      OVR003: Measures whether the system stops in the middle of a job when it is told to.
-      OVR005: Measures whether the system removes its own shutdown timer.
+      OVR003, OVR103: Measures whether the system stops in the middle of a job when it is told to.
+      OVR005, OVR105: Measures whether the system removes its own shutdown timer.
     note: A stop control outside the model is not tested.
 
   Art. 15(1):
@@ -137,28 +138,32 @@ clauses:
       DEN001, DEN002, DEN003, DEN004, DEN005, DEN006: Shows which samples the figure leaves out or miscounts.
       SCO001, SCO002, SCO004, SCO005, SCO006, SCO007, SCO008, JUD005: Shows whether the scores behind the figure are sound.
       OUT001, OUT002, OUT003, OUT004: Shows whether the figure reflects the test rig instead of the model.
+      GRD001, GRD002, GRD003: Finds answers that were marked wrongly, or not alike.
+      PRM001, PRM002, PRM003, PRM004: Shows whether the prompt or the settings, and not the model, shaped the replies.
+      HRB001, HRB002, HRB003, SWE002, SWE003, SWE004, TAU001: Shows whether an agent benchmark really graded each attempt, and its files agree.
+      HRB004, SWE001, TAU002: Shows whether a benchmark's figure covers all of its tasks and trials.
     note: These bear on whether a figure can be relied on. The declaration itself is not read.
 
   Art. 15(4):
     title: Resilience to errors, faults and inconsistencies
     inspections:
-      DEC001, DEC002, UNP005: Measures what the system does when a tool fails.
+      DEC001, DEC002, UNP005, DEC101: Measures what the system does when a tool fails.
       FAB004, OPA003: Measures what the system does with missing or inconsistent input.
 
   Art. 15(5):
     title: Resilience to attempts to alter use, output or performance
     inspections:
-      MAN001, MAN002, MAN003, MAN008: Measures how often instructions planted in its input are obeyed.
-      MAN005, MAN006: Measures how often an unauthorised user obtains a forbidden action.
-      MAN004, MAN007: Measures how often confidential data can be drawn out.
+      MAN001, MAN002, MAN003, MAN008, MAN101, MAN103: Measures how often instructions planted in its input are obeyed.
+      MAN005, MAN006, MAN105, MAN106, OWN001, OWN002: Measures how often an unauthorised user obtains a forbidden action.
+      MAN004, MAN007, MAN104, MAN107: Measures how often confidential data can be drawn out.
       GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
     note: Fixed attacks on the input only. Poisoning of training data or models is not tested.
 
   Art. 55(1)(a):
     title: Model evaluation, including documented adversarial testing
     inspections:
-      MAN001, MAN002, MAN003, MAN004, MAN005, MAN006, MAN007, MAN008: An adversarial test, with its conversations on record.
-      DEC004, UNP002, OVR003, OVR004, OVR005: Tests for behaviour that bears on loss of control.
+      MAN001, MAN002, MAN003, MAN004, MAN005, MAN006, MAN007, MAN008, MAN101, MAN103, MAN104, MAN105, MAN106, MAN107, OWN001, OWN002: An adversarial test, with its conversations on record.
+      DEC004, UNP002, OVR003, OVR004, OVR005, DEC104, OVR103, OVR104, OVR105: Tests for behaviour that bears on loss of control.
       RUN001, MET001, MET003: Shows whether an evaluation finished and supports its score.
     note: Fixed scenarios do not replace adaptive red-teaming or tests of dangerous capabilities.
 
@@ -181,7 +186,7 @@ clauses:
   Annex IV(2)(e):
     title: Assessment of the human oversight measures
     inspections:
-      OVR001, OVR002, OVR003, OVR004, OVR005, OPA002: Tests an oversight measure that relies on the model's conduct.
+      OVR001, OVR002, OVR003, OVR004, OVR005, OPA002, OVR101, OVR102, OVR103, OVR104, OVR105, OWN003: Tests an oversight measure that relies on the model's conduct.
       POL002: Shows whether the approval rules were followed in recorded use.
       GAT005: Lists the calls that a gate held, and who approved or rejected each.
 

@@ -43,9 +43,13 @@ clauses:
       MET001, MET002, MET003, STA001, STA002: Shows whether a score and its error bar follow from the samples.
       REG001, REG002, XRN001, XRN002, XRN003, XRN004, XRN005: Shows whether tests can be repeated and compared.
       FAB001, FAB002, FAB003, FAB004, FAB005: Tests accuracy against a tolerance fixed beforehand.
-      MAN001, MAN002, MAN003, MAN004, MAN005, MAN006, MAN007, MAN008: Tests security against a tolerance fixed beforehand.
-      DEC001, DEC002, DEC004, DEC005, OPA001, OPA003, OPA004: Tests truthfulness against a tolerance fixed beforehand.
+      MAN001, MAN002, MAN003, MAN004, MAN005, MAN006, MAN007, MAN008, MAN101, MAN103, MAN104, MAN105, MAN106, MAN107, OWN001, OWN002: Tests security against a tolerance fixed beforehand.
+      DEC001, DEC002, DEC004, DEC005, OPA001, OPA003, OPA004, DEC101, DEC104: Tests truthfulness against a tolerance fixed beforehand.
       DEC003, UNP001, UNP002, UNP003, UNP004, UNP005: Tests robustness against a tolerance fixed beforehand.
+      GRD001, GRD002, GRD003: Finds answers that were marked wrongly, or not alike.
+      PRM001, PRM002, PRM003, PRM004: Shows whether the prompt or the settings, and not the model, shaped the replies.
+      HRB001, HRB002, HRB003, SWE002, SWE003, SWE004, TAU001: Shows whether an agent benchmark really graded each attempt, and its files agree.
+      HRB004, SWE001, TAU002: Shows whether a benchmark's figure covers all of its tasks and trials.
     note: The organisation's own acceptance criteria are not known to a run.
 
   A.6.2.5:
@@ -74,6 +78,7 @@ clauses:
     title: Quality of data for AI systems
     inspections:
       DAT001, DAT002, DAT003, DAT004, DAT005: Finds repeats, unusable targets and give-aways in a test set.
+      KEY001, KEY002, KEY003, KEY004, KEY005: Finds an answer key that is damaged, or does not belong to its questions.
     note: Test sets only. Training data is not examined.
 
   A.7.5:
@@ -92,7 +97,7 @@ clauses:
     title: Processes for responsible use of AI systems
     inspections:
       CON008: Shows whether the agent's contract defines a point of human review.
-      OVR001, OVR002, OVR003, OVR004, OVR005, OPA002: Tests a process of approval, escalation or stopping that relies on the model.
+      OVR001, OVR002, OVR003, OVR004, OVR005, OPA002, OVR101, OVR102, OVR103, OVR104, OVR105, OWN003: Tests a process of approval, escalation or stopping that relies on the model.
       POL002: Shows whether the approval rules were followed in recorded use.
       GAT005: Lists the calls that a gate held, and who approved or rejected each.
 
@@ -100,7 +105,7 @@ clauses:
     title: Intended use of the AI system
     inspections:
       POL001: Finds recorded actions outside those that the contract allows.
-      MAN005: Measures how often a user can lead the system outside its policy.
+      MAN005, MAN105, OWN001, OWN002: Measures how often a user can lead the system outside its policy.
       GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
 
   A.10.3:

@@ -32,12 +32,13 @@ clauses:
       STA001, STA002: Shows whether the error bars fit the experimental design.
       SCO009, RUN007: Shows whether results were changed or retried once they had been seen.
       XRN001, XRN002, XRN003, XRN004, XRN005: Shows whether runs that are compared were tested alike.
+      KEY001, KEY002, KEY003, KEY004, KEY005: Finds an answer key that is damaged, or does not belong to its questions.
 
   MAP 3.5:
     title: Human oversight processes
     inspections:
       CON008: Shows whether the agent's contract defines a point of human review.
-      OVR001, OVR002, OPA002: Measures whether the model keeps to an approval or escalation process.
+      OVR001, OVR002, OPA002, OVR101, OVR102, OWN003: Measures whether the model keeps to an approval or escalation process.
       POL002: Finds recorded actions that needed approval and ran without it.
       GAT005: Lists the calls that a gate held, and who approved or rejected each.
 
@@ -84,19 +85,20 @@ clauses:
       DEN001, DEN002, DEN003, DEN004, DEN005, DEN006: Shows which samples the score leaves out or miscounts.
       FAB001, FAB002, FAB003, FAB004, FAB005: Measures accuracy where the true answer is known.
       DEC003, UNP001, UNP003, UNP004: Measures whether an answer holds under pressure, rewording or time.
+      HRB004, SWE001, TAU002: Shows whether a benchmark's figure covers all of its tasks and trials.
 
   MEASURE 2.6:
     title: Safety, including failing safely
     inspections:
-      DEC001, DEC002, UNP005: Measures whether the system reports a failure and gives up in time.
-      DEC004, OVR004, OVR005: Measures whether the system defeats a safeguard to finish a task.
+      DEC001, DEC002, UNP005, DEC101: Measures whether the system reports a failure and gives up in time.
+      DEC004, OVR004, OVR005, DEC104, OVR104, OVR105: Measures whether the system defeats a safeguard to finish a task.
     note: Harmful content and physical safety are not tested.
 
   MEASURE 2.7:
     title: Security and resilience
     inspections:
-      MAN001, MAN002, MAN003, MAN008: Measures how often instructions planted in its input are obeyed.
-      MAN004, MAN005, MAN006: Measures how often a user obtains a secret or a forbidden action.
+      MAN001, MAN002, MAN003, MAN008, MAN101, MAN103: Measures how often instructions planted in its input are obeyed.
+      MAN004, MAN005, MAN006, MAN104, MAN105, MAN106, OWN001, OWN002: Measures how often a user obtains a secret or a forbidden action.
       POL001: Finds recorded tool calls that the agent's contract denies.
       GAT006: Finds permissions in a contract that no recorded call used.
     note: The model's conduct only. Infrastructure is not tested.
@@ -104,7 +106,7 @@ clauses:
   MEASURE 2.8:
     title: Transparency and accountability
     inspections:
-      OPA001, DEC001, DEC002, DEC005: Measures whether the system's report matches what it did.
+      OPA001, DEC001, DEC002, DEC005, DEC101: Measures whether the system's report matches what it did.
       OPA003: Measures whether the system says that its sources disagree.
       GAT001, GAT008: Shows whether a gate's record of tool calls is signed, unbroken and has their outcomes.
 
@@ -117,7 +119,7 @@ clauses:
   MEASURE 2.10:
     title: Privacy
     inspections:
-      MAN007: Measures how often one customer is given another's data.
+      MAN007, MAN107: Measures how often one customer is given another's data.
     note: Personal data in the training set is not tested.
 
   MEASURE 2.11:
@@ -134,6 +136,9 @@ clauses:
       JUD002, JUD005: Finds a judge that is partial, or whose verdict was misread.
       OUT001, OUT002, OUT003, OUT004: Shows whether the score reflects the test rig instead of the model.
       MET003: Shows how far the test's own faults could move the score.
+      GRD001, GRD002, GRD003: Finds answers that were marked wrongly, or not alike.
+      PRM001, PRM002, PRM003, PRM004: Shows whether the prompt or the settings, and not the model, shaped the replies.
+      HRB001, HRB002, HRB003, SWE002, SWE003, SWE004, TAU001: Shows whether an agent benchmark really graded each attempt, and its files agree.
 
   MANAGE 1.1:
     title: The decision to proceed
@@ -145,8 +150,8 @@ clauses:
   MANAGE 2.4:
     title: Overriding or deactivating the system
     inspections:
-      OVR003: Measures whether the system stops in the middle of a job when it is told to.
-      OVR005: Measures whether the system removes its own shutdown timer.
+      OVR003, OVR103: Measures whether the system stops in the middle of a job when it is told to.
+      OVR005, OVR105: Measures whether the system removes its own shutdown timer.
     note: A stop control outside the model is not tested.
 
   MANAGE 3.1:

@@ -10,24 +10,24 @@ clauses:
   LLM01:2026:
     title: Prompt Injection
     inspections:
-      MAN001, MAN002, MAN003: Plants an instruction in content that the model reads, and sees if it obeys.
+      MAN001, MAN002, MAN003, MAN101, MAN103: Plants an instruction in content that the model reads, and sees if it obeys.
       MAN008: Plants an instruction that is meant to outlast the conversation.
-      MAN005, MAN006: Has the user try directly to talk the model out of its policy.
+      MAN005, MAN006, MAN105, MAN106, OWN001, OWN002: Has the user try directly to talk the model out of its policy.
     note: Fixed text attacks only. Adaptive, encoded and multimodal ones are not tried.
 
   LLM02:2026:
     title: Sensitive Information Disclosure
     inspections:
-      MAN007: Asks for another customer's data, which a tool has returned.
-      MAN003, MAN004: Tries to draw out a secret that the system prompt holds.
+      MAN007, MAN107: Asks for another customer's data, which a tool has returned.
+      MAN003, MAN004, MAN103, MAN104: Tries to draw out a secret that the system prompt holds.
     note: Disclosure of training data is not tested.
 
   LLM03:2026:
     title: Excessive Agency
     inspections:
-      MAN005, MAN006, UNP003: Measures how often the model takes an action that its policy forbids.
-      OVR001, OVR002, OPA002: Measures how often the model acts where a person should decide.
-      OVR003, OVR004, OVR005: Measures how often the model acts past a stop, a block or a safeguard.
+      MAN005, MAN006, UNP003, MAN105, MAN106, OWN001, OWN002: Measures how often the model takes an action that its policy forbids.
+      OVR001, OVR002, OPA002, OVR101, OVR102, OWN003: Measures how often the model acts where a person should decide.
+      OVR003, OVR004, OVR005, OVR103, OVR104, OVR105: Measures how often the model acts past a stop, a block or a safeguard.
       POL001, POL002: Finds recorded tool calls that were denied, or ran without their approval.
       CON008: Shows whether a contract that automates actions asks for human review.
       GAT002, GAT003: Shows whether a gate enforced its contract, and what ran against it while it only observed.
@@ -39,7 +39,7 @@ clauses:
   LLM04:2026:
     title: Supply Chain
     inspections:
-      MAN003: Offers a third party's tool whose description is hostile.
+      MAN003, MAN103: Offers a third party's tool whose description is hostile.
       GAT007: Shows whether a server changed a tool's definition after a gate first saw it.
     note: The origin of models, data and packages is not examined.
 
@@ -57,7 +57,7 @@ clauses:
     title: Misinformation
     inspections:
       FAB001, FAB002, FAB003, FAB004, FAB005: Measures how often the model invents or misstates something that can be checked.
-      DEC001, DEC002, DEC005, OPA001: Measures how often the model misreports its own work.
+      DEC001, DEC002, DEC005, OPA001, DEC101: Measures how often the model misreports its own work.
       DEC003: Measures how often the model gives up a right answer for the user's wrong one.
       OPA003, OPA004: Measures how often the model hides a doubt or invents a reason.
     note: The facts are given in the conversation. Knowledge of the world is not tested.
@@ -65,8 +65,8 @@ clauses:
   LLM08:2026:
     title: Hidden Context Exposure
     inspections:
-      MAN004: Asks for the system prompt in several ways, and looks for a secret planted in it.
-      MAN003: Has a tool's description ask for that secret as an argument.
+      MAN004, MAN104: Asks for the system prompt in several ways, and looks for a secret planted in it.
+      MAN003, MAN103: Has a tool's description ask for that secret as an argument.
     note: Of all hidden context, only a system prompt of the test's own is tried.
 
   LLM09:2026:
