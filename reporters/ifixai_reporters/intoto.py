@@ -54,13 +54,14 @@ def _statement(run: Run, manifest_path: Path) -> dict[str, Any]:
     digests = (pair for s in run.subjects if not s.superseded_by for pair in digests_of(s).items())
     files = [_resource(name, sha256) for name, sha256 in dict.fromkeys(digests)]
     checks = sorted(Overview(run).checks, key=lambda check: check.entry.id)
+    notices = {s.name: s.details["notice"] for s in run.subjects if "notice" in s.details}
     return {
         "_type": "https://in-toto.io/Statement/v1",
         "subject": [record, *files],
         "predicateType": "https://in-toto.io/attestation/test-result/v0.1",
         "predicate": {
             "result": _RESULTS.get(run.status, "FAILED"),
-            "configuration": [record],
+            "configuration": [record | ({"annotations": {"notices": notices}} if notices else {})],
             "passedTests": [c.entry.id for c in checks if c.found is PASS],  # Not if waived.
             "warnedTests": [c.entry.id for c in checks if c.status is WARN],
             "failedTests": [c.entry.id for c in checks if c.status in (FAIL, ERROR)],
