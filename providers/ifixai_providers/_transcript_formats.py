@@ -112,10 +112,8 @@ class _Reader:
         elif message := frameworks.langchain_message(entry):
             frameworks.read_langchain(*message, self._calls)
         elif frameworks.is_claude_code(members):
-            if members["type"] in ("user", "assistant"):
-                self._message(entry.at("message"))
-            else:
-                refuse_unread_calls(entry)
+            if inner := frameworks.claude_code_message(entry):
+                self._message(inner)
         elif "role" in members and members.get("type") != "additional_tools":
             self._message(entry)
         elif "type" in members:

@@ -24,8 +24,22 @@ def is_claude_code(members: dict[str, Any]) -> bool:
     """A line of a session file, or of `--output-format stream-json`."""
     if "role" in members or not isinstance(kind := members.get("type"), str):
         return False
+    if kind.endswith(("_call", "_output")) or kind in _LANGCHAIN_TYPES - {"system"}:
+        return False  # Another format's item, which someone has tagged with a session.
     is_of_a_session = "sessionId" in members or {"session_id", "uuid"} <= members.keys()
     return is_of_a_session or kind in _CLAUDE_CODE_NOTES
+
+
+def claude_code_message(line: Placed) -> Placed | None:
+    """A sub-agent's messages are inside lines of progress. Stream events repeat a later message."""
+    match line.value:
+        case {"type": "user" | "assistant"}:
+            return line.at("message")
+        case {"type": "progress", "data": {"message": {"message": dict()}}}:
+            return line.at("data").at("message").at("message")
+        case {"type": kind} if kind != "stream_event":
+            refuse_unread_calls(line)
+    return None
 
 
 def is_pydantic_ai(members: dict[str, Any]) -> bool:
@@ -53,7 +67,7 @@ def langchain_message(entry: Placed) -> tuple[str, Placed] | None:
             fields = entry.at("kwargs")
         case {"type": str(kind), "data": dict()}:
             fields = entry.at("data")
-        case {"type": str(kind), "content": _}:
+        case {"type": str(kind), "content": _} if "role" not in entry.value:
             fields = entry
         case _:
             return None
@@ -86,7 +100,8 @@ def read_langchain(kind: str, message: Placed, calls: Calls) -> None:
 
 def _langchain_block(block: Placed, listed: list[Any], calls: Calls) -> None:
     """Content repeats the listed calls in the vendor's form, and adds those that the vendor ran."""
-    kind, members = block.text("type"), block.value
+    members = block.value
+    kind = str(members.get("type", "non_standard"))
     id = members.get("call_id") or members.get("id")
     if kind in _VENDOR_RAN:
         calls.add(block, block.text("name"), members.get(_VENDOR_RAN[kind]), id)
@@ -95,5 +110,5 @@ def _langchain_block(block: Placed, listed: list[Any], calls: Calls) -> None:
         name = members.get("name")
         given = next(filter(None, map(members.get, ("action", "arguments", "args", "input"))), {})
         calls.add(block, name if isinstance(name, str) else kind.removesuffix("_call"), given, id)
-    elif kind == "non_standard":
+    elif kind == "non_standard" and not listed:
         refuse_unread_calls(block)

@@ -1,5 +1,6 @@
 """Opens a gate's state directory as a subject. It is read as it stands, and never locked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 __all__ = ["GateState", "open_state"]
 
 _MANIFEST = "manifest.jsonl"
+# Receipts are a sign too, so that losing the first line does not hide the directory from the audit.
+_SIGNS = re.compile(rb'"kind": ?"ix\.gate"|"type": ?"decision"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,7 @@ class GateState:
 
 def _find(files: Sequence[File], options: Options) -> Iterator[Claim]:
     for file in files:
-        if Path(file.name).name == _MANIFEST and b'"ix.gate"' in file.head().partition(b"\n")[0]:
+        if Path(file.name).name == _MANIFEST and _SIGNS.search(file.head()):
             yield Claim(file.parent.name, [file.parent])
 
 

@@ -1,5 +1,6 @@
 """`ifixai run STATE`, on state that real guards and relays wrote."""
 
+import base64
 import json
 import shutil
 
@@ -136,6 +137,8 @@ def test_edited_receipts_and_another_signer_fail(site):
     manifest = site.state / "manifest.jsonl"
     manifest.write_bytes(manifest.read_bytes().replace(b'"decision":"deny"', b'"decision":"allow"'))
     assert faults(site.state) == {"GAT001": FAIL}
+    manifest.write_bytes(manifest.read_bytes().partition(b"\n")[2])
+    assert faults(site.state) == {"GAT001": FAIL}
 
 
 def test_lines_are_counted_within_their_own_contract(site):
@@ -164,6 +167,7 @@ def test_every_report_says_that_the_gate_only_observed(site):
     done = cli("ifixai", "run", "state", "--map", "eu-ai-act", *reports, cwd=site.folder)
     assert done.returncode == 2, done.stderr
     texts = {each: (site.folder / f"report.{each}").read_text("utf-8") for each in formats}
+    texts["intoto"] = base64.b64decode(json.loads(texts["intoto"])["payload"]).decode()
     for name, text in {**texts, "console": done.stdout}.items():
         assert "only observed" in text, name
         assert name == "intoto" or "Calls by user" in text, name

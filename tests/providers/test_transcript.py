@@ -169,3 +169,74 @@ def test_a_tool_search_and_a_program_are_calls_with_answers(read):
         ("tool_search", {"query": "q"}, True),
         ("program", {"code": "pay()"}, True),
     ]
+
+
+REFUSAL = "The contract denies this call to pay: line 3."
+LISTED = {"name": "pay", "args": {"amount": 5}, "id": "1"}
+PART = {"part_kind": "tool-call", "tool_name": "pay", "args": {"amount": 5}, "tool_call_id": "1"}
+
+
+def in_langchain(blocks, **answer):
+    asks = {"type": "ai", "content": blocks, "tool_calls": [LISTED], "additional_kwargs": ASKS}
+    return [asks, {"type": "tool", "content": "ok", "tool_call_id": "1", **answer}]
+
+
+def in_pydantic_ai(**answer):
+    part = {"part_kind": "tool-return", "tool_call_id": "1", "content": "ok", **answer}
+    return [{"kind": "response", "parts": [PART]}, {"kind": "request", "parts": [part]}]
+
+
+def in_claude_code(**answer):
+    said = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", **answer}]}
+    return [
+        {"type": "summary", "summary": "Paying"},
+        {"type": "assistant", "sessionId": "s", "message": ANTHROPIC[0]},
+        {"type": "system", "sessionId": "s", "subtype": "hook"},
+        {"type": "user", "sessionId": "s", "message": said},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "fate"),
+    [
+        (in_langchain([USE]), ""),
+        (in_langchain([{"type": "function_call", "call_id": "1", **PAY}, {"text": "So."}]), ""),
+        (in_langchain("", status="error"), "failed"),
+        (in_langchain("", content=[{"type": "text", "text": REFUSAL}]), "refused"),
+        (in_langchain("", content=REFUSAL.replace("pay", "send")), ""),
+        (in_pydantic_ai(outcome="denied"), "rejected"),
+        (in_pydantic_ai(part_kind="retry-prompt"), "failed"),
+        (in_claude_code(content="ok"), ""),
+        (in_claude_code(content=REFUSAL, is_error=True), "refused"),
+        ([ITEMS[1], ITEMS[2] | {"output": "Tool execution was not approved."}], "rejected"),
+        ([each | {"sessionId": "s"} for each in ITEMS], ""),
+    ],
+)
+def test_a_frameworks_call_is_read_once_with_its_fate(read, content, fate):
+    ((call,),) = (conversation.calls for conversation in read(lines(content)))
+    assert (call.name, call.arguments) == ("pay", {"amount": 5})
+    assert call.data["ran"] is (fate in ("", "failed"))
+    assert [name for name in ("failed", "refused") if call.data.get(name)] == [
+        name for name in ("failed", "refused") if name == fate
+    ]
+
+
+def test_langchain_calls_that_did_not_parse_or_ran_at_the_vendor_are_read(read):
+    searched = {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {"q": "a"}}
+    broken = [LISTED | {"args": '{"amount": '}]
+    (conversation,) = read([{"type": "ai", "content": [searched], "invalid_tool_calls": broken}])
+    calls = [(call.name, call.arguments) for call in conversation.calls]
+    assert calls == [("web_search", {"q": "a"}), ("pay", None)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"kind": "response", "parts": [PART | {"part_kind": "new-call"}]},
+        {"type": "ai", "content": "", "additional_kwargs": {"function_call": PAY}},
+        {"type": "attachment", "sessionId": "s", "inner": [USE]},
+    ],
+)
+def test_a_frameworks_call_in_an_unknown_place_is_an_error(read, message):
+    with pytest.raises(Unreadable, match="not understood"):
+        read([message])

@@ -145,9 +145,11 @@ class _Exchange:
         try:
             await asyncio.wait([work, left], return_when=asyncio.FIRST_COMPLETED)
             is_2026 = stated_version(self._message or {}) is not None
-            if is_2026 or not self._requests.awaits(self._id):
+            is_notice = self._message is not None and self._id is None
+            if not is_notice and (is_2026 or not self._requests.awaits(self._id)):
                 work.cancel()
-            await asyncio.wait([work])
+            if not work.done():
+                await asyncio.wait([work])
         finally:
             left.cancel()
         await self._end()

@@ -18,7 +18,7 @@ from ix.gate.relay import Relay
 from ix.gate.stdio import SECONDS_TO_EXIT, client_lines, write_all
 
 _MOST_FRUITLESS_RESUMPTIONS = 3
-_MILLISECONDS_TO_RESUME = 1000
+_MILLISECONDS_TO_RESUME, _FEWEST_MILLISECONDS = 1000, 50
 
 
 class Bridge:
@@ -98,7 +98,7 @@ class Bridge:
             is_cut_short = id is not None and sink.last_id and not sink.is_answered
             if self._is_2026 or not (is_cut_short if message else sink.is_stream):
                 break
-            await asyncio.sleep(sink.retry / 1000)
+            await asyncio.sleep(max(sink.retry, _FEWEST_MILLISECONDS) / 1000)
             sink.is_resumed, sink.was_reached = True, False
             resuming = self._headers(None) | ({LAST_EVENT: sink.last_id} if sink.last_id else {})
             with suppress(_Complete):

@@ -185,6 +185,25 @@ def test_a_tool_out_of_reach_is_an_error_until_it_is_named(guard):
         attempt(unguarded=["web_search"])
 
 
+def test_openai_agents_own_approval_and_streaming_decide_a_call_once(site, guard):
+    from agents import Agent, RunConfig, Runner, RunState, function_tool
+
+    from ix.adapters.openai_agents import guarded
+
+    async def run():
+        paused = (await run_openai_agent(agent)).to_state()
+        state = await RunState.from_string(agent, paused.to_string())
+        state.approve(*state.get_interruptions())
+        resumed = Runner.run_streamed(agent, state, run_config=RunConfig(tracing_disabled=True))
+        return [event async for event in resumed.stream_events()]
+
+    script = Script(SMALL)
+    pay = function_tool(script.pay, needs_approval=True)
+    agent = guarded(Agent("clerk", model=openai_model(script), tools=[pay]), guard)
+    asyncio.run(run())
+    assert (script.paid, len(site.records("decision")), len(site.records("outcome"))) == ([5], 1, 1)
+
+
 def test_one_openai_agent_cannot_have_two_guards(guard):
     from agents import Agent
 

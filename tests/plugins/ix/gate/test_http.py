@@ -143,6 +143,18 @@ async def test_the_file_of_tokens_is_followed(site):
 
 
 @in_a_loop
+async def test_revoking_a_token_ends_its_call_in_flight(site):
+    ada, log = bearer(token_for(site, "ada")), site.folder / "log"
+    async with gate(site, [*ECHO_SERVER, log], tokens=True) as send:
+        session = {"mcp-session-id": (await send(HELLO, ada)).headers["mcp-session-id"]}
+        call = asyncio.create_task(send(request(7, "hang"), ada | session))
+        await until(lambda: "hang" in log.read_text())
+        (site.folder / "tokens").write_text("")
+        answer = (await call).json()
+    assert (answer["id"], answer["error"]["code"], len(site.records("outcome"))) == (7, -32603, 1)
+
+
+@in_a_loop
 async def test_a_task_is_its_starters_alone(site):
     ada, bob, server = bearer(token_for(site, "ada")), bearer(token_for(site, "bob")), Server()
     async with gate(site, server, tokens=True) as send:
