@@ -55,7 +55,7 @@ def contest_of(board: Board, without: frozenset[int] = frozenset()) -> Contest |
 
 
 def _comparable(board: Board, scored: NDArray[np.bool_]) -> tuple[list[int], list[str]]:
-    """A model with under half of the usual questions is left out, lest it shrink everyone's test."""
+    """A model with under half of the usual questions would shrink everyone's test."""
     names = [entrant.name for entrant in board.entrants]
     usual = 2 * scored.sum(axis=0) >= len(names)
     counts = scored[:, usual].sum(axis=1)
@@ -114,7 +114,7 @@ def _task(contest: Contest) -> Json:
         "units": field.units,
         "left_out_as_bad": len(board.bad),
         "not_comparable": [*board.misfits, *contest.misfits],
-        "doubts": _doubtful_orders(models),
+        "doubts": _doubtful_orders(models, field),
         "notes": [f"{each.name}: {remark}" for each in entrants for remark in each.remarks],
         "models": models,
         "pairs": _pairs(contest.names, field),
@@ -187,17 +187,20 @@ def _doubt(contest: Contest) -> tuple[list[float], list[float]]:
     return np.minimum(least, means).tolist(), np.maximum(most, means).tolist()
 
 
-def _doubtful_orders(models: list[Json]) -> list[str]:
-    """For each model, the highest one that it could pass if the doubts fell its way."""
-    found = []
+def _doubtful_orders(models: list[Json], field: Field) -> list[str]:
+    """For each model, the highest one that it could pass if the doubts fell its way.
+
+    Those that would overturn a difference that is shown come first.
+    """
+    found, beats = [], field.beats
     for at, model in enumerate(models):
-        passed = (m for m in models[:at] if model["doubt_high"] > m["doubt_low"] + 1e-9)
-        if other := next(passed, None):
-            found.append(
-                f"{model['model']} could pass {other['model']} once doubtful samples are counted: "
-                f"{_span(model)} against {_span(other)}"
-            )
-    return found
+        passed = [n for n in range(at) if model["doubt_high"] > models[n]["doubt_low"] + 1e-9]
+        if passed:
+            above = next((n for n in passed if beats[n, at]), passed[0])
+            words = f"{model['model']} could pass {models[above]['model']}"
+            spans = f"{_span(model)} against {_span(models[above])}"
+            found.append((not beats[above, at], at, f"{words} ({spans})"))
+    return [words for _, _, words in sorted(found)]
 
 
 def _span(model: Json) -> str:
@@ -228,7 +231,7 @@ def _overall(contests: list[Contest]) -> Json | None:
         contest
         for contest in contests
         if len(contest.rows) > 1 and contest.field.units > 1
-        if 0 <= contest.values.min() and contest.values.max() <= 1
+        if contest.values.min() >= 0 and contest.values.max() <= 1
     ]
     everyone = {name for contest in usable for name in contest.names}
     complete = [contest for contest in usable if len(contest.names) == len(everyone)]

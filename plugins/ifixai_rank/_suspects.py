@@ -16,7 +16,7 @@ Json = dict[str, Any]
 SUSPECT_FROM = 0.8
 """A question is a suspect from this suspicion on, before its group's record is weighed in."""
 
-MEASURED = {"questions": 2900, "models": 14, "flawed": 0.056, "flawed_in_top_100": 0.34}
+MEASURED = {"questions": 2900, "models": 14, "flawed": 0.056, "flawed_in_top_100": 0.31}
 """On half of MMLU-Redux 2.0, which its authors labelled. A test holds these to that data."""
 
 _KEY_WEIGHT = 3  # One model that gives the key outweighs this many that agree on another answer.
@@ -64,7 +64,8 @@ def _of_board(board: Board, *, quoting: bool) -> tuple[list[Json], Json]:
     plain *= np.minimum(1, 2 * models / len(board.entrants))  # Few models saw it: little is known.
     twins = board.twins.groups()
     flaws = _flaws(board, twins, quoting=quoting)
-    plain[sorted(at for at, (_, is_sure) in flaws.items() if is_sure)] = 1
+    seen = sorted(at for at, (_, is_sure) in flaws.items() if is_sure)
+    plain[seen] = SUSPECT_FROM + (1 - SUSPECT_FROM) * plain[seen]
     record = 1 + _group_records(board, (right < _NEARLY_NONE) & (models > 0))
     suspicion = plain * record / record.max()
     listed = [

@@ -15,8 +15,10 @@ def tell_ranking(ranking: Json, most: int) -> Iterator[Block]:
     """`most` caps each list of remarks."""
     yield from _cautions(ranking, most)
     if doubts := [f"{t['task']}: {doubt}" for t in ranking["tasks"] for doubt in t["doubts"]]:
-        advice = "Doubtful samples could change an order. `ifixai samples --doubtful` shows them."
-        yield Prose(advice, _first(doubts, most), warning=True)
+        advice = (
+            "Doubtful samples could change an order. To see them, run: ifixai samples --doubtful"
+        )
+        yield Prose(advice, _first(doubts, most // 2), warning=True)
     if overall := ranking["overall"]:
         yield Heading("Overall")
         left_out = [
@@ -66,7 +68,7 @@ def _ranked_task(task: Json, most: int) -> Iterator[Block]:
         advice = " With one epoch, it is not known whether more epochs would help." * unknown
         yield Prose(
             f"These neighbours cannot be told apart.{advice}",
-            _first(list(map(_close, close)), most),
+            _first(list(map(_close, close)), most // 2),
         )
 
 

@@ -63,7 +63,7 @@ class Field:
         return float(reach * sqrt(self.gap_errors[a, b]))
 
     def questions_needed(self, a: int, b: int) -> int | None:
-        """How many questions like these would show the gap seen, were it true, four times in five."""
+        """How many such questions would show the gap seen, were it true, four times in five."""
         gap = abs(self.means[a] - self.means[b])
         if gap < 1e-12 or not self.gap_errors[a, b]:
             return None
@@ -98,7 +98,7 @@ def field_of(values: Floats, clusters: NDArray[np.int64] | None = None) -> Field
     gap_errors[gap_errors < 1e-12 * (own[:, None] + own)] = 0  # what rounding leaves of nothing
     is_binary = clusters is None and bool(np.isin(values, (0, 1)).all())
     p = _mcnemar(values) if is_binary else _student(means, gap_errors, units - 1)
-    is_share = bool(0 <= values.min() and values.max() <= 1)
+    is_share = bool(values.min() >= 0 and values.max() <= 1)
     low, high = _intervals(means, errors, units, is_share=is_share, is_binary=is_binary)
     return Field(means, low, high, errors, gap_errors, _over_all_pairs(p), count, units)
 
