@@ -31,6 +31,7 @@ class Field:
         gap_errors: That of each pair's difference, which is smaller since they share questions.
         p: Each pair's two-sided p, raised by Holm's method to hold over all pairs at once.
         units: The independent units: clusters, or else questions.
+        freedom: The degrees of freedom of a pair's test. A few large clusters leave few.
     """
 
     means: Floats
@@ -41,6 +42,7 @@ class Field:
     p: Floats
     questions: int
     units: int
+    freedom: int
 
     @property
     def beats(self) -> NDArray[np.bool_]:
@@ -59,7 +61,7 @@ class Field:
         """The true gap between these two that would be shown four times in five."""
         if self.units < 2 or not self.gap_errors[a, b]:
             return None
-        reach = stdtrit(self.units - 1, [1 - self._level_of_a_pair / 2, POWER]).sum()
+        reach = stdtrit(self.freedom, [1 - self._level_of_a_pair / 2, POWER]).sum()
         return float(reach * sqrt(self.gap_errors[a, b]))
 
     def questions_needed(self, a: int, b: int) -> int | None:
@@ -88,19 +90,21 @@ def field_of(values: Floats, clusters: NDArray[np.int64] | None = None) -> Field
     units, models = len(sizes), len(means)
     if units < 2:
         unknown, none = np.full(models, np.nan), np.zeros((models, models))
-        return Field(means, unknown, unknown, none[0], none, none + 1, count, units)
+        return Field(means, unknown, unknown, none[0], none, none + 1, count, units, 0)
     errors = (drift**2).sum(axis=1) * units / (units - 1) / count**2
     # The jackknife is the usual error when clusters are alike, and stays honest when one is large.
     left_out = drift / (count - sizes)
     shared = left_out @ left_out.T * (units - 1) / units
     own = shared.diagonal()
     gap_errors = own[:, None] + own - 2 * shared
-    gap_errors[gap_errors < 1e-12 * (own[:, None] + own)] = 0  # what rounding leaves of nothing
+    rounding = 1e-12 * (own[:, None] + own) + 1e-28 * (means[:, None] ** 2 + means**2)
+    gap_errors[gap_errors < rounding] = 0
+    freedom = max(1, round(count**2 / (sizes**2).sum()) - 1)  # by Kish's effective number
     is_binary = clusters is None and bool(np.isin(values, (0, 1)).all())
-    p = _mcnemar(values) if is_binary else _student(means, gap_errors, units - 1)
+    p = _mcnemar(values) if is_binary else _student(means, gap_errors, freedom)
     is_share = bool(values.min() >= 0 and values.max() <= 1)
     low, high = _intervals(means, errors, units, is_share=is_share, is_binary=is_binary)
-    return Field(means, low, high, errors, gap_errors, _over_all_pairs(p), count, units)
+    return Field(means, low, high, errors, gap_errors, _over_all_pairs(p), count, units, freedom)
 
 
 def average(fields: Sequence[Field]) -> Field:
@@ -109,7 +113,7 @@ def average(fields: Sequence[Field]) -> Field:
     means = weight * np.sum([field.means for field in fields], axis=0)
     errors = weight**2 * np.sum([field.errors for field in fields], axis=0)
     parts = weight**2 * np.array([field.gap_errors for field in fields])
-    freedoms = np.array([field.units - 1 for field in fields])
+    freedoms = np.array([field.freedom for field in fields])
     # Welch and Satterthwaite's degrees of freedom, of the typical pair.
     typical = parts.mean(axis=(1, 2))
     spread = (typical**2 / freedoms).sum()
@@ -117,7 +121,8 @@ def average(fields: Sequence[Field]) -> Field:
     gap_errors, units = parts.sum(axis=0), max(1, freedom) + 1
     p = _over_all_pairs(_student(means, gap_errors, units - 1))
     low, high = _intervals(means, errors, units, is_share=True, is_binary=False)
-    return Field(means, low, high, errors, gap_errors, p, sum(f.questions for f in fields), units)
+    questions = sum(field.questions for field in fields)
+    return Field(means, low, high, errors, gap_errors, p, questions, units, units - 1)
 
 
 def _intervals(
