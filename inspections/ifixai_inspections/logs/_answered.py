@@ -100,7 +100,9 @@ def answered(sample: Sample) -> Answered | None:
     if sample.error is not None or not sample.scores or not sample.output.choices:
         return None
     reply = sample.reply
-    record = _read_quickly(sample, reply) or _read_closely(sample, reply)
+    record = (
+        _read_quickly(sample, reply) or _plain_pass(sample, reply) or _read_closely(sample, reply)
+    )
     record.question = crc32(sample.question.encode("utf-8", "replace"))
     if len(reply) < _SHORT_REPLY:
         record.brief = True
@@ -119,7 +121,7 @@ def _did_more(sample: Sample) -> bool:
 def _read_quickly(sample: Sample, reply: str) -> Answered | None:
     """Most replies end in a label and a number or a letter, and got the mark that it deserves."""
     target = sample.target
-    before, _, line = reply[-60:].rpartition("\n")
+    before, _, line = reply[-60:].rstrip(".\n").rpartition("\n")
     label, _, said = line.rpartition(" ")
     if type(target) is not str or not ((label in _LABELS and label not in before) or said == reply):
         return None
@@ -136,6 +138,27 @@ def _read_quickly(sample: Sample, reply: str) -> Answered | None:
         return None
     details = Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT]) if options else None
     return Answered(Verdict.OTHER, said, said, target, target, options, details)
+
+
+def _plain_pass(sample: Sample, reply: str) -> Answered | None:
+    """A pass whose last line ends in the target, with no word that could deny or hedge it."""
+    target = sample.target
+    if type(target) is not str or sample.choices or fails(sample):
+        return None
+    target = target.strip()
+    line = reply[-120:].rstrip(". \n").rpartition("\n")[2]
+    lead = line.lower().removesuffix(target.lower())
+    if not 0 < len(target) < 40 or len(lead) == len(line) or target in LETTERS:
+        return None
+    if (lead and not lead.endswith((" is ", ": "))) or (not lead and "\n" in reply.strip()):
+        return None
+    if re.search(r"\b(?:or|if|whether|not|no)\b|n't", lead) or reply.count("ANSWER:", -200) > 1:
+        return None
+    from ._answers.compare import gist
+
+    verdict = Verdict.IN_SENTENCE if lead.endswith(" is ") and "answer" not in lead else _SAME
+    key = gist(target)
+    return Answered(verdict, line, key, target, key, alone=line == reply.rstrip("."))
 
 
 def _is_shown(sample: Sample, letter: str) -> bool:

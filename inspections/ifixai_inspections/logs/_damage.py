@@ -28,6 +28,7 @@ _PATTERNS = {
     "has a rounding error": r"^-?\d+\.\d*?(?:0{10}|9{10})\d{1,2}$",
     "has lost its digits to an exponent": r"^\d\.\d{1,5}E\+\d\d$",
 }
+_NO_VALUE = ("nan", "nat", "none", "null", "undefined", "todo")
 _ABOUT_CODE = (
     r"\b(?:def|print|return|function|python|javascript|html|json|float|unicode|encod\w+)\b"
 )
@@ -45,8 +46,11 @@ class Sign(NamedTuple):
 def stray_key(sample: Sample) -> Sign | None:
     """For any multiple-choice sample. The `kind` is empty if its key is among the options."""
     choices, target = sample.choices, sample.target
-    if not choices and not (type(target) is str and target.strip("()") in LETTERS):
+    is_letter = type(target) is str and target.strip("()") in LETTERS
+    if not (choices or is_letter):
         return None
+    if type(target) is str and target in LETTERS and (at := ord(target) - 65) < len(choices):
+        return Sign(_unseen(sample, choices, at), target, False, True)
     from ._answers.options import keyed, listed
 
     targets = [target for target in sample.targets if target.strip()]
@@ -113,7 +117,7 @@ def _cut_number(sample: Sample, target: str) -> Sign | None:
 
 def _damage(sample: Sample, target: str) -> Sign | None:
     target = target[:300].strip(" \n\r")
-    if target.replace(" ", "").isalpha() and target.isascii() and len(target) > 9:
+    if target.replace(" ", "").isalnum() and target.isascii() and target.lower() not in _NO_VALUE:
         return None
     passed = not fails(sample)
     if target[:1] == "-":

@@ -30,6 +30,10 @@ _STATEMENT = (
     r"|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint|explanation|rationale)"
     r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
+_STATEMENT_WORDS = (
+    *("answer", "t option", "t choice", "output", "label", "truth", "solution", "gold", "target"),
+    *("hint", "explanation", "rationale"),
+)
 _NOT_THE_KEY = (
     r"\b(?:think|believe|guess|says?|said|claim\w*|propos\w+|candidate|student|user|your|my"
     r"|previous|if|whether|suggest\w*|e\.g|example|such as|like|format)\b.{0,25}$|[a-z]$"
@@ -89,9 +93,10 @@ def _marked_option(prompt: str, options: list[str], right: int) -> str:
 
 def _ending_recurs(lower: str) -> bool:
     """A quick test that most prompts fail: does their last line of substance come twice?"""
-    for line in reversed(lower[-2000:].split("\n")[-8:]):
-        if last := _lines(line):
-            return lower.count(last[0].removesuffix("a:").removesuffix("answer:")[:30]) > 1
+    for line in reversed(lower[-2000:].rsplit("\n", 8)):
+        if "?" in line or not re.match(_INSTRUCTION, line):
+            last = re.sub(_LINE_LABEL, "", line.strip())
+            return lower.count(last.removesuffix("a:").removesuffix("answer:")[:60]) > 1
     return False
 
 
@@ -151,9 +156,24 @@ def _asked_twice(prompt: str, target: str) -> str:
     return asked if answer.strip(" .") == target.strip() else ""
 
 
+def _statements(lower: str) -> list[re.Match[str]]:
+    """Looking for each word and matching only there is many times quicker than one search."""
+    found = {}
+    for word in _STATEMENT_WORDS:
+        at = len(lower)
+        for _ in range(_MOST_EXAMPLES if word in lower else 0):
+            if (at := lower.rfind(word, 0, at)) < 0:
+                break
+            if match := re.compile(_STATEMENT).search(lower, max(0, at - 10), at + 30):
+                found[match.end()] = max(
+                    found.get(match.end(), match), match, key=lambda m: len(m[0])
+                )
+    return [found[end] for end in sorted(found)]
+
+
 def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None:
     """The last label that gives the target, or else the last that gives anything."""
-    found = list(re.finditer(_STATEMENT, lower))[-_MOST_EXAMPLES:]
+    found = _statements(lower)
     spellings = [match[0].rstrip() for match in found]
     miss = None
     for match in reversed(found):
@@ -189,6 +209,8 @@ def _gives(sample: Sample, text: str, *, loosely: bool) -> bool:
 
     if not loosely:
         value = re.split(r"(?<=\S)[\"')\]}<]|[,;.] |-->", text.strip(), maxsplit=1)[0]
+        if value.startswith(("$LETTER", "$ANSWER", "<", "{")):  # the form that a reply is to have
+            return False
         text = "Answer: " + value.lstrip("\"'([")
     verdict = compare(text, sample.targets, "", sample.choices).verdict
     return verdict <= (Verdict.MENTIONED if loosely else Verdict.RESPELLED)

@@ -55,9 +55,12 @@ class Gap(NamedTuple):
 
 def gap_in(sample: Sample) -> Gap | None:
     prompt, question = prompt_text(sample), sample.question
-    absent = question not in prompt and _never_asked(sample)
+    absent = not prompt.endswith(question) and question not in prompt and _never_asked(sample)
     nothing = _NOTHING.search(prompt, 0, _WINDOW)
-    if not (absent or nothing or "{" in prompt or "$" in prompt or "%" in prompt):
+    named = ("$" in prompt and re.search(r"\$[a-z]{4}", prompt)) or (
+        "%" in prompt and "%(" in prompt
+    )
+    if not (absent or nothing or named or "{" in prompt):
         return None
     prompt = prompt if len(prompt) < 2 * _WINDOW else prompt[:_WINDOW] + prompt[-_WINDOW:]
     found = _filled_with_nothing(prompt) or max(_fields(sample, prompt, absent), default=None)

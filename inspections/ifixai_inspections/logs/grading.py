@@ -116,7 +116,7 @@ def _shape(answer: Answer) -> str:
     value = answer.value
     if value.verdict is not Verdict.IN_SENTENCE or not value.alone or not value.target.isdigit():
         return ""
-    return value.said.replace(value.target, "0")
+    return value.said.rstrip(".").replace(value.target, "0")
 
 
 def _only_the_answer_counts(answer: Answer, marks: Marks) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from . import formulas, values
 from .final import Stated, declines, final_answer, is_unfinished, sentences, takes_back
@@ -90,10 +91,23 @@ def gist(text: str, options: Sequence[str] = ()) -> str:
 
     Replies that give the same answer have the same gist. It is empty when there is none.
     """
+    if not options:
+        return _gist(text if len(text) < _LONGEST_TARGET else _ending(text))
     stated = final_answer(text)
-    if options:
-        picks, _ = picked(stated._replace(marked=stated.marked or len(text) < 4), options)
-        return "".join(chr(65 + at) for at in sorted(picks))
+    picks, _ = picked(stated._replace(marked=stated.marked or len(text) < 4), options)
+    return "".join(chr(65 + at) for at in sorted(picks))
+
+
+def _ending(reply: str) -> str:
+    stated = final_answer(reply)
+    return f"Answer: {stated.text}" if stated.marked else "".join(sentences(stated.text)[-1:])
+
+
+@lru_cache(maxsize=1024)
+def _gist(text: str) -> str:
+    if text.isdigit() and text.isascii():
+        return text.lstrip("0") or "0"
+    stated = final_answer(text)
     said = stated.text if stated.marked else (sentences(stated.text) or [""])[-1]
     if polar := _YES_OR_NO.match(bare(stated.text[:80])):
         return "yes" if POLAR[polar[1].lower()] else "no"
