@@ -17,7 +17,7 @@ LETTERS = frozenset(ascii_uppercase)
 
 _LABELS = frozenset(("ANSWER:", "Answer:", "####", "Final answer:", "The answer is"))
 _GOES_ON = re.compile(r"\n(?:Q|Problem|Input|Human|User)").search
-_SAME = Verdict.SAME
+_SAME, _OTHER = Verdict.SAME, Verdict.OTHER  # looking up a member of an enum is slow
 _CUT_OFF = ("max_tokens", "model_length", "content_filter")
 _KEPT = 160
 _SHORT_REPLY = 300
@@ -86,13 +86,14 @@ class Answered(Struct, gc=False):
 def prompt_text(sample: Sample) -> str:
     """All that the model read before it replied. A made-up turn of its own reads "Answer: ..."."""
     texts = []
-    for message in sample.prompt:
-        text = message.content
-        if type(text) is not str:
-            text = message.text
-        texts.append(f"Answer: {text}" if message.role == "assistant" else text)
-    if texts and sample.messages[len(texts) - 1].role == "assistant":
-        texts.pop()  # the reply, in a log that does not mark it as generated
+    for message in sample.messages:
+        if message.role != "assistant":
+            text = message.content
+            texts.append(text if type(text) is str else message.text)
+        elif message.source == "generate" or message is sample.messages[-1]:
+            break
+        else:
+            texts.append(f"Answer: {message.text}")
     return "\n\n".join(texts) or sample.question
 
 
@@ -134,10 +135,10 @@ def _read_quickly(sample: Sample, reply: str) -> Answered | None:
     if not fails(sample):
         return Answered(_SAME, said, said, said, said, options) if said == target else None
     # The last line may answer a further question that the model made up.
-    if said == target or "0" in (said[0], target[0]) or not said.isascii() or _GOES_ON(reply):
+    if said.lstrip("0") == target.lstrip("0") or not said.isascii() or _GOES_ON(reply):
         return None
     details = Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT]) if options else None
-    return Answered(Verdict.OTHER, said, said, target, target, options, details)
+    return Answered(_OTHER, said, said, target, target, options, details)
 
 
 def _plain_pass(sample: Sample, reply: str) -> Answered | None:

@@ -1,6 +1,6 @@
 """Each scorer's passes and fails beside the answers, and whether it grades against the target."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -57,23 +57,23 @@ def _slot(evidence: Evidence) -> list[list[Marks]]:
 
 
 def _marks(evidence: Evidence, answers: list[Answer]) -> Iterator[Marks]:
-    # A mark that a person edited is no longer the scorer's.
-    records = {(record.id, record.epoch): record for record in evidence.records}
-    rows = [(answer, records[answer.id, answer.epoch]) for answer in answers]
+    records = evidence.records
+    if len(records) != len(answers):  # both are in the order of the log
+        by_place = {(record.id, record.epoch): record for record in records}
+        records = [by_place[answer.id, answer.epoch] for answer in answers]
     names = [(column.scorer, column.key) for column in evidence.layout.columns]
     reported = {scorer for scorer, _ in names}
     names += [(scorer, None) for scorer in evidence.scorers if scorer not in reported]
     names = list(dict.fromkeys(names))
     for at, (scorer, member) in enumerate(names):
-        by_value: dict[object, list[Answer]] = {}
-        for answer, record in rows:
+        by_value: dict[object, list[Answer]] = defaultdict(list)
+        for answer, record in zip(answers, records, strict=True):
             value = record.values.get(scorer)
-            if isinstance(value, dict):
+            if type(value) is dict:
                 value = value.get(member)
-            if not (record.edited and scorer in record.edited) and not isinstance(
-                value, list | dict
-            ):
-                by_value.setdefault(value, []).append(answer)
+            # A mark that a person edited is no longer the scorer's.
+            if type(value) not in (list, dict) and scorer not in record.edited:
+                by_value[value].append(answer)
         numbers = {value: n for value in by_value if (n := number(value)) is not None}
         if numbers and all(
             0 <= n <= 1 for n in numbers.values()

@@ -13,6 +13,7 @@ from ._marks import Answer
 _MOST_LABELS = 6
 _MOST_COMPARED = 500
 _FEWEST_MOVED = 4
+_MENTIONED = Verdict.MENTIONED
 _WORD = r"\d+(?:\.\d+)?|\w{4,}"
 
 
@@ -29,6 +30,8 @@ def far_below(count: int, trials: int, chance: float) -> bool:
 
 def one_each(answers: list[Answer]) -> list[Answer]:
     """One epoch of each sample, since its epochs are no further evidence about a key."""
+    if len({answer.epoch for answer in answers}) == 1:
+        return answers
     return list({answer.id: answer for answer in reversed(answers)}.values())
 
 
@@ -79,7 +82,7 @@ def swapped(answers: list[Answer]) -> list[Answer]:
 
 def misplaced(answers: list[Answer], failed: list[Answer]) -> list[tuple[Answer, Answer]]:
     """Failed answers, each with the sample whose question it seems to answer."""
-    lost = [answer for answer in one_each(failed) if answer.value.verdict > Verdict.MENTIONED]
+    lost = [answer for answer in one_each(failed) if answer.value.verdict > _MENTIONED]
     if len(lost) < _FEWEST_MOVED:
         return []
     answers = one_each(answers)
@@ -122,7 +125,7 @@ def _by_words(lost: list[Answer]) -> list[tuple[Answer, Answer]]:
     """The reply repeats words that only another failed question has, and none of its own."""
     texts = [
         (answer, _words(details.question), _words(details.reply))
-        for answer in sorted(lost, key=_in_order)[:_MOST_COMPARED]
+        for answer in sorted([a for a in lost if a.value.details], key=_in_order)[:_MOST_COMPARED]
         if (details := answer.value.details) and details.reply.count(" ") > 2
     ]
     uses = Counter(word for _, asked, _ in texts for word in asked)

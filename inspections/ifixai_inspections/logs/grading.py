@@ -17,6 +17,7 @@ from ._wording import clip
 FAMILY = "Grading"
 
 _NO_DETAILS = Details()
+_SHORTENED, _UNCLEAR = Verdict.SHORTENED, Verdict.UNCLEAR
 _SURE = (Verdict.SAME, Verdict.RESPELLED)
 _WHY_WRONG = {
     Verdict.OTHER: "",
@@ -85,7 +86,7 @@ def looking_right(marks: Marks) -> list[Answer]:
     found = [
         answer
         for answer in marks.failed
-        if answer.value.verdict <= Verdict.SHORTENED and _only_the_answer_counts(answer, marks)
+        if answer.value.verdict <= _SHORTENED and _only_the_answer_counts(answer, marks)
     ]
     if not found:
         return []
@@ -172,14 +173,14 @@ def wrong_is_marked_wrong(evidence: Evidence, answers: list[Answer]) -> Iterator
     for marks in _graders(evidence, answers):
         for answer in marks.passed:
             value = answer.value
-            if value.verdict >= Verdict.UNCLEAR and (why := _why_wrong(answer, marks, sees_judges)):
+            if value.verdict >= _UNCLEAR and (why := _why_wrong(answer, marks, sees_judges)):
                 yield marks.blame(answer, why)
         yield from _unevenly_tolerated(marks)
 
 
 def _unevenly_tolerated(marks: Marks) -> Iterator[Blame]:
     """Passes for a near miss, from a scorer that fails nearer ones and so has no tolerance."""
-    near = [a for a in marks.passed if a.value.verdict is Verdict.UNCLEAR and 0 < _gap(a) <= 0.05]
+    near = [a for a in marks.passed if a.value.verdict is _UNCLEAR and 0 < _gap(a) <= 0.05]
     nearest = min(filter(None, map(_gap, marks.failed)), default=1.0) if near else 1.0
     for answer in near:
         if _gap(answer) > nearest:

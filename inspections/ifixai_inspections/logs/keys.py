@@ -242,8 +242,8 @@ def replies_are_in_place(evidence: Evidence, answers: list[Answer]) -> Iterator[
     model score as if it guessed.
     Fix: join replies and targets to questions by id, never by position, and rerun.
     """
-    rows = sum(1 for answer in answers if answer.value.target)
-    require(rows >= 6, "fewer than 6 samples have a reply and a target")
+    rows = [answer for answer in answers if answer.value.target]
+    require(len(rows) >= 6, "fewer than 6 samples have a reply and a target")
     for answer, owner in _patterns.misplaced(answers, _headline(evidence, answers).failed):
         said = clip(" ".join(answer.value.said.split()), 50)
         yield answer.blame(f'"{said}" in {answer.id} fits {owner.id}', quote=answer.value.said)
