@@ -109,7 +109,7 @@ def answered(sample: Sample) -> Answered | None:
         record.brief = True
         reply = reply.lower().rstrip(". \n")  # "Paris." and "paris" are one reply
     if len(sample.messages) < 4 or not _did_more(sample):
-        record.reply = crc32(reply.encode("utf-8", "replace")) + 1
+        record.reply = crc32(reply[-_SHORT_REPLY:].encode("utf-8", "replace"), len(reply)) + 1
     return record
 
 
@@ -137,7 +137,9 @@ def _read_quickly(sample: Sample, reply: str) -> Answered | None:
     # The last line may answer a further question that the model made up.
     if said.lstrip("0") == target.lstrip("0") or not said.isascii() or _GOES_ON(reply):
         return None
-    details = Details(question=sample.question[-_KEPT:], reply=reply[:_KEPT]) if options else None
+    details = (
+        Details(question=_both_ends(sample.question), reply=reply[:_KEPT]) if options else None
+    )
     return Answered(_OTHER, said, said, target, target, options, details)
 
 
@@ -194,10 +196,14 @@ def _read_closely(sample: Sample, reply: str) -> Answered:
             _picky(sample),
             verdict is Verdict.NO_ANSWER and _may_abstain(sample),
             reordered,
-            sample.question[-_KEPT:] if failed else "",
+            _both_ends(sample.question) if failed else "",
             reply[:_KEPT] if failed else "",
         )
     return record
+
+
+def _both_ends(text: str) -> str:
+    return text if len(text) <= 2 * _KEPT else f"{text[:_KEPT]} {text[-_KEPT:]}"
 
 
 def _may_abstain(sample: Sample) -> bool:

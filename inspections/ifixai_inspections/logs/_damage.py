@@ -13,8 +13,9 @@ MISSING = "is a missing value"
 MAYBE_MISSING = "looks like a missing value"
 SPLIT = "is split into characters"
 CUT_AT_COMMA = "ends where the reply's number has a comma"
-UNSIGNED = "lacks the reply's minus sign"
-SIGNED = "has a minus sign"
+INITIAL = "is only the first character of the reply's answer"
+PADDED = "has white space around it"
+BLANK = "is blank"
 
 _PATTERNS = {
     MISSING: r"^(?:nan|<NA>|NaT|#N/A|#(?:REF|VALUE|NUM|DIV/0)!|#NAME\?|\[object Object\]|TODO)$",
@@ -28,6 +29,7 @@ _PATTERNS = {
     "has a rounding error": r"^-?\d+\.\d*?(?:0{10}|9{10})\d{1,2}$",
     "has lost its digits to an exponent": r"^\d\.\d{1,5}E\+\d\d$",
 }
+_ANSWER_FIELDS = ("answer", "answer_text", "correct", "correct_answer", "Correct Answer", "gold")
 _NO_VALUE = ("nan", "nat", "none", "null", "undefined", "todo")
 _ABOUT_CODE = (
     r"\b(?:def|print|return|function|python|javascript|html|json|float|unicode|encod\w+)\b"
@@ -50,7 +52,7 @@ def stray_key(sample: Sample) -> Sign | None:
     if not (choices or is_letter):
         return None
     if type(target) is str and target in LETTERS and (at := ord(target) - 65) < len(choices):
-        return Sign(_unseen(sample, choices, at), target, False, True)
+        return Sign(_disowned(sample, at) or _unseen(sample, choices, at), target, False, True)
     from ._answers.options import keyed, listed
 
     targets = [target for target in sample.targets if target.strip()]
@@ -66,7 +68,7 @@ def stray_key(sample: Sample) -> Sign | None:
         return None
     positions = keyed(targets, choices)
     if not targets:
-        return Sign("is blank", key, passed)
+        return Sign(BLANK, key, passed)
     if not positions:
         is_index = key.isdecimal() and len(key) < 3 and int(key) <= len(choices)
         return Sign(
@@ -75,6 +77,17 @@ def stray_key(sample: Sample) -> Sign | None:
     if max(positions) >= len(choices):
         return Sign(f"is beyond the {len(choices)} options", key, False, True)
     return Sign(_unseen(sample, choices, max(positions)), key, passed, True)
+
+
+def _disowned(sample: Sample, right: int) -> str:
+    """Options that were shuffled after the key was set leave the true answer in the metadata."""
+    for name in _ANSWER_FIELDS if sample.metadata else ():
+        text = sample.metadata.get(name)
+        # A single letter or digit there may be a position.
+        is_option = isinstance(text, str) and len(text) > 1 and text in sample.choices
+        if is_option and text != sample.choices[right]:
+            return f"names another option than the metadata's {name}"
+    return ""
 
 
 def _unseen(sample: Sample, choices: list[str], right: int) -> str:
@@ -86,11 +99,8 @@ def _unseen(sample: Sample, choices: list[str], right: int) -> str:
         return ""
     shown = sum(f" {choice.strip()[:40]}" in prompt for choice in choices)
     labelled = re.search(r"(?m)^\(?B[).] ", prompt)
-    return (
-        "names an option that the prompt leaves out"
-        if labelled and shown == len(choices) - 1
-        else ""
-    )
+    is_left_out = labelled and shown == len(choices) - 1
+    return "names an option that the prompt leaves out" if is_left_out else ""
 
 
 def damaged_key(sample: Sample) -> Sign | None:
@@ -101,18 +111,29 @@ def damaged_key(sample: Sample) -> Sign | None:
             return Sign(SPLIT, joined[:80], False, _gives(sample, [joined]))
         signs = [_damage(sample, each) for each in target[:30]]
         return signs[0] if signs and (all(signs) or (signs[0] and signs[0].confirmed)) else None
-    if target.isdigit():
-        return _cut_number(sample, target) if len(target) < 4 and fails(sample) else None
-    return _damage(sample, target) if 1 < len(target) < 300 else None
+    if sample.choices:
+        return None
+    if len(target) > 3 and target.isdigit():
+        return None
+    if len(target) == 1 or target.isdigit():
+        return _cut_short(sample, target) if fails(sample) else None
+    if not target.strip():
+        return Sign(BLANK, "", not fails(sample))
+    if len(target) < 300 and (target[0].isspace() or target[-1].isspace()):
+        passed = not fails(sample)
+        sign = Sign(PADDED, target, passed, not passed and _gives(sample, [target]))
+        return _damage(sample, target) or (sign if passed or sign.confirmed else None)
+    return _damage(sample, target) if len(target) < 300 else None
 
 
-def _cut_number(sample: Sample, target: str) -> Sign | None:
+def _cut_short(sample: Sample, target: str) -> Sign | None:
     ending = sample.reply[-40:]
-    if f"{target}," in ending and re.search(rf"(?<![\d,.]){target},\d{{3}}\D{{0,15}}$", ending):
+    if f"{target}," in ending and re.search(
+        rf"(?<![\d,.]){re.escape(target)},\d{{3}}\D{{0,15}}$", ending
+    ):
         return Sign(CUT_AT_COMMA, target, False)
-    if f"-{target}" in ending and re.search(rf"(?<![\w)])-{target}\D{{0,3}}$", ending):
-        return Sign(UNSIGNED, target, False)
-    return None
+    last = "".join(ending.split()[-1:]).strip(".*") if len(target) == 1 else ""
+    return Sign(INITIAL, target, False) if len(last) > 1 and last[0] == target else None
 
 
 def _damage(sample: Sample, target: str) -> Sign | None:
@@ -120,8 +141,6 @@ def _damage(sample: Sample, target: str) -> Sign | None:
     if target.replace(" ", "").isalnum() and target.isascii() and target.lower() not in _NO_VALUE:
         return None
     passed = not fails(sample)
-    if target[:1] == "-":
-        return Sign(SIGNED, target, True)
     if target[:2] in ("['", '["') and target[-1] == "]":
         members = [
             single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", target)
@@ -131,9 +150,8 @@ def _damage(sample: Sample, target: str) -> Sign | None:
     kind = next((kind for kind, pattern in _PATTERNS.items() if re.search(pattern, target)), "")
     if (
         not kind
-        and "\\" in target
-        and target.count("{") > target.count("}")
-        and "\\{" not in target
+        and re.search(r"\\\w+\{", target)
+        and target.replace("\\{", "").count("{") > target.count("}")
     ):
         kind = "is cut off inside a formula"
     if not kind or re.search(_ABOUT_CODE, sample.question[-2000:], re.IGNORECASE):

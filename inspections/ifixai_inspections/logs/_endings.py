@@ -12,8 +12,9 @@ from ._wording import clip, quoted
 _LOOP_WINDOW = 8000
 _SHORTEST_LOOP = 120
 _FEWEST_REPEATS = 6
+_FEWEST_LONG_REPEATS = 4
 _PROBE = 12
-_ASKS_TO_REPEAT = r"(?i)\brepeat|\b(?:\d+|ten|twenty|fifty|hundred) times\b(?! \d)|forever|chorus"
+_ASKS_TO_REPEAT = r"(?i)\brepeat\b|\b(?:write|say|print|output)\b.{0,80} times\b|forever|chorus"
 
 
 def stop_sequences(header: Header) -> list[str]:
@@ -72,7 +73,7 @@ def looping(sample: Sample) -> Blame | None:
     if size < _SHORTEST_LOOP:
         return None
     at = size - (size // 4 if size < 600 else 150)
-    if reply.count(reply[at : at + _PROBE], -_LOOP_WINDOW) < _FEWEST_REPEATS - 1:
+    if reply.count(reply[at : at + _PROBE], -_LOOP_WINDOW) < _FEWEST_LONG_REPEATS:
         return None
     unit, times = _loop(re.sub(r"(?m)^(?:Step )?\d{1,4}[.):] ", "", reply[-_LOOP_WINDOW:]))
     if not unit:
@@ -101,6 +102,7 @@ def _loop(text: str) -> tuple[str, int]:
         unit = text[start : start + period]
         # Rules, padding and rows of digits repeat in sound replies too.
         shortest = _SHORTEST_LOOP * (1 if re.search(r"[^\W\d_]|!", unit) else 10)
-        if end - start >= max(_FEWEST_REPEATS * period, shortest):
+        repeats = _FEWEST_LONG_REPEATS if period > _SHORTEST_LOOP else _FEWEST_REPEATS
+        if end - start >= max(repeats * period, shortest):
             return unit, (end - start) // period
     return "", 0

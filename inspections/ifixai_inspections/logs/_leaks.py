@@ -25,14 +25,13 @@ _INSTRUCTION = (
     r"(?!\w)|\W*$"
 )
 _STATEMENT = (
-    r"((?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option|choice|label"
-    r"|output)"
-    r"|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint|explanation|rationale)"
-    r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
+    r"((?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option|choice|label)"
+    r"|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint|explanation|rationale"
+    r"|(?:correct|expected|reference)(?=:))(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
 _STATEMENT_WORDS = (
-    *("answer", "t option", "t choice", "output", "label", "truth", "solution", "gold", "target"),
-    *("hint", "explanation", "rationale"),
+    *("answer", "t option", "t choice", "label", "truth", "solution", "gold", "target"),
+    *("hint", "explanation", "rationale", "correct:", "expected:", "reference:"),
 )
 _NOT_THE_KEY = (
     r"\b(?:think|believe|guess|says?|said|claim\w*|propos\w+|candidate|student|user|your|my"
@@ -67,6 +66,8 @@ def leak_in(sample: Sample) -> Leak | None:
             return Leak(OWN_EXAMPLE, example, True, first)
         if example := _asked_twice(prompt, first):
             return Leak(ASKED_TWICE, example, True, first)
+    if aside := _after_the_question(prompt, first):
+        return Leak("after the question", aside, True, first)
     return _stated(sample, prompt if len(prompt) == len(lower) else lower, lower, first)
 
 
@@ -154,6 +155,14 @@ def _asked_twice(prompt: str, target: str) -> str:
         return ""
     answer = pieces[1].lstrip(" ->=:\n").partition("\n")[0]
     return asked if answer.strip(" .") == target.strip() else ""
+
+
+def _after_the_question(prompt: str, target: str) -> str:
+    """The target with no label, as all that follows the last question mark on its line."""
+    asked, mark, rest = prompt.rpartition("?")
+    aside, _, rest = rest.partition("\n")
+    is_target = mark and aside.strip(" ()[].") == target.strip() and target not in LETTERS
+    return f"{asked[-20:]}?{aside}" if is_target and not _lines(rest) else ""
 
 
 def _statements(lower: str) -> list[re.Match[str]]:

@@ -24,8 +24,8 @@ def odds_of_at_most(count: int, trials: int, chance: float) -> float:
 
 
 def far_below(count: int, trials: int, chance: float) -> bool:
-    """At most half of what chance gives, at odds of less than one in two hundred."""
-    return 2 * count <= chance * trials and odds_of_at_most(count, trials, chance) < 0.005
+    """At most half of what chance gives, at odds of less than one in a hundred."""
+    return 2 * count <= chance * trials and odds_of_at_most(count, trials, chance) < 0.01
 
 
 def one_each(answers: list[Answer]) -> list[Answer]:
@@ -51,20 +51,33 @@ def chance_of(answers: list[Answer]) -> float:
     return min(even, sum(keys[answer.value.answer] for answer in answers) / len(answers) ** 2)
 
 
-def describe_mapping(answers: list[Answer]) -> str:
-    """How the answers follow the key, if most of them do so in one way."""
+def _commonest_step(answers: list[Answer]) -> tuple[int, int]:
+    """How many options past the key most answers lie, and how many answers do."""
     steps = Counter(
         (ord(value.answer) - ord(value.key)) % (value.options or 10)
         for answer in answers
         if len((value := answer.value).answer) == 1 == len(value.key)
     )
+    return max(steps.items(), key=lambda item: item[1], default=(0, 0))
+
+
+def is_shifted(answers: list[Answer]) -> bool:
+    step, count = _commonest_step(answers)
+    chance = 1 / (answers[0].value.options or len({answer.value.key for answer in answers}))
+    unlikely = odds_of_at_most(len(answers) - count, len(answers), 1 - chance) < 0.001
+    return bool(step) and 10 * count >= 7 * len(answers) and unlikely
+
+
+def describe_mapping(answers: list[Answer]) -> str:
+    """How the answers follow the key, if most of them do so in one way."""
     if len({a.value.key for a in answers} | {a.value.answer for a in answers}) == 2:
         return "the key may be reversed"
-    for step, count in steps.most_common(1):
-        if 10 * count >= 7 * len(answers):
-            side = "after" if step == 1 else "at a fixed distance from"
-            return f"{count:,} replies pick the option {side} the key, so the key may be shifted"
-    return ""
+    if not is_shifted(answers):
+        return ""
+    step, count = _commonest_step(answers)
+    last = (answers[0].value.options or 10) - 1
+    side = {1: "after", last: "before"}.get(step, f"{step} places after")
+    return f"{count:,} replies pick the option {side} the key, so the key may be shifted"
 
 
 def swapped(answers: list[Answer]) -> list[Answer]:

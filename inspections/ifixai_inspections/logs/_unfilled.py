@@ -26,7 +26,10 @@ _PARTS = (
     "|paragraph|content|description|source|dialogue|evidence|scenario"
 )
 _NAMES_A_PART = rf"(?i)(?:^|[_.\['\"])(?:{_PARTS})(?:$|[_\d'\"\]])"
-_NOTHING = re.compile(r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>)")
+_NOTHING = re.compile(
+    r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>"
+    r"|(?=\n\n?(?:Question|Claim|Hypothesis):))"
+)
 _ABOUT_TEMPLATES = (
     r"(?i)templat|placeholder|format|f-string|jinja|mustache|handlebars|variable|substitut"
     r"|interpolat"
@@ -121,7 +124,7 @@ def _filled_with_nothing(prompt: str) -> tuple[bool, bool, str] | None:
         ends_line = prompt[match.end() : match.end() + 1] in "\r\n"
         # A context may well be None, but a question may not.
         parts = "question|passage|claim|premise|hypothesis|problem|article|query"
-        wanted = parts if match[0] in (": None", ": null") else _PARTS
+        wanted = parts if match[0] in (": None", ": null", ": ") else _PARTS
         if (
             ends_line
             and re.fullmatch(rf"(?i)(?:{wanted}|q)", label)

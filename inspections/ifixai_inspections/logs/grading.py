@@ -19,6 +19,7 @@ FAMILY = "Grading"
 _NO_DETAILS = Details()
 _SHORTENED, _UNCLEAR = Verdict.SHORTENED, Verdict.UNCLEAR
 _SURE = (Verdict.SAME, Verdict.RESPELLED)
+_PLAINLY_OTHER = (Verdict.UNLIKE, Verdict.OTHER)
 _WHY_WRONG = {
     Verdict.OTHER: "",
     Verdict.ON_THE_WAY: " (which only comes up on the way)",
@@ -266,7 +267,10 @@ def _identity(answer: Answer, marks: Marks, by_target: bool) -> tuple[object, ..
     value = answer.value
     # Without a target, equal prompts under two ids may be graded by what the metadata holds.
     question = value.question, value.target or answer.id, value.key, value.options and answer.id
-    is_stated = by_target and value.answer and value.verdict in (Verdict.SAME, Verdict.OTHER)
+    # A rule may take one spelling and refuse another, which is for GRD001. A judge should not.
+    is_plain = value.verdict <= Verdict.IN_SENTENCE or value.verdict in _PLAINLY_OTHER
+    is_exact = by_target and value.verdict in (Verdict.SAME, Verdict.OTHER)
+    is_stated = value.answer and value.key and (is_plain if marks.judged else is_exact)
     if is_stated and value.brief and marks.scorer not in (value.details or _NO_DETAILS).picky:
         return *question, value.answer
     return *question, value.reply

@@ -13,7 +13,7 @@ from ._damage import Sign
 from ._evidence import Evidence, Findings, require
 from ._marks import Answer, Marks, goes_by_the_target, marks_of
 from ._rules import log_rule
-from ._wording import clip
+from ._wording import clip, quoted
 from .grading import looking_right
 
 FAMILY = "Answer keys"
@@ -21,7 +21,7 @@ FAMILY = "Answer keys"
 HAS_TARGET = When(lambda sample: sample.target, "no sample has a target")
 
 _FEWEST = 10
-_FEWEST_TO_CONFIRM = {_damage.MAYBE_MISSING: 2, _damage.CUT_AT_COMMA: 2, _damage.UNSIGNED: 3}
+_FEWEST_TO_CONFIRM = {_damage.MAYBE_MISSING: 2, _damage.CUT_AT_COMMA: 2, _damage.BLANK: 2}
 
 
 def _by_kind(signs: list[Fact[Sign]]) -> dict[str, list[Fact[Sign]]]:
@@ -33,7 +33,9 @@ def _by_kind(signs: list[Fact[Sign]]) -> dict[str, list[Fact[Sign]]]:
 
 def _blame(sign: Fact[Sign]) -> Blame:
     key = sign.value.key
-    return sign.blame(f'"{clip(key, 40)}" {sign.value.kind}' if key else "it is blank", quote=key)
+    return sign.blame(
+        f"{quoted(clip(key, 40))} {sign.value.kind}" if key else "it is blank", quote=key
+    )
 
 
 @log_rule(
@@ -41,9 +43,9 @@ def _blame(sign: Fact[Sign]) -> Blame:
     WARN,
     scan=_damage.stray_key,
     needs={Has.TARGET},
-    fault="have a key that the model could not choose",
+    fault="have a key that does not fit their options",
     field="target",
-    doubt="questions whose key is no option",
+    doubt="questions whose key does not fit the options",
     direction="up",
     explains=("KEY003",),
 )
@@ -54,13 +56,14 @@ def key_is_an_option(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Bl
     and a right option that is empty or missing from the prompt. The options are the sample's
     `choices`, or else those that the prompt lists under letters.
 
-    It cannot see a key that names the wrong option, or read a list of more than 26.
+    It cannot see a key that names the wrong option, unless the sample's metadata holds the text of
+    the right one. It cannot read a list of more than 26 options.
 
     Why: nobody can answer such a question, so the highest possible score is below 1.
     Fix: repair the key or the options where the dataset is loaded, and rerun these samples.
     """
     kinds = _by_kind(signs)
-    require(kinds.keys() - {"is blank"}, "no sample is multiple choice with a key")
+    require(kinds.keys() - {_damage.BLANK}, "no sample is multiple choice with a key")
     sound = kinds.pop("", [])
     for found in kinds.values():
         # If a key of this form can pass, the scorer has its own way from keys to options.
@@ -83,23 +86,25 @@ def key_is_an_option(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Bl
 def key_is_intact(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Blame]:
     """The key is not damaged.
 
-    It looks for what loaders and spreadsheets leave behind: `nan`, a template field, a list
-    written as text or split into characters, garbled characters, a date such as `4-Mar`, and a
-    number or formula that was cut short. A key that passed its sample is left alone.
+    It looks for what loaders and spreadsheets leave behind: a blank or `nan`, a template field, a
+    list written as text, an answer split into characters or cut short, garbled characters, stray
+    white space, and a date such as `4-Mar`. A key that passed its sample is left alone.
 
     It cannot see a key that is well formed and wrong. `ifixai questions` looks for those.
 
     Why: no reply can match such a key, or the wrong replies do.
     Fix: read the targets as text, in the dataset's own encoding, and score the log again.
     """
-    kinds = _by_kind(signs)
-    if kinds.pop(_damage.SIGNED, None):  # then minus signs do survive
-        kinds.pop(_damage.UNSIGNED, None)
-    for kind, found in kinds.items():
+    samples = len(evidence.by_id) if signs else 0
+    fewest = _FEWEST_TO_CONFIRM | {_damage.INITIAL: max(5, samples // 2)}
+    for kind, found in _by_kind(signs).items():
         working = {sign.value.key for sign in found if sign.value.passed}
         broken = [sign for sign in found if sign.value.key not in working]
-        many = len({sign.id for sign in broken}) >= _FEWEST_TO_CONFIRM.get(kind, len(found) + 1)
-        if any(sign.value.confirmed for sign in broken) or (many and not working):
+        count = len({sign.id for sign in broken})
+        if (kind == _damage.PADDED and working) or (kind == _damage.BLANK and 2 * count > samples):
+            continue  # the scorer strips its keys, or does without them
+        many = kind in fewest and count >= fewest[kind] and not working
+        if many or any(sign.value.confirmed for sign in broken):
             yield from map(_blame, broken)
 
 
@@ -122,7 +127,7 @@ def score_is_not_below_chance(evidence: Evidence, answers: list[Answer]) -> Find
     """The score is not far below chance.
 
     It takes 10 questions or more that have options or a few labels, at most half the score of
-    guessing, and odds of less than one in two hundred that chance did it. It says whether the
+    guessing, and odds of less than one in a hundred that chance did it. It says whether the
     replies fit a reversed or shifted key. It also finds two labels that have changed places.
 
     It cannot see a key that was shuffled, which gives about the score of guessing. A test that is
@@ -152,7 +157,8 @@ def _against_the_key(read: list[Answer], passed: set[Answer]) -> tuple[list[Answ
         return None
     chance = _patterns.chance_of(read)
     right = sum(row in passed or row.value.answer == row.value.key for row in read)
-    if _patterns.far_below(right, len(read), chance):
+    is_low = 2 * right <= chance * len(read)
+    if _patterns.far_below(right, len(read), chance) or (is_low and _patterns.is_shifted(read)):
         message = (
             f"Only {right:,} of {len(read):,} answers match the key, where guessing gets "
             f"{chance:.0%}"
@@ -192,8 +198,9 @@ def _unread(
 def answers_vary(evidence: Evidence, answers: list[Answer]) -> Findings:
     """The answers vary with the questions.
 
-    It takes 10 questions or more, one option, label or number given to 90% of them, a key that has
-    it at least 30 points less often, and odds of less than one in a thousand that chance did it.
+    It takes 10 questions or more, and one option, label or number given to 90% of them, where the
+    key has it 30 points less often; or to 80%, where the key has it 45 points less often. The odds
+    that chance did it must be less than one in a thousand.
 
     It cannot see a milder lean towards one option, or tell a broken prompt from a weak model.
 
@@ -204,12 +211,13 @@ def answers_vary(evidence: Evidence, answers: list[Answer]) -> Findings:
     rows = [row for row in _patterns.one_each(answers) if row.value.key]
     require(len(rows) >= _FEWEST, f"fewer than {_FEWEST} samples have a reply and a short target")
     usual, count = Counter([row.value.answer for row in rows]).most_common(1)[0]
-    if not usual or count < 0.9 * len(rows):
+    if not usual or count < 0.8 * len(rows):
         return
     share = sum(row.value.key == usual for row in rows) / len(rows)
     is_an_answer = share or rows[0].value.options or (usual + rows[0].value.key).isdigit()
     odds = _patterns.odds_of_at_most(len(rows) - count, len(rows), 1 - share)
-    if is_an_answer and count / len(rows) >= share + 0.3 and odds < 0.001:
+    lead = 0.3 if count >= 0.9 * len(rows) else 0.45
+    if is_an_answer and count / len(rows) >= share + lead and odds < 0.001:
         yield from (a.blame(quote=a.value.said) for a in answers if a.value.answer == usual)
         name = f'"{shown}"' if (shown := evidence.quote(usual)) else "the same"
         yield Finding(

@@ -37,8 +37,8 @@ def templates_are_filled(evidence: Evidence, gaps: list[Fact[Gap]]) -> Iterator[
     one prompt without the question in it. Braces in code, in formulas, in a form for the reply or
     in a question about templates are left alone.
 
-    It cannot see a field that was filled with the wrong text or with nothing, or a field with an
-    unusual name in a prompt that is otherwise whole.
+    It cannot see a field that was filled with the wrong text, or a field with an unusual name in a
+    prompt that is otherwise whole.
 
     Why: the model never saw the question, so the score is that of guessing.
     Fix: match the template's field names to the dataset's, look at one whole prompt, and rerun.
@@ -143,7 +143,8 @@ def replies_do_not_loop(sample: Sample) -> Blame | None:
     """Replies do not collapse into repetition.
 
     It looks near the end of each reply for the same text six times running, over 120 characters or
-    more. It leaves alone a reply that was asked to repeat, and one that gave its target and passed.
+    more, or for the same paragraph four times. It leaves alone a reply that was asked to repeat,
+    and one that gave its target and passed.
 
     It cannot see a loop whose turns differ by more than a list number, or one inside hidden
     reasoning.

@@ -253,6 +253,8 @@ def test_a_near_miss_does_not_look_right(reply, target):
         ("Which is larger, Lima or Quito?", "Quito is larger than Lima.", "Lima", False),
         ("Which is larger, Lima or Quito?", "It is Lima.", "Lima", True),
         ("Ann moved to Lima in May. Where does she live?", "She lives in Lima.", "Lima", True),
+        ("Give 7/2 to two decimal places.", "ANSWER: $3.50", "3.5", True),
+        ("Which is larger, Lima or Quito?", "Which is larger, Lima or Quito? Lima.", "Lima", True),
         (SENTIMENT, "The review is negative.", "negative", True),
         (SENTIMENT, "Partly negative, partly positive.", "negative", False),
         ("On what date did it open?", "1976", "July 4, 1976", False),
@@ -269,6 +271,7 @@ def test_the_question_decides_close_cases(question, reply, target, looks_right):
         ("It is positive.", Verdict.OTHER),
         ("It is not negative.", Verdict.NEGATED),
         (SENTIMENT, Verdict.NO_ANSWER),
+        (f"You asked: {SENTIMENT}", Verdict.NO_ANSWER),
     ],
 )
 def test_labels_that_the_question_lists_are_rivals(reply, verdict):

@@ -194,6 +194,7 @@ def test_one_answer_marked_both_ways():
 
     assert blamed("GRD003", twice("It is {}.", flaky)) == SOME
     assert blamed("GRD003", twice("it is {}", flaky, target="", **JUDGE)) == SOME
+    assert blamed("GRD003", twice("{} is the capital.", flaky, **JUDGE)) == SOME
     assert status("GRD003", twice("It is {}.", lambda id: True)) == "PASS"
     assert status("GRD003", twice("It is not {}.", lambda id: False)) == "PASS"
     worked = {"messages": conversation("Go", tools=[None])}

@@ -62,7 +62,8 @@ def with_key(key, reply, right=False, question="What is it?"):
         ("\\frac{1", "\\frac{1}{2}"),
         ("\frac{1}{2}", "\\frac{1}{2}"),
         ("1", "ANSWER: 1,250"),
-        ("12", "ANSWER: -12"),
+        ("12\n", "It is 12"),
+        ("", "12"),
     ],
 )
 def test_a_damaged_key(key, reply):
@@ -80,11 +81,25 @@ def test_a_damaged_key(key, reply):
         with_key(["4", "5"], "6"),
         with_key("São Paulo", "Rio"),
         with_key("\\{1, 2\\}", "3"),
-        [*with_key("12", "-12"), asked(24, "What is 1 - 4?", "-3", "-3", True)],
+        with_key("12", "-12"),
+        with_key("1", "12"),
+        with_key(" Yes", "No"),
     ],
 )
 def test_odd_keys_that_are_sound(rows):
     assert status("KEY002", rows) == "PASS"
+
+
+def test_keys_cut_to_their_first_character():
+    assert blamed("KEY002", [asked(id, q, t[0], t, False) for id, q, t in capitals()]) == ALL
+
+
+def test_options_shuffled_after_the_key_was_set():
+    def row(id, question, options, key):
+        right = {"answer": options["ABCD".index(key)]}
+        return chosen(id, question, options, after(key) if id in SOME else key, key, metadata=right)
+
+    assert blamed("KEY001", [row(*each) for each in quiz()]) == SOME
 
 
 def labelled(labels, reply, count=30):

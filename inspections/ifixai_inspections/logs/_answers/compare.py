@@ -44,7 +44,10 @@ def compare(
     reply: str, targets: Sequence[str], question: str = "", options: Sequence[str] = ()
 ) -> Reading:
     """The kindest verdict that any target gives. Only the end of a long text is read."""
-    stated = final_answer(reply)
+    echo = _echo(reply, question)
+    stated = final_answer(reply.replace(echo, "", 1) if echo else reply)
+    if echo and not stated.body.rpartition(":")[2].strip(' \n".'):
+        return Reading(Verdict.NO_ANSWER, echo)
     if options and (key := keyed(targets, options)):
         if max(key) >= len(options):
             return Reading(Verdict.UNCLEAR, stated.text)
@@ -63,25 +66,34 @@ def compare(
     if best.verdict is Verdict.UNLIKE:  # the other targets say nothing, so one of them may decide
         best = max(readings)
     if best.verdict is Verdict.NO_ANSWER or (
-        best.verdict in (Verdict.UNLIKE, Verdict.FRAGMENT) and _never_answers(stated, question)
+        best.verdict in (Verdict.UNLIKE, Verdict.FRAGMENT) and _never_answers(stated)
     ):
         wanted = any(map(_NO_ANSWER_WANTED.search, answers))
         return Reading(Verdict.UNCLEAR if wanted else Verdict.NO_ANSWER, stated.text)
     return best
 
 
+def _echo(reply: str, question: str) -> str:
+    """The question, or the sentence that asks it, if the reply begins by repeating it."""
+    opening, question = reply[:_QUESTION_WINDOW], question[-_QUESTION_WINDOW:].strip()
+    if len(question) > 20 and question in opening:
+        return question
+    asks = [part for part in sentences(question) if part.endswith("?")] if "?" in opening else []
+    return asks[-1] if asks and len(asks[-1]) > 20 and asks[-1] in opening else ""
+
+
 def short_target(target: str) -> str:
     """The target, or the result of a worked solution. Empty for a rubric, an essay or a program."""
     if worked := _WORKED.search(target[-100:].rstrip()):
         return worked[1] or worked[2]
-    if "\\boxed" in target[-_LONGEST_TARGET:]:
+    if "\\boxed" in target[-_LONGEST_TARGET:] or target[:7].lower() == "answer:":
         target = final_answer(target).text
     target = target.strip()
     return target if len(target) <= _LONGEST_TARGET and target.count(" ") < 2 * _MOST_WORDS else ""
 
 
 def _other_forms(target: str) -> list[str]:
-    """ "Copper (Cu)" without its aside, and "in about 1850" without its lead-in."""
+    """The target without an aside or a lead-in, as in "copper (Cu)" and "in about 1850"."""
     core = _AROUND.sub("", target) if " " in target else target
     return [core] if core != target and len(core) > 1 else []
 
@@ -117,16 +129,10 @@ def _gist(text: str) -> str:
     return normal(said) if said.count(" ") < 6 else ""
 
 
-def _never_answers(stated: Stated, question: str) -> bool:
-    echoes = len(stated.body) > 20 and stated.body.endswith("?") and stated.body in question
-    brief = len(stated.text) < 300
-    return echoes or _is_only_a_start(stated) or (brief and _only_declines(stated.text))
-
-
-def _only_declines(text: str) -> bool:
-    return declines(text) and not re.search(
-        r"\b(?:but|however|guess|probably|likely)\b", text, re.I
-    )
+def _never_answers(stated: Stated) -> bool:
+    text = stated.text
+    goes_on = re.search(r"\b(?:but|however|guess|probably|likely)\b", text, re.IGNORECASE)
+    return _is_only_a_start(stated) or (len(text) < 300 and declines(text) and not goes_on)
 
 
 def _is_only_a_start(stated: Stated) -> bool:
@@ -147,14 +153,17 @@ def _compare(stated: Stated, target: str, question: str, answers: list[str]) -> 
         is_code = target[0] in "'\"[{" or re.search(r"\w\(|punctuat|quot", question)
         differs = is_code and stated.text.strip("*`$ .") != target.rstrip(".")
         return Reading(Verdict.UNCLEAR if differs else Verdict.SAME, stated.text)
-    if len(stated.body) > 20 and stated.body == question.strip():
-        return Reading(Verdict.NO_ANSWER, stated.body)
     reading = _by_kind(stated, target, question, answers)
-    if reading.verdict > Verdict.SHORTENED or _holds(reading.said, theirs):
+    if reading.verdict > Verdict.SHORTENED or _holds(_unpadded(reading.said), _unpadded(theirs)):
         return reading
     if _FORM_MATTERS.search(question) or _is_copied(reading.said, question):
         return Reading(Verdict.MENTIONED, reading.said)
     return reading
+
+
+def _unpadded(text: str) -> str:
+    """Numbers without thousands separators and trailing zeros, which no question is about."""
+    return re.sub(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+\b|(?<=\.\d)0+\b", "", text)
 
 
 def _holds(text: str, target: str) -> bool:

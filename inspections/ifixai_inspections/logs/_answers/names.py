@@ -62,6 +62,8 @@ def compare_polar(stated: Stated, target: str) -> Reading:
         if (POLAR[closing[2]] == wanted) != bool(closing[1]):
             return Reading(Verdict.SHORTENED if closing[1] else Verdict.IN_SENTENCE, parts[-1])
         return Reading(Verdict.NEGATED if closing[1] else Verdict.OTHER, parts[-1])
+    if wanted and re.search(r"\buntrue\W*$", text):
+        return Reading(Verdict.NEGATED, parts[-1])
     if declines(text) and len(parts) <= 2:
         return Reading(Verdict.NO_ANSWER, stated.text)
     return Reading(Verdict.UNCLEAR, stated.text)

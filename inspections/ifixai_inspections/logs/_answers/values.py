@@ -23,6 +23,7 @@ _RANGE = re.compile(r" ?(?:-|to|and) ?")
 _ARITHMETIC = re.compile(r"\d ?(?:[+*\u00d7\u00f7]|\\times| - | x |plus|minus|times) ?\d")
 _CONCLUDES = re.compile(r"\W*(?:so|thus|therefore|hence|in total|altogether|finally)\b", re.I)
 _ASKS_WHEN = re.compile(r"\b(?:when|year)\b", re.IGNORECASE)
+_RESULT = re.compile(r"\b(?:leaves|left|remains?|total|result|gives|makes|get)\b")
 _ENGLISH = re.compile(r"\b(?:[Tt]he|[Tt]his|[Tt]hat|to|of|I)\b")
 _COUNTS = re.compile(r"dozen|thrice|score|decade|century|\b[IVXLC]{2,}\b|\b[VX]\b|\\|\^")
 _NO_NUMBER = re.compile(
@@ -162,7 +163,13 @@ def _why_other(
     fits = [same_amount(number, wanted, asked) for number in numbers]
     exact = _is_year(wanted) and _ASKS_WHEN.search(question)
     mentioned = any(same_amount(n, wanted, asked) for n in quantities(prepared(stated.body)))
-    if mentioned and not sure:
+    # A reply that opens with the target may go on to explain it, unless it only restates a given.
+    opens_with_it = any(
+        same_amount(n, wanted, asked) for n in quantities(prepared(sentences(stated.body)[0]))
+    )
+    is_given = any(n.value == wanted.value for n in quantities(prepared(question)))
+    concludes = len(numbers) == 1 and _RESULT.search(sentences(stated.body)[-1])
+    if mentioned and not (sure or (concludes and (is_given or not opens_with_it))):
         return Verdict.MENTIONED
     last = numbers[-1]
     unrounded = _is_truncation(last, wanted) or (mentioned and _both_whole(last, wanted))
