@@ -104,7 +104,7 @@ def _unseen(sample: Sample, choices: list[str], right: int) -> str:
 
 
 def damaged_key(sample: Sample) -> Sign | None:
-    target = sample.target
+    target = sample.target or ""
     if type(target) is not str:
         if len(target) > 1 and not sample.choices and all(len(part) == 1 for part in target):
             joined = "".join(target)

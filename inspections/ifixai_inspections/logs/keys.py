@@ -8,7 +8,7 @@ from ifixai_providers.logs import Has
 
 from . import _damage, _patterns
 from ._answered import NEEDS, answered
-from ._blame import Blame, Fact, When
+from ._blame import Blame, Fact
 from ._damage import Sign
 from ._evidence import Evidence, Findings, require
 from ._marks import Answer, Marks, goes_by_the_target, marks_of
@@ -17,8 +17,6 @@ from ._wording import clip, quoted
 from .grading import looking_right
 
 FAMILY = "Answer keys"
-
-HAS_TARGET = When(lambda sample: sample.target, "no sample has a target")
 
 _FEWEST = 10
 _FEWEST_TO_CONFIRM = {_damage.MAYBE_MISSING: 2, _damage.CUT_AT_COMMA: 2, _damage.BLANK: 2}
@@ -77,7 +75,6 @@ def key_is_an_option(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Bl
     WARN,
     scan=_damage.damaged_key,
     needs={Has.TARGET},
-    when=HAS_TARGET,
     fault="have a damaged key",
     field="target",
     doubt="questions with a damaged key",
@@ -95,6 +92,8 @@ def key_is_intact(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Blame
     Why: no reply can match such a key, or the wrong replies do.
     Fix: read the targets as text, in the dataset's own encoding, and score the log again.
     """
+    blanks = sum(sign.value.kind == _damage.BLANK for sign in signs)
+    require(blanks < len(evidence.records), "no sample has a target")
     samples = len(evidence.by_id) if signs else 0
     fewest = _FEWEST_TO_CONFIRM | {_damage.INITIAL: max(5, samples // 2)}
     for kind, found in _by_kind(signs).items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ifixai import WARN
 from ifixai_providers.logs import Has, Sample
 
-from ._blame import Blame, Fact
+from ._blame import Blame, Fact, When
 from ._endings import looping, stop_sequences, stopped_early
 from ._evidence import Evidence, require
 from ._leaks import ASKED_TWICE, OWN_EXAMPLE, Leak, leak_in
@@ -14,7 +14,6 @@ from ._rules import log_rule, rule
 from ._sample_facts import REPLIED
 from ._unfilled import Gap, gap_in
 from ._wording import clip
-from .keys import HAS_TARGET
 
 FAMILY = "Prompts"
 
@@ -60,7 +59,7 @@ def templates_are_filled(evidence: Evidence, gaps: list[Fact[Gap]]) -> Iterator[
     WARN,
     scan=leak_in,
     needs={Has.INPUT, Has.TARGET},
-    when=HAS_TARGET,
+    when=When(lambda sample: sample.target, "no sample has a target"),
     fault="had their answer given away in the prompt",
     field="messages",
     doubt="answers that the prompt gave away",
