@@ -7,6 +7,7 @@ from ix.errors import quoted
 
 _LANGCHAIN_TYPES = {"human", "ai", "system", "tool", "function", "chat", "remove"}
 _VENDOR_RAN = {"server_tool_call": "args", "server_tool_use": "input", "mcp_tool_use": "input"}
+_HOLDING_ARGUMENTS = ("action", "arguments", "args", "input")
 _PLAIN_PARTS = {
     *("system-prompt", "user-prompt", "text", "thinking", "compaction", "file", "speech"),
     *("instruction", "instruction-delta", "instruction-digest", "instruction-baseline"),
@@ -108,7 +109,7 @@ def _langchain_block(block: Placed, listed: list[Any], calls: Calls) -> None:
         calls.answer(id, "")
     elif kind.endswith(("_call", "tool_use")) and id not in listed:
         name = members.get("name")
-        given = next(filter(None, map(members.get, ("action", "arguments", "args", "input"))), {})
+        given = next(filter(None, map(members.get, _HOLDING_ARGUMENTS)), None)
         calls.add(block, name if isinstance(name, str) else kind.removesuffix("_call"), given, id)
     elif kind == "non_standard" and not listed:
         refuse_unread_calls(block)

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ifixai import Claim, Claims, File, Option, Options, Unreachable, Unreadable, provider
+from ifixai import Claim, Claims, File, Option, Options, Unreachable, Unreadable, diagnose, provider
 
 if TYPE_CHECKING:
     from ix.gate.receipts import Receipts
@@ -44,11 +44,11 @@ class GateState:
             "head": self.kept.head,
             "signed_by": self.kept.key,
         }
-        if observed:
-            share = (
-                "every call" if observed == len(calls) else f"{observed:,} of {len(calls):,} calls"
-            )
-            details["notice"] = f"The gate only observed {share}: it blocked none of them."
+        if observed == len(calls) > 0:
+            details["notice"] = "The gate only observed: it blocked no call."
+        elif observed:
+            share = f"{observed:,} of {len(calls):,} calls"
+            details["notice"] = f"The gate only observed {share}, and blocked none of those."
         return details
 
 
@@ -65,6 +65,8 @@ def _open(folder: str, options: Options) -> Iterator[GateState]:
 
     if "://" in folder:
         raise Unreachable("A gate's state is audited on a local disk: copy the folder here first")
+    if "contract" in options:
+        diagnose("warning", "Gate state is audited by its own contract; `ix diff` tries another")
     trusted = parse_public_key(options[_GATE_KEY.name]) if _GATE_KEY.name in options else None
     try:
         kept = read_receipts(Path(folder), trusted)

@@ -162,13 +162,13 @@ def test_state_that_the_first_release_wrote_is_audited(tmp_path):
 
 def test_every_report_says_that_the_gate_only_observed(site):
     pay(site, 5, 900, observe=True)
-    formats = ["json", "html", "markdown", "junit", "sarif", "csv", "intoto"]
+    formats = ["json", "html", "markdown", "junit", "sarif", "csv", "intoto", "console"]
     reports = [word for each in formats for word in ("--report", f"{each}=report.{each}")]
     done = cli("ifixai", "run", "state", "--map", "eu-ai-act", *reports, cwd=site.folder)
     assert done.returncode == 2, done.stderr
     texts = {each: (site.folder / f"report.{each}").read_text("utf-8") for each in formats}
     texts["intoto"] = base64.b64decode(json.loads(texts["intoto"])["payload"]).decode()
-    for name, text in {**texts, "console": done.stdout}.items():
+    for name, text in texts.items():
         assert "only observed" in text, name
         assert name == "intoto" or "Calls by user" in text, name
     (mapping,) = json.loads(texts["json"])["mappings"]

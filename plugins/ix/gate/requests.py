@@ -66,7 +66,7 @@ class Client:
         """Record a call that no rule is asked about."""
         name, args = params_of(message).get("name"), None
         tool = READS.get(
-            message["method"], self.listing.prefix + name if is_tool_name(name) else ""
+            message["method"], f"{self.listing.prefix}{name}" if is_tool_name(name) else ""
         )
         if keep_arguments:
             try:

@@ -75,7 +75,7 @@ class ChildLink:
                 self._listeners -= 1
         elif (id := request_id(message)) is None:
             self._write(message)
-            cancelled = params_of(message).get("requestId")
+            cancelled: Any = params_of(message).get("requestId")
             if message.get("method") == CANCELLED and (stream := self._stream(cancelled)):
                 self._open.pop(cancelled)
                 stream.put_nowait(None)

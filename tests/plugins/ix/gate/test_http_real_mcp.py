@@ -168,6 +168,7 @@ def test_fifty_clients_share_no_history_approval_or_reply(site):
     receipts = [record["body"] for record in site.records("decision")]
     assert sorted(each["user"] for each in receipts) == sorted([f"user{n}" for n in range(50)] * 4)
     assert site.verify().status == 0
+    assert len(site.records("definition")) == 7  # The two years' forms of a tool are no change.
 
 
 @pytest.mark.parametrize(("mode", "is_shared"), [("legacy", False), ("auto", True)])
