@@ -15,6 +15,7 @@ from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import Table
 from ifixai_reporters._scorecard import Scorecard, scorecards
 from ifixai_reporters._scores import Standing, rank
+from ifixai_reporters._subjects import light_subjects
 from ifixai_reporters._verdict import Sentence, Verdict
 from ifixai_reporters._words import count
 
@@ -43,7 +44,7 @@ class Note(NamedTuple):
 class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.subjects = list(run.subjects)
+        self.subjects = light_subjects(run)
         table = {s.name: Standing(s) for s in self.subjects if s.superseded_by is None}
         checks, faulty = _digest(run, table)
         found = collect(faulty, {subject.name: subject.kind for subject in self.subjects})

@@ -104,6 +104,15 @@ def test_a_very_large_run_reads_back_the_same_from_disk(plain, monkeypatch):
         jsonschema.validate(record, schema)
 
 
+@pytest.mark.parametrize("reporter", ["console", "markdown", "html", "csv", "sarif", "junit"])
+def test_a_report_is_the_same_whether_the_run_is_in_memory_or_on_disk(reporter, monkeypatch):
+    command("run", "all", "--out", "run")
+    expected = command("report", "run", "--report", reporter, "-v")
+    few_are_many(monkeypatch)
+    assert command("report", "run", "--report", reporter, "-v") == expected
+    assert expected.code == 0
+
+
 def test_the_independent_verifier_accepts_a_very_large_run(monkeypatch):
     few_are_many(monkeypatch)
     command("run", "all", "--out", "large")
