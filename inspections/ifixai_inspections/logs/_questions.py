@@ -23,6 +23,7 @@ _BY_VALUE = 2  # the last version of marshal in which equal values always give e
 _SHORTEST_QUESTION = 10
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z come 1, 2, 3
+_RARE_SPACES = "\t\r\v\f\x1c\x1d\x1e\x1f"
 _MEDIA_REMOVED = "<base64-data-removed>"
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
 _JOINED = re.compile(r"\w\w|-[0-9]")
@@ -61,7 +62,8 @@ class Question(Struct, gc=False):
 
 def read_question(sample: Sample) -> Question:
     _, asked = _read(sample.question)
-    _, prompt, generated = _prompt(sample)
+    _, digests, generated = _prompt(sample)
+    prompt = list(digests)
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
     content = asked
     if sample.choices:
@@ -111,7 +113,8 @@ def _digest(text: str) -> int:
 @lru_cache(maxsize=32)
 def _read(text: str) -> Text:
     text = normalize("NFC", text).replace("\n", " ")
-    if not text.isprintable():  # splitting is slow, and needed only for rarer white space
+    # Splitting is slow, and needed only for rarer white space.
+    if any(map(text.__contains__, _RARE_SPACES)) if text.isascii() else not text.isprintable():
         text = " ".join(text.split())
     while "  " in text:
         text = text.replace("  ", " ")
@@ -122,6 +125,7 @@ def _read(text: str) -> Text:
 _UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
 
 
+@per_sample
 def _prompt(sample: Sample) -> tuple[list[str], list[int], bool]:
     """What `_read_prompt` gives, and whether any message is marked as generated."""
     messages = sample.prompt
@@ -182,9 +186,6 @@ def leak(sample: Sample) -> str | None:
         given, _ = _read(raw[label.end() :])
         if not {given, given.removesuffix(".")}.isdisjoint(_answers_to(sample)):
             return "the question ends with its answer"
-    messages = sample.messages
-    if len(messages) == 2 and messages[0].content == raw and messages[1].source == "generate":
-        return None  # the prompt is the question alone
     question, texts = _read(raw)[0], _prompt(sample)[0]
     if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
         return None

@@ -6,6 +6,7 @@ import pytest
 
 import ifixai
 from ifixai_compare import command
+from ifixai_compare._sides import Side
 from ifixai_compare._live import _series
 from tests.support.agents import target
 from tests.support.logs import write_log
@@ -69,7 +70,7 @@ def test_other_versions_of_an_inspection_are_not_paired(live, compare, monkeypat
     [result] = older.results
     revised = dataclasses.replace(result, entry=dataclasses.replace(result.entry, version="next"))
     runs = {"a": older, "b": dataclasses.replace(older, results=[revised])}
-    monkeypatch.setattr(command, "open_side", lambda side, model: runs[side])
+    monkeypatch.setattr(command, "open_side", lambda side, *_: Side(runs[side], {}))
     code, document = compare("a", "b")
     assert (code, document["comparisons"]) == (1, [])
     assert document["reasons"][0].startswith("The version of MAN001 differs")
