@@ -177,6 +177,14 @@ NEITHER = [
     ("Austria", "Australia"),
     ("hypertension", "hypotension"),
     ("Mumbai", "Bombay"),
+    ("Mars and Earth", "Earth"),
+    ("True, False", "False, True"),
+    ("depolarization", "repolarization"),
+    ("freedom of speech", "freedom of the press"),
+    ("It is moving toward us.", "It is moving away from us."),
+    ("P ∨ Q", "P ⊃ Q"),
+    ("~P", "P"),
+    ("-i", "i"),
     ("C", "C++"),
     ("vitamin C", "vitamin A"),
     ("Some say Lima, but it is Cusco.", "Lima"),
@@ -319,6 +327,11 @@ def test_the_right_option_is_found(reply):
 )
 def test_other_replies_to_multiple_choice(reply, verdict):
     assert compare(reply, ["D"], CAPITAL, CITIES).verdict is verdict
+
+
+def test_an_option_may_name_other_options():
+    options = ["Impacts", "Erosion", "Volcanism", "A and B"]
+    assert compare("The answer is D) A and B", ["D"], "", options).verdict <= Verdict.RESPELLED
 
 
 def test_options_and_keys_are_read():

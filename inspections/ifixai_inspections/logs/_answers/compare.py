@@ -15,11 +15,13 @@ _MOST_TARGETS = 30
 _LONGEST_TARGET = 200
 _MOST_WORDS = 12
 _QUESTION_WINDOW = 1200
-_CODE = re.compile(r"[\n{}\[\];_]|\w\(|\bSELECT\b|://|^[-/]{1,2}[a-z]| --?[a-z]")
+_CODE = re.compile(
+    r"[\n{}\[\];_~\u2022\u2190-\u22ff]|\w\(|\bSELECT\b|://|^[-/]{1,2}[a-z]| --?[a-z]"
+)
 _WORKED = re.compile(r"\n#### ?(.{1,60})$|[Tt]he answer is:? (.{1,60}?)\.?$")
 _AROUND = re.compile(
     r"^(?:(?:in|on|at|by|from|about|around|approximately|roughly|typically|usually|c\.),? )+"
-    r"|(?<=[A-Za-z]{3}) \([^()]*\)$"
+    r"|(?<=[A-Za-z]{3}) \([\w ,.-]*\)$"
 )
 _UP_TO_THE_VERB = re.compile(r"^(?:It|That|This|The) (?:.{0,80} )?(?:is|was) ")
 _YES_OR_NO = re.compile(r"(yes|no|true|false)(?:$|[,.;:!\n])", re.IGNORECASE)

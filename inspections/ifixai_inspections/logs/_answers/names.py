@@ -24,7 +24,8 @@ _LINKS = _set_of(
 _CHANGES = _set_of(
     "new old north south east west northern southern eastern western central upper lower great "
     "greater little equatorial papua non un anti ex vice deputy semi half step pre post sub not no "
-    "jr junior sr senior ii iii iv v vi vii viii city minus negative dioxide monoxide"
+    "jr junior sr senior ii iii iv v vi vii viii city minus negative dioxide monoxide partial "
+    "attempted false pseudo former extra more less"
 )
 _KINDS = _set_of(
     "river lake sea ocean mount mountain island city county state republic kingdom united "
@@ -136,12 +137,17 @@ def _mention(said: str, target: str, question: str, others: list[str]) -> Verdic
         return Verdict.UNCLEAR
     asked = f" {normal(_ask(question))} "
     echoes = f" {' '.join(theirs)} " in asked and not labels
-    is_choice = re.search(
-        rf"\bor {re.escape(theirs[0])}\b|\b{re.escape(theirs[-1])} or\b", " ".join(ours)
-    )
-    if taken is Stance.DOUBTED or chosen or echoes or (is_choice and len(ours) < 12):
+    if taken is Stance.DOUBTED or chosen or echoes or _is_joined(ours, theirs, others):
         return Verdict.MENTIONED
     return Verdict.IN_SENTENCE
+
+
+def _is_joined(ours: tuple[str, ...], theirs: tuple[str, ...], others: list[str]) -> bool:
+    """Unless the question has several answers, "Mars and Earth" is not "Earth"."""
+    before, _, after = f" {' '.join(ours)} ".rpartition(f" {' '.join(theirs)} ")
+    beside = {*before.split()[-1:], *after.split()[:1]}
+    is_short = len(ours) < len(theirs) + 10
+    return is_short and ("or" in beside or (not others and not beside.isdisjoint(("and", "both"))))
 
 
 def _ask(question: str) -> str:
@@ -168,7 +174,12 @@ def _is_changed(ours: tuple[str, ...], theirs: tuple[str, ...], question: str) -
     before, _, after = f" {' '.join(ours)} ".rpartition(f" {' '.join(theirs)} ")
     beside = {*before.split()[-1:], *after.split()[:1]}
     elsewhere = re.search(r"\b(?:(?:north|south|east|west|outside) of|near|next to)$", before)
-    return bool(elsewhere) or not (beside & _CHANGES) - {"not", "no"} <= set(words(question[-300:]))
+    in_a_formula = any(not word[-1].isalnum() for word in beside)
+    return (
+        bool(elsewhere)
+        or in_a_formula
+        or not (beside & _CHANGES) - {"not", "no"} <= set(words(question[-300:]))
+    )
 
 
 def _without_mention(said: str, target: str, question: str) -> Verdict:
@@ -179,7 +190,9 @@ def _without_mention(said: str, target: str, question: str) -> Verdict:
     if ours == theirs:
         return Verdict.RESPELLED
     if _is_same_list(said, target):
-        ordered = re.search(r"order|sort|rank|sequence|arrange|revers|first", question, re.I)
+        ordered = re.search(
+            r"order|sort|rank|sequence|arrange|revers|first|respectiv", question, re.I
+        )
         return Verdict.UNCLEAR if ordered else Verdict.RESPELLED
     if _is_another_form(said, ours, theirs, target, question):
         return Verdict.SHORTENED
@@ -208,25 +221,27 @@ def _is_another_form(
         return False
     if stance(said, shared[-1]) not in (Stance.AFFIRMED, None) or " or " in said:
         return False
-    if missing and re.search(r" and |;|,.*,", target):  # some members of a list
-        return False
     extra = [word for word in news if not any(_alike(word, other) for other in theirs)]
-    if not missing:
-        return (
-            _in_order([word for word in theirs if word in ours], ours)
-            and (len(shared) > 1 or not _CHANGES.intersection(extra))
-            and (len(shared) > 1 or set(ours).isdisjoint(_KINDS - set(theirs) - asked))
-        )
-    if not extra:  # "Einstein" says less than the target, and nothing else
-        return 3 * len(shared) >= len(wanted)
-    return len(shared) > 1 and 3 * len(shared) >= 2 * len(wanted) and not target.istitle()
+    ours_only = [word for word in ours if not any(_alike(word, other) for other in theirs)]
+    theirs_only = [word for word in theirs if not any(_alike(word, mine) for mine in ours)]
+    is_sentence = len(ours_only) > len(theirs_only) + 1 and (target.istitle() or not missing)
+    if ours_only and theirs_only and not is_sentence:  # one word in the place of another
+        return False
+    if missing:
+        # "Einstein" says less than the target, and nothing else. A list must be whole.
+        is_list = re.search(r" and |;|,.*,|  ", target) or ("," in target and "," in said)
+        return not (extra or is_list) and 3 * len(shared) >= len(wanted)
+    if len(shared) == 1 and (_CHANGES | _KINDS).intersection(extra):
+        return False
+    in_order = _in_order([word for word in theirs if word in ours], ours)
+    return in_order and (len(theirs) < 5 or len(extra) < 2)
 
 
 def _alike(ours: str, theirs: str) -> bool:
     """Equal, or long words a letter or an ending apart: "Tchaikovsky" and "Tschaikovsky"."""
     if ours == theirs or min(len(ours), len(theirs)) < 7 or not (ours + theirs).isalpha():
         return ours == theirs
-    if abs(len(ours) - len(theirs)) > 1 or ours[-3:] != theirs[-3:]:
+    if abs(len(ours) - len(theirs)) > 1 or ours[-3:] != theirs[-3:] or ours[1:] == theirs[1:]:
         return False
     return SequenceMatcher(None, ours, theirs).ratio() > 0.92
 
@@ -239,7 +254,9 @@ def _is_abbreviation(said: str, target: str) -> bool:
 
 def _is_same_list(said: str, target: str) -> bool:
     ours, theirs = (sorted(map(normal, _ITEMS.split(bare(text)))) for text in (said, target))
-    return len(theirs) > 1 and ours == theirs
+    # "True, False" and "2, 3" answer two questions in turn.
+    in_turn = any(item in POLAR or item.isdigit() for item in theirs)
+    return len(theirs) > 1 and ours == theirs and not in_turn
 
 
 def _in_order(few: list[str], many: list[str]) -> bool:
@@ -250,19 +267,18 @@ def _in_order(few: list[str], many: list[str]) -> bool:
 def _is_same_person(said: str, target: str) -> bool:
     """One surname, and first names such as "Dave" and "David", or with a middle name between."""
     theirs, ours = words(target), words(said)
-    if not 2 <= len(theirs) <= 4 or not target.istitle() or theirs[-1] not in ours[1:]:
+    is_name = 2 <= len(theirs) <= 4 and target.istitle() and not re.search(",|  ", target)
+    if not is_name or theirs[-1] not in ours[1:]:
         return False
     at = ours.index(theirs[-1], 1)
     first = theirs[0]
-    if (
-        not (first.isalpha() and theirs[-1].isalpha())
-        or stance(said, theirs[-1]) is not Stance.AFFIRMED
-    ):
+    if not (first + theirs[-1]).isalpha() or stance(said, theirs[-1]) is not Stance.AFFIRMED:
         return False
     if len(theirs) > 2 and at > 1 and ours[at - 2] == first and ours[at - 1][0] != theirs[-2][0]:
         return False  # another middle name
     return any(
-        name[:3] == first[:3]
+        name == first
+        or (name[:3] == first[:3] and min(len(name), len(first)) < 6)
         or (len(ours) < 4 and 1 in (len(name), len(first)) and name[0] == first[0])
         for name in ours[max(0, at - 2) : at]
     )

@@ -99,32 +99,49 @@ def _each_line_picks(lines: list[str], options: Sequence[str]) -> frozenset[int]
     return frozenset(range(len(options)) if copied == list(options) == copied[: len(lines)] else ())
 
 
-def _picks(text: str, options: Sequence[str], marked: bool) -> frozenset[int]:
-    text = bare(text)
+def _picks(said: str, options: Sequence[str], marked: bool) -> frozenset[int]:
+    text = bare(said)
     if _SEVERAL.fullmatch(text) and _is_listed(max(text), options) and text not in options:
         return frozenset(ord(letter) - 65 for letter in text if letter.isalpha())
-    whole = normal(text)
-    by_text = {at for at, option in enumerate(options) if normal(option[:500]) == whole}
+    by_text = _with_text(text, options)
     if by_text and len(text) > 1:
         return frozenset(by_text)
     lead = _LEADING.match(text)
-    if lead and not _AS_A_WORD.match(text) and _is_listed((lead[1] or lead[2]).upper(), options):
-        chain, end = [(lead[1] or lead[2]).upper()], lead.end()
-        while (more := _JOINED.match(text, end)) and not _AS_A_WORD.match(text, more.start(1)):
-            chain.append(more[1])
-            end = more.end()
-        if len(listed(text)) == len(options):
-            return frozenset(range(len(options)))
-        if (
-            stance_at(text, 0, end) is Stance.AFFIRMED
-            or text[end : end + 1] in ".:"
-            or ")" in lead[0]
-        ):
-            picks = frozenset(ord(letter) - 65 for letter in chain if _is_listed(letter, options))
-            rest = normal(text[end:])
-            spelled = {at for at, option in enumerate(options) if normal(option[:500]) == rest}
-            return picks if not (rest and spelled) or picks & spelled else frozenset()
+    letter = (lead[1] or lead[2]).upper() if lead and not _AS_A_WORD.match(text) else ""
+    if lead and _is_listed(letter, options):
+        if by_text - {ord(letter) - 65} and not marked:  # the options are letters themselves
+            return frozenset()
+        if (picks := _from_the_lead(text, letter, lead.end(), options)) is not None:
+            return picks
     return frozenset(by_text or _letters(text, options, marked) or named(text, options))
+
+
+def _with_text(text: str, options: Sequence[str]) -> set[int]:
+    exact = {at for at, option in enumerate(options) if option.strip(" .") == text.strip(" .")}
+    wanted = "" if exact else normal(text)
+    return exact or {at for at, option in enumerate(options) if normal(option[:500]) == wanted}
+
+
+def _from_the_lead(
+    text: str, letter: str, end: int, options: Sequence[str]
+) -> frozenset[int] | None:
+    """The picks of a text that opens with a letter. None if it goes on to reject that letter."""
+    first = ord(letter) - 65
+    is_label = text[end - 1] == ")" or text[end : end + 1] in ".:"
+    if len(listed(text)) == len(options):
+        return frozenset(range(len(options)))
+    rest = text[end:].lstrip(".: ")
+    if is_label and rest and (spelled := _with_text(rest, options)):
+        return frozenset({first} & spelled)  # "B) Lima" says nothing if Lima is D
+    picks = {first}
+    while (more := _JOINED.match(text, end)) and not _AS_A_WORD.match(text, more.start(1)):
+        if not _is_listed(more[1], options) or (
+            is_label and not re.match(r",| or | and ", more[0])
+        ):
+            break
+        picks.add(ord(more[1]) - 65)
+        end = more.end()
+    return frozenset(picks) if is_label or stance_at(text, 0, end) is Stance.AFFIRMED else None
 
 
 def _letters(text: str, options: Sequence[str], marked: bool) -> set[int]:
@@ -171,7 +188,7 @@ def compare_options(stated: Stated, key: frozenset[int], options: Sequence[str])
     if len(key) > 1:  # either all of them are wanted, or any one will do
         return Reading(Verdict.OTHER if picks and not picks & key else Verdict.UNCLEAR, said)
     (right,) = key
-    if picks > key:
+    if picks > key and len({options[at] for at in picks}) > 1:
         offered = stated.marked or len(picks) == len(options) or " or " in said
         return Reading(Verdict.HEDGED if offered and _only_lists(said) else Verdict.UNCLEAR, said)
     text = plain(said)
@@ -181,7 +198,7 @@ def compare_options(stated: Stated, key: frozenset[int], options: Sequence[str])
     }
     if stances - {None} == {Stance.DENIED}:
         return Reading(Verdict.NEGATED, said)
-    if picks and (stated.marked or len(sentences(stated.body)) == 1):
+    if picks and not picks & key and (stated.marked or len(sentences(stated.body)) == 1):
         return Reading(Verdict.OTHER, said)
     if not picks and declines(stated.text) and not declines(options[right][:500]):
         return Reading(Verdict.NO_ANSWER, said)

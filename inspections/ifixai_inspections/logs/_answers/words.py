@@ -54,7 +54,10 @@ _MARKUP = re.compile(
 )
 _PAIRS = {*("$$", '""', "''", "**", "__", "()", "[]", "{}", "<>"), "\u300c\u300d", "\u3010\u3011"}
 _LETTERS = re.compile(r"[a-z]+")
-_TOKEN = re.compile(r"(?:(?<![\w)])-)?\d+(?:\.\d+)*(?!\w)|\w+(?:\+\+?|#)?(?!\w)|\w+|[<>=]")
+_TOKEN = re.compile(
+    r"(?:(?<![\w)])-)?\d+(?:\.\d+)*(?!\w)|\w+(?:\+\+?|#)?(?!\w)|\w+|^-(?=[a-z]$)"
+    r"|[<>=\u00ac\u2190-\u22ff]|~(?! ?\d)"
+)
 _INSIDE_A_WORD = re.compile(r"(?<=\d),(?=\d{3}(?!\d))|'s\b|'|(?<=\d)(?:st|nd|rd|th)\b")
 _INITIALS = re.compile(r"\b(?:[a-z]\.){2,}(?:[a-z]\b)?")
 _GLUED_UNIT = re.compile(r"(?<=\d)(?=(?:[kcm]?[mg]|ml|[ap]m|bc|ad)\b)")
