@@ -30,7 +30,8 @@ def merge(base, changes):
 
 def sample(id, value="C", *, reply=None, stop="stop", scorer="match", **changes):
     """A healthy sample, whose reply deserves its score. Other keywords are laid over it."""
-    given = "5" if reply is None and value in ("I", "N", 0) else "4"
+    wrong = str(id + 4) if isinstance(id, int) and id > 0 else "5"
+    given = wrong if reply is None and value in ("I", "N", 0) else "4"
     reply = f"The answer is {given}" if reply is None else reply
     question = changes.get("input", f"Question {id}: what is 2 + 2?")
     asked = question if isinstance(question, list) else [{"role": "user", "content": question}]

@@ -6,8 +6,8 @@ import pytest
 
 import ifixai
 from ifixai_compare import command
-from ifixai_compare._sides import Side
 from ifixai_compare._live import _series
+from ifixai_compare._sides import Side
 from tests.support.agents import target
 from tests.support.logs import write_log
 
