@@ -26,7 +26,7 @@ class File:
 
     def head(self, size: int = 65536) -> bytes:
         """The first bytes, or none if it cannot be read."""
-        if self.version is not None:  # Some stores refuse a range that ends past the object.
+        if self.version is not None:  # Storage refuses any range of an empty object.
             size = min(size, self.size)
         try:
             return _storage.head(self.name, size) if size and not self.is_folder else b""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import cache
+from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -18,12 +19,13 @@ from ifixai import Stop, UsageError, diagnose
 T = TypeVar("T")
 Census = Callable[[], Mapping[str, str]]
 
+_VERSION = version("distributed")
 _JOBS_PER_THREAD = 8
 _SECONDS_BETWEEN_LOOKS = 5
 _SECONDS_WITHOUT_WORKERS = 120
 _OTHER_VERSION = (
     "The Dask scheduler does not work with this client, which has distributed "
-    f"{distributed.__version__}. Install that version on the scheduler and every worker."
+    f"{_VERSION}. Install that version on the scheduler and every worker."
 )
 
 
@@ -77,7 +79,7 @@ class Cluster:
         except Exception as error:
             raise UsageError(
                 f"The Dask scheduler cannot run ifixai: {error}. It needs ifixai too, and "
-                f"distributed {distributed.__version__} like this client."
+                f"distributed {_VERSION} like this client."
             ) from None
         for worker, plugins in self._client.run(self._census, on_error="return").items():
             if isinstance(plugins, Exception):
@@ -124,7 +126,7 @@ class Cluster:
 
     def _is_other_version(self) -> bool:
         theirs = self._client.get_versions()["scheduler"]["packages"].get("distributed")
-        return bool(theirs != distributed.__version__)
+        return bool(theirs != _VERSION)
 
     def _count_threads(self) -> None:
         now = time.monotonic()

@@ -48,7 +48,7 @@ def children(url: str) -> list[RemoteFile]:
 def head(url: str, size: int) -> bytes:
     storage, path = _locate(url)
     try:
-        return bytes(_retrying(url, lambda: storage.cat_file(path, 0, size)))[:size]
+        return bytes(_retrying(url, lambda: storage.cat_file(path, start=0, end=size)))[:size]
     except FileNotFoundError:
         raise Unreachable("it was removed from storage before it could be read") from None
 

@@ -25,6 +25,7 @@ from tests.support.services import (
 pytestmark = pytest.mark.service
 
 URL = "s3://logs/team"
+HEAD = 65536
 
 PACK = '''
 import os, signal, time
@@ -73,6 +74,8 @@ class Site:
         for marker in ("team/", "team/old/"):
             s3.files.call_s3("put_object", Bucket="logs", Key=marker, Body=b"")
         self.size = sum(path.stat().st_size for path in self.local.rglob("*.*"))
+        # A JSON file may be of any harness, so its start is read before it is fetched.
+        self.heads = sum(min(HEAD, path.stat().st_size) for path in self.local.rglob("*.json"))
         self.expected = self.audit(self.local, folder / "expected", "--jobs", 1)
 
     def _fill_bucket(self, folder):
@@ -161,7 +164,7 @@ def test_s3_agrees_and_each_byte_is_fetched_once(site, tmp_path, jobs):
     with Relay(site.s3.port) as relay:
         env = aws_variables(relay.port)
         assert site.audit(URL, tmp_path / "run", "--jobs", jobs, env=env) == site.expected
-    assert site.size < relay.received < 1.2 * site.size
+    assert site.size < relay.received - site.heads < 1.2 * site.size
 
 
 def test_a_large_object_is_fetched_once_too(site, tmp_path):
@@ -172,7 +175,7 @@ def test_a_large_object_is_fetched_once_too(site, tmp_path):
         env = aws_variables(relay.port)
         done = site.run("s3://logs/large.json", tmp_path / "run", "--jobs", 2, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert 1 < relay.received / path.stat().st_size < 1.001
+    assert 1 < (relay.received - HEAD) / path.stat().st_size < 1.001
 
 
 def test_dropped_connections_are_retried(site, tmp_path):
@@ -213,7 +216,7 @@ def test_a_killed_run_resumes_without_fetching_finished_logs(site, tmp_path):
             wait_until(lambda: site.was_obeyed("pause"), "reaching the middle")
         assert cli("ifixai", "resume", tmp_path / "run", env=env).returncode == 2
     assert site.outcome(tmp_path / "run", URL) == site.expected
-    assert relay.received < 1.2 * site.size
+    assert relay.received - 2 * site.heads < 1.2 * site.size
 
 
 def test_resume_refuses_when_a_finished_object_has_changed(site, tmp_path):
@@ -249,7 +252,7 @@ def test_dask_agrees_from_s3_and_from_disk_and_when_a_worker_is_killed(site, das
     with Relay(site.s3.port) as clients_view:
         env = aws_variables(clients_view.port)
         assert site.audit(URL, tmp_path / "s3", *flags, env=env) == site.expected
-    assert clients_view.received < site.size / 20
+    assert clients_view.received - site.heads < site.size / 20
 
     table = b"model,output,score\noak,,0\noak,4,1\nelm,4,1\nelm,5,0\n"
     site.s3.files.pipe_file("logs/models.csv", table)
