@@ -33,8 +33,11 @@ def has_keys(head: bytes, *keys: str, depth: int = 1) -> bool:
 
 def full_name(name: str) -> str:
     """One spelling of a path or URL, which shows the names of the folders above it."""
-    is_plain = name.startswith("/") and "/." not in name and "//" not in name
-    return name.rstrip("/") if is_plain or "://" in name else os.path.abspath(name)
+    if "://" in name:
+        return name.rstrip("/")
+    place = name if name.startswith("/") else f"{os.getcwd()}/{name}"
+    is_plain = "./" not in place and "//" not in place and not place.endswith((".", "/"))
+    return place if is_plain else os.path.normpath(place)  # which is slow, for thousands of files
 
 
 def place_of(source: Source) -> str:
