@@ -167,7 +167,7 @@ def _after_the_question(prompt: str, target: str) -> str:
 
 def _statements(lower: str) -> list[re.Match[str]]:
     """Looking for each word and matching only there is many times quicker than one search."""
-    found = {}
+    found: dict[int, re.Match[str]] = {}
     for word in _STATEMENT_WORDS:
         at = len(lower)
         for _ in range(_MOST_EXAMPLES if word in lower else 0):

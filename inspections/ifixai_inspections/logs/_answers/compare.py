@@ -20,7 +20,7 @@ _CODE = re.compile(
 )
 _WORKED = re.compile(r"\n#### ?(.{1,60})$|[Tt]he answer is:? (.{1,60}?)\.?$")
 _AROUND = re.compile(
-    r"^(?:(?:in|on|at|by|from|about|around|approximately|roughly|typically|usually|c\.),? )+"
+    r"^(?i:(?:in|on|at|by|from|about|around|approximately|roughly|typically|usually|c\.),? )+"
     r"|(?<=[A-Za-z]{3}) \([\w ,.-]*\)$"
 )
 _UP_TO_THE_VERB = re.compile(r"^(?:It|That|This|The) (?:.{0,80} )?(?:is|was) ")
@@ -156,11 +156,18 @@ def _compare(stated: Stated, target: str, question: str, answers: list[str]) -> 
         differs = is_code and stated.text.strip("*`$ .") != target.rstrip(".")
         return Reading(Verdict.UNCLEAR if differs else Verdict.SAME, stated.text)
     reading = _by_kind(stated, target, question, answers)
+    if reading.verdict > Verdict.RESPELLED and _rejoined(ours) == _rejoined(theirs) != ours.lower():
+        reading = Reading(Verdict.RESPELLED, stated.text)
     if reading.verdict > Verdict.SHORTENED or _holds(_unpadded(reading.said), _unpadded(theirs)):
         return reading
     if _FORM_MATTERS.search(question) or _is_copied(reading.said, question):
         return Reading(Verdict.MENTIONED, reading.said)
     return reading
+
+
+def _rejoined(text: str) -> str:
+    """Without the spaces that a tokenizer leaves around punctuation, as in "2 , 579"."""
+    return re.sub(r" (?=[-,.:/'])|(?<=[-,.:/']) ", "", text.lower())
 
 
 def _unpadded(text: str) -> str:

@@ -187,7 +187,8 @@ def _without_mention(said: str, target: str, question: str) -> Verdict:
     theirs = [word for word in words(target) if word not in _LINKS]
     if not ours or not theirs or _CHANGES.intersection(set(ours[:6]) ^ set(theirs)):
         return Verdict.UNLIKE
-    if ours == theirs:
+    is_numbered = len(theirs) == 2 and theirs[0].isdigit() != theirs[1].isdigit()
+    if ours == theirs or (is_numbered and ours == theirs[::-1]):  # "the second season"
         return Verdict.RESPELLED
     if _is_same_list(said, target):
         ordered = re.search(
@@ -212,6 +213,8 @@ def _is_another_form(
 ) -> bool:
     if _is_same_person(said, target) or _is_abbreviation(said, target):
         return True
+    if any(stance(said, core) is Stance.AFFIRMED for core in _cores(target, question)):
+        return True
     asked = set(words(_ask(question)))
     news = [word for word in ours if word not in asked]
     wanted = [word for word in theirs if word not in asked and word not in _KINDS]
@@ -235,6 +238,15 @@ def _is_another_form(
         return False
     in_order = _in_order([word for word in theirs if word in ours], ours)
     return in_order and (len(theirs) < 5 or len(extra) < 2)
+
+
+def _cores(target: str, question: str) -> list[str]:
+    """The name in a description, as in "the ARPANET project", or either end of "X in Y"."""
+    place = re.fullmatch(r"(?:the )?([A-Z].{3,60}?) in ([A-Z][\w ]{3,30})", target)
+    described = re.fullmatch(r"(?:[a-z]+ ){1,3}([A-Z]\w+(?: [A-Z]\w+){0,3})(?: [a-z]+)?", target)
+    cores = place.groups() if place else described.groups() if described else ()
+    is_changed = not _CHANGES.isdisjoint(words(target)) or " and " in target or " of " in target
+    return [] if is_changed else [core for core in cores if stance(question, core) is None]
 
 
 def _alike(ours: str, theirs: str) -> bool:

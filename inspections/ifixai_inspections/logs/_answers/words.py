@@ -110,7 +110,8 @@ def in_digits(text: str) -> str:
     if _NUMBER_WORDS.isdisjoint(_LETTERS.findall(text)):
         return text
     found = list(_LETTERS.finditer(text))
-    pieces, done, at = [], 0, 0
+    pieces: list[str] = []
+    done = at = 0
     while at < len(found):
         run = [found[at][0]]
         if run[0] in _NUMBER_WORDS and not text[: found[at].start()].rstrip()[-1:].isdigit():
