@@ -187,6 +187,7 @@ NEITHER = [
     ("It is moving toward us.", "It is moving away from us."),
     ("P ∨ Q", "P ⊃ Q"),
     ("~P", "P"),
+    ("5) 6) 7) 8) 9)", "5, 7, 9"),
     ("-i", "i"),
     ("C", "C++"),
     ("vitamin C", "vitamin A"),

@@ -237,7 +237,8 @@ def _is_another_form(
     if len(shared) == 1 and (_CHANGES | _KINDS).intersection(extra):
         return False
     in_order = _in_order([word for word in theirs if word in ours], ours)
-    return in_order and (len(theirs) < 5 or len(extra) < 2)
+    is_close = len(extra) < (8 if len(theirs) < 5 else 2)
+    return in_order and is_close and not (extra and all(map(str.isdigit, theirs)))
 
 
 def _cores(target: str, question: str) -> list[str]:
