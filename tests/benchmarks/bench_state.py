@@ -25,7 +25,7 @@ SAME_PATH = 'deny read when count("read", prev.args.path == args.path) > 5\n'
 CASES = {
     "history, one session": (PLAIN, 1),
     "daily sum, a session for each call": (PLAIN + DAILY, RECEIPTS),
-    "compares with each earlier call, 200 sessions": (PLAIN + SAME_PATH, 200),
+    "equal to an earlier call, one session": (PLAIN + SAME_PATH, 1),
 }
 ONE_CALL = """\
 import sys

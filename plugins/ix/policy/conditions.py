@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ix.policy import functions, strict
+from ix.policy import combinators, functions, strict
 from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions
-from ix.policy.errors import ConditionError, MissingField
+from ix.policy.errors import ConditionError
+from ix.policy.filing import Filing
 from ix.policy.frame import Call, Evaluate, Frame, in_both_forms
 from ix.policy.history import CALLS, LATEST, SESSION, TALLY, Question
 from ix.policy.on_text import ON_TEXT, ON_TEXT_IN_LANGUAGE_1
@@ -122,12 +123,14 @@ class _Compiler:
             case Name(name):
                 return _NAMES[name]
             case Unary(sign, operand):
-                return _unary(sign, self._done[id(operand)])
+                return combinators.unary(sign, self._done[id(operand)])
             case Binary(sign, left, right):
                 first, second = self._done[id(left)], self._done[id(right)]
                 return lambda frame: strict.calculate(sign, first(frame), second(frame), frame)
             case Logic(word, tests):
-                return _logic(word, [self.test(o, f"an operand of '{word}'") for o in tests])
+                return combinators.logic(
+                    word, [self.test(o, f"an operand of '{word}'") for o in tests]
+                )
             case Compare():
                 return self._compare(node)
             case Member():
@@ -174,9 +177,9 @@ class _Compiler:
             return self._question(node)
         if name == "each":
             test = self.test(node.arguments[1], "the condition of each()")
-            return _each(first, test, self._sizes[id(node.arguments[1])])
+            return combinators.for_each(first, test, self._sizes[id(node.arguments[1])])
         if name == "has":
-            return _has(first)
+            return combinators.has_field(first)
         if name == "len":
             return lambda frame: strict.length(first(frame))
         texts = [self._text(name, argument) for argument in node.arguments]
@@ -214,11 +217,37 @@ class _Compiler:
             keeping,
             str(options.get("scope", SESSION)),
             seconds_in(options.get("window")),
+            self._filing(node) if keeping == CALLS else None,
         )
         self.questions.append(question)
         if name in ("count", "sum"):
             return lambda frame: frame.history.answer(question, frame)
         return lambda frame: frame.history.answer(question, frame) > 0
+
+    def _filing(self, node: Apply) -> Filing | None:
+        """Language 1 visited every call, and its count of steps could decide one."""
+        _, test = amount_and_test(node)
+        while isinstance(test, Logic) and test.operator == "and":
+            test = test.operands[0]
+        match test:
+            case Compare(left, (("==", right),)) if self._known.language > 1:
+                for earlier, present in ((left, right), (right, left)):
+                    if self.reads[id(earlier)] == ("prev",) and self._is_of_present(present):
+                        return Filing(self._done[id(earlier)], self._done[id(present)])
+        return None
+
+    def _is_of_present(self, node: Node) -> bool:
+        """A path that does not come from `args` is joined to the earlier call's folder."""
+        paths = (
+            given
+            for each in nodes(node)
+            if isinstance(each, Apply) and each.function in ("path", "within")
+            for given in each.arguments
+        )
+        reads = self.reads[id(node)]
+        return (
+            bool(reads) and "prev" not in reads and all("args" in self.reads[id(p)] for p in paths)
+        )
 
     def _share(self, node: Apply) -> Evaluate:
         """What one earlier call adds to the answer."""
@@ -230,52 +259,6 @@ class _Compiler:
             return lambda frame: int(holds(frame))
         value, what = self._done[id(amount)], f"{_name(amount)} in sum()"
         return lambda frame: exactly(strict.number(value(frame), what)) if holds(frame) else 0
-
-
-def _unary(sign: str, operand: Evaluate) -> Evaluate:
-    if sign == "not":
-        return lambda frame: not strict.boolean(operand(frame), "the operand of 'not'")
-    return lambda frame: strict.signed(sign, operand(frame))
-
-
-def _logic(word: str, tests: list[Evaluate]) -> Evaluate:
-    decisive = word == "or"
-
-    def combine(frame: Frame) -> bool:
-        for test in tests:
-            if test(frame) == decisive:
-                return decisive
-        return not decisive
-
-    return combine
-
-
-def _each(source: Evaluate, test: Evaluate, size: int) -> Evaluate:
-    def each(frame: Frame) -> bool:
-        items = source(frame)
-        if type(items) is not list:
-            raise strict.wrong_type("the first argument of each()", strict.LIST, items)
-        frame.spend(size * len(items))
-        outer, holds = frame.item, True
-        try:
-            for frame.item in items:  # All of them: an error counts wherever it stands.
-                holds &= test(frame)
-        finally:
-            frame.item = outer
-        return bool(holds)
-
-    return each
-
-
-def _has(field: Evaluate) -> Evaluate:
-    def has(frame: Frame) -> bool:
-        try:
-            field(frame)
-        except MissingField:
-            return False
-        return True
-
-    return has
 
 
 def _name(node: Node) -> str:

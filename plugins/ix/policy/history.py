@@ -1,7 +1,8 @@
 """The calls that were let through, kept only as far as the contract asks about them.
 
 A question that looks at the earlier call alone is answered once, when that call is added, so its
-cost does not grow. One that also reads the present call has to go through the earlier ones.
+cost does not grow. One that also reads the present call has to go through the earlier ones,
+unless they can be filed by a value that the two must share.
 """
 
 import json
@@ -10,6 +11,7 @@ from copy import copy
 from typing import Any, NamedTuple
 
 from ix.policy.errors import ConditionError, OutOfSteps
+from ix.policy.filing import UNFILED, Filing
 from ix.policy.frame import Call, Evaluate, Frame
 from ix.policy.patterns import PatternIndex
 from ix.policy.totals import Calls, Exact, Share, Totals, add_up, as_number
@@ -30,6 +32,7 @@ class Question(NamedTuple):
     keeping: str
     scope: str = SESSION
     window: float | None = None
+    filing: Filing | None = None
 
     def ask(self, earlier: Call, frame: Frame) -> Exact:
         frame.spend(self.size)
@@ -77,7 +80,7 @@ class History:
                 if (share := self._share(question, call)) != Share():
                     self._totals(number, call).add(share, call.time, question.since(call))
             elif question.keeping == CALLS:
-                self._calls(number, question.scope, call).add(position, call, question.since(call))
+                self._keep(number, position, call)
         for scope in self._scopes_of_last:
             self._calls(LATEST, scope, call).add_latest(position, call)
         return position
@@ -93,10 +96,16 @@ class History:
         number, call = self._numbers[id(question)], frame.call
         if question.keeping == TALLY:
             return as_number(self._tally(number, call))
-        book = self._calls(number if question.keeping == CALLS else LATEST, question.scope, call)
+        labels = question.filing.labels_to_visit(frame) if question.filing else [UNFILED]
+        names = [LATEST] if question.keeping == LATEST else [f"{number} {each}" for each in labels]
         left_out = self._left_out and self._left_out[0]
         calls = [
-            each for position, each in book.after(question.since(call)) if position != left_out
+            each
+            for name in names
+            for position, each in self._calls(name, question.scope, call).after(
+                question.since(call)
+            )
+            if position != left_out
         ]
         if question.keeping == LATEST:
             calls = [each for each in calls[-1:] if number in self._index.find(each.tool)]
@@ -109,6 +118,15 @@ class History:
     def restore(self, saved: dict[str, Any]) -> None:
         """Take up what a history with the same questions saved."""
         self._length, self._saved = saved["length"], saved["books"]
+
+    def _keep(self, number: int, position: int, call: Call) -> None:
+        question, label = self._questions[number], UNFILED
+        if question.filing and (filed := question.filing.label_of_earlier(Frame(call, self))):
+            kind, label = filed
+            self._calls(f"{number} {kind}", question.scope, call).add_latest(position, call)
+        self._calls(f"{number} {label}", question.scope, call).add(
+            position, call, question.since(call)
+        )
 
     def _tally(self, number: int, call: Call) -> Exact:
         question = self._questions[number]
@@ -138,7 +156,7 @@ class History:
         assert isinstance(book, Totals)
         return book
 
-    def _calls(self, label: int | str, scope: str, call: Call) -> Calls:
+    def _calls(self, label: str, scope: str, call: Call) -> Calls:
         book = self._book(f"{label} {_owner(scope, call)}", Calls)
         assert isinstance(book, Calls)
         return book
