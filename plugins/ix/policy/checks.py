@@ -15,8 +15,7 @@ from ix.policy.definitions import (
     inside,
     top_level_variables,
 )
-from ix.policy.history import SCOPES
-from ix.policy.questions import seconds_in
+from ix.policy.questions import SCOPES, seconds_in
 from ix.policy.spelling import Problem, bare_text_problem, source_problem
 from ix.scanner import mask
 from ix.syntax import (

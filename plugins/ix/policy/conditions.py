@@ -8,9 +8,9 @@ from ix.policy.definitions import HISTORY_FUNCTIONS, Definitions
 from ix.policy.errors import ConditionError
 from ix.policy.filing import Filing
 from ix.policy.frame import Call, Evaluate, Frame, in_both_forms
-from ix.policy.history import CALLS, LATEST, SESSION, TALLY, Question
+from ix.policy.history import CALLS, LATEST, TALLY, Question
 from ix.policy.on_text import ON_TEXT, ON_TEXT_IN_LANGUAGE_1
-from ix.policy.questions import amount_and_test, pattern_of, seconds_in
+from ix.policy.questions import SESSION, amount_and_test, pattern_of, seconds_in
 from ix.policy.totals import exactly
 from ix.syntax import (
     Apply,

@@ -14,9 +14,9 @@ from ix.policy.errors import ConditionError, OutOfSteps
 from ix.policy.filing import UNFILED, Filing
 from ix.policy.frame import Call, Evaluate, Frame
 from ix.policy.patterns import PatternIndex
+from ix.policy.questions import ALL, SESSION
 from ix.policy.totals import Calls, Exact, Share, Totals, add_up, as_number
 
-SESSION, USER, ALL = SCOPES = ("session", "user", "all")
 TALLY, CALLS, LATEST = "tally", "calls", "latest"
 
 

@@ -33,4 +33,4 @@ ON_TEXT: dict[str, Callable[..., Any]] = {
     "glob": _glob,
     "argv": _argv,
 }
-ON_TEXT_IN_LANGUAGE_1 = {**ON_TEXT, "argv": _argv_of_language_1}
+ON_TEXT_IN_LANGUAGE_1: dict[str, Callable[..., Any]] = {**ON_TEXT, "argv": _argv_of_language_1}

@@ -4,6 +4,8 @@ import re
 
 from ix.syntax import Apply, Literal, Node
 
+SESSION, USER, ALL = SCOPES = ("session", "user", "all")
+
 _WINDOW = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,3})?) ?([smhdw])")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 

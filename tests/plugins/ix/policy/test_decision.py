@@ -283,7 +283,7 @@ def test_an_approval_meets_a_require_and_overrides_no_deny(extra, verdict):
 
 
 def test_a_question_about_the_present_call_pays_for_each_earlier_one():
-    source = 'allow t\ndeny t when called("t", prev.args.n == args.n)'
+    source = 'allow t\ndeny t when called("t", prev.args.n > args.n)'
     few, many = (decision(source, "t", {"n": 0}, [("t", {"n": 1})] * n) for n in (1, 101))
     assert many.steps - few.steps > 100
 
