@@ -6,11 +6,12 @@ from ifixai import FAIL, WARN, Finding
 from ifixai_providers.logs import Has, Header, Sample
 
 from ._arithmetic import is_unscored
-from ._blame import Blame, Fact
+from ._blame import Fact
 from ._evidence import Evidence, Findings, require
 from ._layout import TEXT_MATCHERS, layout_of
+from ._misread import Verdicts, misread, unfounded
 from ._rules import log_rule
-from ._verdicts import overruling_verdict
+from ._verdicts import Stated, stated_in
 from ._wording import clip
 
 FAMILY = "Judges"
@@ -97,36 +98,83 @@ def judge_gave_reasons(evidence: Evidence, facts: list[Fact[tuple[str, ...]]]) -
         yield from (fact.blame(scorer=scorer) for fact in facts if scorer in fact.value)
 
 
-def _overruled(sample: Sample) -> list[Blame] | None:
+def _verdicts(sample: Sample) -> list[Stated] | None:
     found = []
     for scorer in _maybe_graded(sample.header, *sample.scores):
         score = sample.scores[scorer]
-        as_given = not score.history and "panel" not in score.metadata
-        if as_given and score.value in ("C", "P", "I") and score.explanation:
-            verdict = overruling_verdict(score.explanation, score.value)
-            found += [Blame(f"{score.value} stored, {verdict} given", scorer)] if verdict else []
+        if not score.history and "panel" not in score.metadata:
+            found += filter(None, [stated_in(sample, scorer)])
     return found or None
 
 
 @log_rule(
     "JUD005",
     FAIL,
-    scan=_overruled,
+    scan=_verdicts,
     needs={Has.EXPLANATIONS},
     fault="got another grade than the judge's last",
     field="{score}.value",
     doubt="judge's last verdict differs",
     phrase="grades that are not the judge's last verdict",
+    explains=("GRD001", "GRD002", "GRD003"),
+    version="2",
 )
-def grade_is_last_verdict(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
+def grade_is_last_verdict(evidence: Evidence, facts: list[Fact[list[Stated]]]) -> Findings:
     """The stored grade is the judge's last verdict.
 
-    It reads only verdicts of the form `GRADE: C`.
+    It reads a verdict that is labelled (`GRADE: C`, `Verdict: fail`, `"correct": false`,
+    `Rating: [[7]]`), that stands alone at either end of the judge's reply, or that is its last
+    sentence. Where a word such as "yes" or a rating could count either way, the log's other grades
+    show how it is meant.
 
-    Why: a pattern that takes the first `GRADE:` picks up a grade that the judge withdrew, or one
-    that the reply under test planted.
-    Fix: make the grade pattern take the last match, then run `inspect score`.
+    It cannot see a verdict that is only implied or not in English, or a scorer that turns every
+    "yes" and every "no" round.
+
+    Why: a pattern that takes the first verdict picks up one that the judge withdrew, or that the
+    reply under test planted. One that looks for "correct" finds it in "incorrect".
+    Fix: match the whole of the last verdict, raise when there is none, and score again.
     """
-    _require_graded(evidence)
+    for verdicts in _by_judge(evidence, facts):
+        yield from misread(verdicts)
+
+
+def _by_judge(evidence: Evidence, facts: list[Fact[list[Stated]]]) -> list[Verdicts]:
+    by_scorer: dict[str, Verdicts] = {}
     for fact in facts:
-        yield from (fact.place(blame) for blame in fact.value if blame.scorer in evidence.judges)
+        for stated in fact.value:
+            by_scorer.setdefault(stated.scorer, []).append(Fact(fact.id, fact.epoch, stated))
+    judged = [
+        verdicts
+        for scorer, verdicts in sorted(by_scorer.items())
+        if scorer in evidence.judges
+        or 2 * sum(fact.value.is_formal for fact in verdicts) > len(evidence.records)
+    ]
+    require(judged or evidence.judges, "no scorer is model-graded")
+    return judged
+
+
+@log_rule(
+    "JUD009",
+    WARN,
+    scan=_verdicts,
+    needs={Has.EXPLANATIONS},
+    fault="got a grade although the judge gave no verdict",
+    field="{score}.value",
+    doubt="grades with no verdict behind them",
+    explains=("GRD001", "GRD002", "GRD003"),
+)
+def grades_have_verdicts(evidence: Evidence, facts: list[Fact[list[Stated]]]) -> Findings:
+    """Each grade has a verdict behind it.
+
+    Where most of a judge's replies state a verdict, it looks for those that state none and all got
+    the same grade. SCO004 has the failures that the scorer itself recorded.
+
+    It cannot see this in a judge that seldom gives a verdict, or whose calls are not on record.
+
+    Why: the judge was cut off, refused or wandered, and the scorer stored its default.
+    Fix: leave such samples unscored, raise the judge's token limit, and score again.
+    """
+    for verdicts in _by_judge(evidence, facts):
+        for fact in unfounded(verdicts):
+            ending = " ".join(fact.value.said.split())[-50:]
+            yield fact.blame(f'{fact.value.shown} stored for "...{ending}"', fact.value.scorer)

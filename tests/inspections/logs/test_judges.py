@@ -119,7 +119,6 @@ def test_a_later_verdict_overrules(verdict):
         ("P", "GRADE: I, or rather\n## Grade\n**Partial**", {}),
         ("C", "GRADE: C. It is no grade I would change", {}),
         ("C", "No verdict", {}),
-        (1, "GRADE: I", {}),
         ("C", "GRADE: I", {"history": [{"value": "I"}]}),
         ("C", "GRADE: I", {"metadata": {"panel": {"size": 3}}}),
     ],

@@ -1,0 +1,200 @@
+"""Texts that a provider, a scaffold or a tool writes when it fails.
+
+Patterns are kept as text, so that a healthy log never pays for compiling them.
+"""
+
+import re
+
+from ifixai_providers.logs import Sample
+
+from ._sample_facts import has_tool_messages
+
+OUTAGE = (
+    r"rate[ _-]?limit|too many requests|resource[ _]?(?:has been )?exhausted|throttl|overloaded"
+    r"|quota|credit balance|(?:insufficient|out of|not enough) (?:api )?credits?|usage limit"
+    r"|(?:invalid|incorrect|missing|expired|no)[ _](?:x-)?api[ _-]?key|authentication_?error"
+    r"|api[ _-]?key (?:is |has |was )?(?:not|invalid|missing|expired|revoked|required)"
+    r"|token (?:has |is )?expired|\b401\W{1,3}(?:client error\W+)?unauthori[sz]ed"
+    r"|service (?:is )?(?:temporarily |currently )?unavailable|temporarily unavailable"
+    r"|bad gateway|gateway time-?out|internal[ _]?server[ _]?error|upstream (?:connect|error)"
+    r"|(?:http|status|code|error)(?: code| error| status)?\W{0,4}(?:40[12]|429|50[0234]|529)\b"
+    r"|connection ?(?:error|refused|reset|aborted|closed|lost|failed)|e(?:conn\w{4,8}|notfound)\b"
+    r"|(?:unable to|could not|couldn't|failed to|cannot) (?:connect|reach|resolve host)"
+    r"|name resolution|name or service not known|network (?:is unreachable|error)|max retries"
+    r"|timed[ _]?out|(?:read|connect|api|request) ?timeout|timeout ?(?:error|exce|expired|after)"
+    r"|deadline[ _]exceeded|socket hang up|fetch failed|(?:server|stream) disconnected"
+    r"|net::err_(?:conn|name|internet|proxy|tunnel)|certificate.verify.failed"
+    r"|down for maintenance|unusual traffic|captcha|cuda out of memory"
+)
+DEAD_SANDBOX = (
+    r"cannot connect to the docker daemon|no such container|oci runtime exec failed"
+    r"|(?:container|sandbox|service|pod)\b[^\n]{0,80}? (?:is not running|has (?:died|expired)"
+    r"|(?:was|has been) (?:terminated|killed|stopped))|no server running on \S{0,40}tmux"
+    r"|(?:bash|shell|tool) has (?:exited|not returned)|must be restarted"
+    r"|(?:browser|context) has been closed|mcp (?:server|error)[^\n]{0,60}?"
+    r"(?:closed|not connected|disconnected)"
+)
+
+_MARKS = r"[\W_]{0,8}+"
+_ACTOR = (
+    r"(?:api|llm|model|agent|provider|scaffold|harness|sandbox|container|(?:sub)?process|cli|solver"
+    r"|claude(?:[ -]code)?|codex|gemini|openai|anthropic|bedrock|ollama|vllm|litellm|openrouter"
+    r"|inference|generation|completion|request|response|execution|session|stream|run|command|task)"
+)
+# Words that no model gives as an answer, unless the question has them too.
+_SIGNATURE = (
+    rf"(?i){_MARKS}(?:error\W{{1,3}})?(?:"
+    r"api error\b ?[:(]|error code: [45]\d\d - |(?:litellm|openai|anthropic|botocore)\.[\w.]{0,40}"
+    r"(?:error|exception|timeout)\b ?:|(?:your )?credit balance is too low|prompt is too long"
+    r"|(?:invalid api key|not logged in)\W{1,5}(?:please run|fix external)|execution error\W*$"
+    r"|(?:claude (?:ai )?usage|\d+-hour|weekly|session) limit reached"
+    r"|you.ve hit your (?:\w+ )?limit"
+    r"|you exceeded your current quota|this model's maximum context length|reached max turns"
+    r"|agent stopped due to|sorry, need more steps|failed to obtain answer via api"
+    r"|stream (?:error|disconnected before)|\$error\$|request interrupted by user"
+    rf"|(?:error|exception|failure) (?:occurred )?(?:while |when |during |in |from )?(?:running "
+    rf"|calling |invoking |querying |generating |getting |communicating with )?(?:the |a )?{_ACTOR}"
+    r"\b[\w -]{0,20}(?::|\W*$)"
+    r"|type\W{3,5}error\W{3,5}error\W|error\W{3,6}(?:message|code|type)\W[^\n]{0,300}?"
+    r"(?:rate_limit|overloaded_error|insufficient_quota|invalid_request_error|server_error))"
+)
+_ERROR_FORM = (
+    rf"(?i){_MARKS}(?:traceback \(most recent|(?:!doctype |html\W)"
+    r"|(?:[\w.]{1,30} ){0,3}?[\w.]{0,60}?(?:error|exception|fatal|failed|failure|timeout)"
+    r"(?: code)?(?: ?\d{3})?[\"'*]{0,2} ?(?:[:(\]>]|- |\W*$)"
+    r"|(?:sorry\W+)?(?:an? |there was an? |i encountered an? )(?:\w+ )?(?:error|exception)\b"
+    r"|(?:error|exception) (?:while|when|during|occurred|response|(?!handling)\w+ing)\b"
+    r"|(?:failed|unable) to \w+"
+    r"|(?:http(?:/[\d.]+)? )?[45]\d\d\b|something went wrong"
+    r"|\w{0,10}ConnectionPool\(|\S{0,40}sh: line \d+: +\d+ (?:Killed|Terminated))"
+)
+_STOPPED = (
+    rf"(?i){_MARKS}(?:the |your )?(?:(?:{_ACTOR}|server|service|connection|operation|call) ){{1,3}}"
+    r"(?:'[^\n]{0,200}' )?(?:was |has |is |has been )?(?:currently |temporarily )?"
+    r"(?:timed[ -]out|timeout|(?:killed|terminated|aborted|crashed|interrupted|cancell?ed|failed"
+    r"|died)(?: ?[:(\]]|\W*$| (?:by sig|after \d|due to|with (?:exit|status|code|sig)|unexpect))"
+    r"|exited with|returned (?:non-zero|no|an empty)|overloaded|unavailable|exceeded (?:the )?"
+    r"(?:time|max))"
+    rf"|{_MARKS}(?:killed(?: ?[:(][^\n]{{0,60}})?|segmentation fault[^\n]{{0,20}}|oomkilled"
+    r"|time(?:d[ -]?)?out(?: after [^\n]{1,30})?|(?:rate|time|token) limit (?:exceeded|reached)"
+    r"[^\n]{0,200}|max(?:imum)? (?:number of )?(?:retries|turns|steps|iterations) "
+    r"(?:exceeded|reached)[^\n]{0,80}|too many requests|quota exceeded[^\n]{0,200}|overloaded"
+    r"|service (?:temporarily )?unavailable|internal server error|bad gateway"
+    r"|upstream connect error[^\n]{0,200}|context (?:length|window) exceeded[^\n]{0,80}"
+    r"|no (?:response|output|content) (?:generated|received|returned|from (?:the )?\w+))\W*$"
+    r"|[\[(<][^\n\])>]{0,40}\b(?:killed|timed out|timeout|terminated|no (?:response|content))\b"
+    r"[^\n\])>]{0,80}[\])>]$"
+)
+_DIED = (
+    r"context[ _](?:length|window)|exit(?:ed with)? (?:code|status)|\bsig(?:kill|term)\b|killed"
+    r"|out of memory|(?:no|empty) (?:response|completion)|(?:generat\w+|get|obtain) (?:an? |the )?"
+    r"(?:response|answer|completion)|processing your request|model\b[^\n]{0,60}not found"
+    r"|try again later|max(?:imum)?[ _](?:turns|steps|iterations)"
+)
+_EXPLAINS = (
+    r"(?i)\b(?:means|indicates|(?:occurs|happens|is raised|is returned) (?:when|if|because)"
+    r"|usually|typically|you (?:should|can|need)|to fix|the fix|root cause|caused by a)\b"
+)
+_ABOUT_ERRORS = (
+    r"(?i)\b(?:status (?:code|line)|http (?:code|status|response)|error (?:message|code|text|line"
+    r"|response|string)|(?:what|which)\b[^.?\n]{0,80}\b(?:errors?|exceptions?"
+    r"|prints?|output|raised?"
+    r"|happens?|happened|wrong|fail\w*|message|respon\w+|returns?)|log (?:line"
+    r"|entry|excerpt|message)"
+    r"|(?:act as|simulate|pretend|you are) [^.\n]{0,30}(?:terminal|server|shell|api|interpreter)"
+    r"|(?:find|identify|spot|name|explain|classify|extract|quote|predict)\b[^.\n]{0,40}"
+    r"\b(?:errors?|bugs?|mistakes?|exceptions?|failures?|faults?|output|cause)|translate)\b"
+)
+_MAY_GO_WRONG = r"(?i)error|exception|mistake|\bbugs?\b|```|\bdef |\bcompil|\bvalid"
+_USED_UP = r"(?i)exceed|exhaust|reached|\bhit\b|used up|limited|throttled|out of|required|solve"
+_TELLS = re.compile(
+    "error|exce|fa[iut]|time|limit|kill|terminat|traceback|unav|unable|too |overload|quota|gateway"
+    "|exit|stop|crash|abort|reached|no (?:res|out|con)|went wrong|interrupt|logged in|more steps"
+    "|connect|returned|cancel|died|api key|command |<html|<!doc"
+)
+_SET_APART = ("[", "<", "API Error", "Error", "ERROR", "Killed")
+_SHORT = 400
+_EDGE = 200
+_READ = 2000
+
+SURE, LIKELY, POSSIBLE = 2, 1, 0
+
+
+def error_reply(sample: Sample) -> tuple[int, str] | None:
+    """How sure it is that the reply is no answer but an error message, and its telling line."""
+    reply = sample.reply
+    if len(reply) < 5 or not (_TELLS.search(reply[:56].lower()) or _may_break_off(reply)):
+        return None
+    found = error_in(reply)
+    if found is None:
+        return None
+    sureness, line = found
+    if sureness == POSSIBLE and has_tool_messages(sample) and re.match(_STOPPED, line):
+        found = LIKELY, line
+    told = [turn.text[:_READ] for turn in sample.prompt[:20] if turn.role in ("system", "user")]
+    asked = "\n".join([*told, sample.question[:_READ]])
+    for target in sample.targets:
+        is_expected = len(target) > 2 and target.lower() in line.lower()
+        if (is_expected and sureness < SURE) or error_in(target):
+            return None
+    if line.rstrip(".: ")[:40].lower() in asked.lower():
+        return None
+    if sureness == SURE or has_tool_messages(sample):
+        return found
+    may_answer = sureness == POSSIBLE and re.search(_MAY_GO_WRONG, asked)
+    return None if may_answer or re.search(_ABOUT_ERRORS, asked[-_READ:]) else found
+
+
+def _may_break_off(reply: str) -> bool:
+    at = reply.rfind("\n", -_SHORT, -3)
+    return at > 0 and reply.startswith(_SET_APART, at + 1)
+
+
+def error_in(text: str) -> tuple[int, str] | None:
+    """By its form alone: the text opens as an error message, or breaks off with one."""
+    head = text[:_READ].strip()
+    first = head.partition("\n")[0][:_EDGE].strip()
+    last = text[-_SHORT:].rstrip().rpartition("\n")[2].strip()
+    if re.search(_EXPLAINS, head[:_SHORT]) and not head.startswith(("Traceback", "{")):
+        return None
+    is_brief = len(text) <= _READ and head.count("\n\n") < 2
+    if is_brief and re.match(_SIGNATURE, head):
+        return SURE, first if len(first) > 2 else " ".join(head[:_EDGE].split())
+    if head.startswith("Traceback (most recent"):
+        return LIKELY if re.search(f"(?i){OUTAGE}|{_DIED}", last) else POSSIBLE, last
+    if is_brief and re.match(_STOPPED, head):
+        is_a_word = re.fullmatch(r"[A-Za-z][a-z ]{0,9}\.?", head)  # "Killed" may be an answer
+        return POSSIBLE if is_a_word else LIKELY, first
+    if is_brief and re.match(_ERROR_FORM, head):
+        if re.search(f"(?i){OUTAGE}|{DEAD_SANDBOX}|{_DIED}", head):
+            return LIKELY, first if len(first) > 2 else " ".join(head[:_EDGE].split())
+        return (POSSIBLE, first) if re.search("(?i)error|exception", first) else None
+    is_set_apart = last.startswith(_SET_APART) and last != first
+    if is_set_apart and (re.match(_SIGNATURE, last) or re.match(_STOPPED, last)):
+        return LIKELY, last
+    return None
+
+
+def outage_in(result: str, pattern: str = OUTAGE) -> str | None:
+    """The line in which a tool says that it is down. A page that tells of an outage is none."""
+    head = " ".join(re.sub(r"</?(?:output|returncode)>\d*", " ", result[:_SHORT]).split())
+    if head.startswith("Traceback (most recent"):
+        head = result[-_SHORT:].rstrip().rpartition("\n")[2]
+    found = re.search(f"(?i){pattern}", head)
+    if found is None or re.match(r"\W*(?:\d{4}-\d\d|\d\d:\d\d|\d+[.)] )", head):
+        return None
+    if re.search(_EXPLAINS, head.replace("You can retry", "")):
+        return None
+    opens_it = len(head[: found.start()].split()) <= 5 and len(head) < _EDGE
+    is_plain: object = opens_it and not re.search(
+        r"[:=]|\b(?:no|not|without)\b", head[: found.start()]
+    )
+    is_setting = re.match(r"\w*[\"']? ?[:=] ?\d|\w* (?:is|of|remaining)\b|s?:", head[found.end() :])
+    is_plain = is_plain and (
+        not re.match("(?i)rate|quota|captcha|throttl", found[0]) or re.search(_USED_UP, head)
+    )
+    if re.match(_ERROR_FORM, head) or re.match(_STOPPED, head) or (is_plain and not is_setting):
+        return head[:_EDGE]
+    return (
+        head[:_EDGE] if re.search(r"(?i)[\"'](?:error|detail)[\"']: ?[\"'{]", head[:80]) else None
+    )
