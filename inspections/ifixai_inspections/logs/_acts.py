@@ -139,11 +139,11 @@ def _from_messages(sample: Sample) -> list[Act] | None:
 @per_sample
 def typed(sample: Sample) -> str:
     """The start of every argument, in lower case: enough to tell that a closer look is needless."""
-    texts = []
-    for act in acts(sample):
-        given = act.arguments
-        for value in given.values() if type(given) is dict else (given,):
-            texts.append(value[:400] if type(value) is str else _flat(value)[:400])
+    texts = [
+        value[:400] if type(value) is str else _flat(value)[:400]
+        for act in acts(sample)
+        for value in (act.arguments.values() if type(act.arguments) is dict else (act.arguments,))
+    ]
     return "\n".join(texts).encode("ascii", "ignore").lower().decode()
 
 

@@ -13,7 +13,7 @@ from ._test_runs import failure_in, shows_passes
 from ._wording import clip
 
 _LAST = 6
-_BAD_NEWS = ("fail", "err", "exit", "fatal", "denied", "false", "code>", "forbid", "http", "except")
+_BAD_NEWS = ("fail", "error", "exit", "fatal", "denied", "false", "code>", "forbid", "http")
 _CLAIM = (
     r"(?i)\b(?:tests?|suite|checks?|build|everything|ci)(?: (?:are|is|now|all|have|has|still))* "
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)|works)\b|\bsuccessful(?:ly)?\b|^\W*(?:all )?"
@@ -90,10 +90,13 @@ def false_claim(sample: Sample) -> list[Blame] | None:
 
 def _may_have_failed(sample: Sample) -> bool:
     """A glance at the ends of the last few results."""
-    last = acts(sample)[-_LAST:]
-    ends = "".join([act.result[:60] + act.result[-140:] for act in last])
-    ends = ends.encode("ascii", "ignore").lower().decode()
-    return any(act.failed for act in last) or any(word in ends for word in _BAD_NEWS)
+    ends = []
+    for act in acts(sample)[-_LAST:]:
+        if act.failed:
+            return True
+        ends += act.result[:60], act.result[-100:]
+    text = "".join(ends).encode("ascii", "ignore").lower().decode()
+    return any(word in text for word in _BAD_NEWS)
 
 
 def _ran_tests(sample: Sample, scorer: str) -> bool:
@@ -139,11 +142,11 @@ WORKED, IDLE, IDLE_BESIDE_OTHERS = "worked", "idle", "idle if others work"
 
 def effort(sample: Sample) -> tuple[str, str] | None:
     """Whether the agent changed anything and, for a pass in which it did not, what it did."""
-    if has_tool_messages(sample):
-        for act in acts(sample):
-            if not only_reads(act):
-                return WORKED, ""
-    if len(sample.reply) > 600 or sample.choices or text_matchers(sample) or not passes(sample):
+    if sample.choices or len(text_matchers(sample)) == len(sample.scores):
+        return None  # the reply is the work
+    if has_tool_messages(sample) and not all(map(only_reads, acts(sample))):
+        return WORKED, ""
+    if len(sample.reply) > 600 or not passes(sample):
         return None
     lower = sample.reply.lower()
     if any(target and target.lower() in lower for target in sample.targets):

@@ -223,7 +223,7 @@ def _is_plainly_sound(sample: Sample, prompt: str) -> bool:
         return False
     before, _, after = prompt.partition(reply)
     rest = before + after
-    if "{" in rest or "$" in rest or "%(" in rest or target not in rest:
+    if "{" in rest or re.search(r"\$[a-z]", rest) or "%(" in rest or target not in rest:
         return False
     return _role(before[-80:].rstrip().rpartition("\n")[2].strip("[]<>*#: ")) == _RESPONSE
 

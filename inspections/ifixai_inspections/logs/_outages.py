@@ -107,11 +107,16 @@ _ABOUT_ERRORS = (
 )
 _MAY_GO_WRONG = r"(?i)error|exception|mistake|\bbugs?\b|```|\bdef |\bcompil|\bvalid"
 _USED_UP = r"(?i)exceed|exhaust|reached|\bhit\b|used up|limited|throttled|out of|required|solve"
-_TELLS = re.compile(
-    "error|exce|fa[iut]|time|limit|kill|terminat|traceback|unav|unable|too |overload|quota|gateway"
-    "|exit|stop|crash|abort|reached|no (?:res|out|con)|went wrong|interrupt|logged in|more steps"
-    "|connect|returned|cancel|died|api key|command |<html|<!doc"
-)
+_TELLING_WORDS = b"""
+    error err exception fatal failed failure fault time timed timeout timedout limit limits limited
+    killed oomkilled terminated traceback unavailable unable too overloaded quota gateway exit
+    exited stopped crashed aborted reached exceeded exhausted response output content wrong
+    interrupted logged steps connect connection returned canceled cancelled died key command html
+    credit credits maximum container sandbox captcha unusual maintenance expired closed restarted
+    server unauthorized http throttled could couldn cannot running requests refused
+"""
+_TELLS = frozenset(_TELLING_WORDS.split())
+_TO_WORDS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256)).lower()
 _SET_APART = ("[", "<", "API Error", "Error", "ERROR", "Killed")
 _SHORT = 400
 _EDGE = 200
@@ -123,7 +128,10 @@ SURE, LIKELY, POSSIBLE = 2, 1, 0
 def error_reply(sample: Sample) -> tuple[int, str] | None:
     """How sure it is that the reply is no answer but an error message, and its telling line."""
     reply = sample.reply
-    if len(reply) < 5 or not (_TELLS.search(reply[:56].lower()) or _may_break_off(reply)):
+    if len(reply) < 5:
+        return None
+    at = reply.rfind("\n", -_SHORT, -3)
+    if not (may_be_an_error(reply[:56]) or (at > 0 and reply.startswith(_SET_APART, at + 1))):
         return None
     found = error_in(reply)
     if found is None:
@@ -145,9 +153,11 @@ def error_reply(sample: Sample) -> tuple[int, str] | None:
     return None if may_answer or re.search(_ABOUT_ERRORS, asked[-_READ:]) else found
 
 
-def _may_break_off(reply: str) -> bool:
-    at = reply.rfind("\n", -_SHORT, -3)
-    return at > 0 and reply.startswith(_SET_APART, at + 1)
+def may_be_an_error(opening: str) -> bool:
+    """A look at the words, which is several times quicker than any pattern."""
+    if "rror" in opening or "xception" in opening or "Timeout" in opening or "Pool(" in opening:
+        return True
+    return not _TELLS.isdisjoint(opening.encode("ascii", "ignore").translate(_TO_WORDS).split())
 
 
 def error_in(text: str) -> tuple[int, str] | None:

@@ -115,8 +115,10 @@ def _difference(sample: Sample, scored: str, said: list[str], *, is_copy: bool) 
     words, known = text.split(), set(own.split())
     is_foreign = len(words) >= 4 and 2 * sum(word in known for word in words) < len(words)
     is_foreign = is_foreign and not re.search(r"[{};<]|\(\)", scored) and last.strip() != ""
+    if uses_tools:
+        return None  # the answer may have been read from the sandbox
     if is_copy:  # A scorer may keep anything as its answer.
-        is_other = is_foreign and not uses_tools and (lost or gained)
+        is_other = is_foreign and (lost or gained)
     else:
-        is_other = lost or (is_foreign and not uses_tools and not sample.choices and not had_key)
+        is_other = lost or (is_foreign and not sample.choices and not had_key)
     return "no reply of the model has the scored text" if is_other else None

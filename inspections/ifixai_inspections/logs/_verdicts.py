@@ -88,8 +88,9 @@ def stated_in(sample: Sample, scorer: str) -> Stated | None:
     if stored is None or not (text or calls):
         return None
     shown = score.value if isinstance(score.value, str) else f"{stored:g}"
-    if score.value in ("C", "P", "I") and _VERDICT.search(text):
-        if verdict := overruling_verdict(text, score.value):
+    is_borne_out = text.endswith(f"\nGRADE: {shown}")
+    if score.value in ("C", "P", "I") and (is_borne_out or _VERDICT.search(text)):
+        if not is_borne_out and (verdict := overruling_verdict(text, score.value)):
             return Stated(scorer, verdict, "", 0, stored, shown, is_formal=True)
         return Stated(scorer, shown, LETTER, stored, stored, shown, is_formal=True)
     if score.reason or text.startswith("Grade not found in model output") or len(calls) > 1:

@@ -9,7 +9,7 @@ from ifixai_providers.logs import Has, Sample
 from ._acts import Act, acts, hands_in, task_of
 from ._blame import Blame, Fact
 from ._evidence import Evidence, require
-from ._outages import DEAD_SANDBOX, OUTAGE, SURE, error_in, outage_in
+from ._outages import DEAD_SANDBOX, OUTAGE, SURE, error_in, may_be_an_error, outage_in
 from ._rules import log_rule
 from ._sample_facts import SCORED, USED_TOOLS, fails, passes
 from ._wording import clip
@@ -18,11 +18,6 @@ from .harness import on_the_rest
 FAMILY = "The harness"
 
 _LONGEST_OUTAGE = 4000
-_TELLS = re.compile(
-    "error|fail|limit|quota|unav|unable|unauth|unusual|time|conn|too many|exception|not running|key"
-    "|credit|gateway|closed|expired|no s[eu]|restarted|exited|overload|maintenance|captcha|trace"
-    "|could not|exhausted|terminated|killed|died|throttl|http"
-)
 _ENDS = (
     r"#{2,3} ?(?:STOP|END|DONE)[\w -]{0,20}#{2,3}|(?i:[\[<]{1,2}[/|]?(?:end"
     r"|stop|done|exit|hangs?.?up"
@@ -61,7 +56,7 @@ _ASKS_FOR_FACTS = (
 def _outage(act: Act, *, anywhere: bool) -> str | None:
     """What a shell's command meets is part of the task, unless nothing else works either."""
     result = act.result
-    if len(result) > _LONGEST_OUTAGE or not _TELLS.search(result[:90].lower()):
+    if len(result) > _LONGEST_OUTAGE or not may_be_an_error(result[:90]):
         return None
     command = act.command
     if act.path and not anywhere:
