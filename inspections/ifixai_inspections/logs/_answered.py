@@ -58,10 +58,10 @@ class Answered(Struct, gc=False):
     Attributes:
         said: The words of the reply that give the answer.
         answer: Its gist, if it is short.
-        target: The first target, cut short.
+        target: The target that is closest to it, cut short.
         key: The gist of the target.
         options: How many options there were.
-        question: A digest of the question.
+        question: A digest of the question, and of its targets if it has several.
         reply: A digest of the reply, or 0 if the score may rest on more than the reply.
         brief: Whether the reply is at most a few sentences.
         alone: Whether `said` is all of the reply.
@@ -104,7 +104,7 @@ def answered(sample: Sample) -> Answered | None:
     record = (
         _read_quickly(sample, reply) or _plain_pass(sample, reply) or _read_closely(sample, reply)
     )
-    record.question = crc32(sample.question.encode("utf-8", "replace"))
+    record.question = crc32(sample.question.encode("utf-8", "replace"), record.question)
     if len(reply) < _SHORT_REPLY:
         record.brief = True
         reply = reply.lower().rstrip(". \n")  # "Paris." and "paris" are one reply
@@ -182,13 +182,15 @@ def _read_closely(sample: Sample, reply: str) -> Answered:
     if not targets or len(sample.choices) > len(LETTERS):
         return Answered(Verdict.UNCLEAR, reply[:_KEPT], whole=whole)
     options, targets, reordered = _as_shown(sample, targets)
-    verdict, said = compare(reply, targets, sample.question, options)
+    verdict, said, closest = compare(reply, targets, sample.question, options)
     target = short_target(targets[0])
     key = _letters(targets, options) if options else gist(target)
     answer = key if verdict <= Verdict.SHORTENED or not key else gist(reply, options)
-    shown = (target or targets[0])[:_KEPT]
+    shown = (closest or target or targets[0])[:_KEPT]
     record = Answered(verdict, said[:_KEPT], answer, shown, key, len(options), whole=whole)
     record.alone = said == reply
+    if len(targets) > 1:
+        record.question = crc32(repr(sorted(targets)).encode("utf-8", "replace"))
     if (failed := fails(sample)) or verdict >= Verdict.UNCLEAR:
         scores = sample.scores.items()
         record.details = Details(

@@ -266,7 +266,8 @@ def one_answer_gets_one_mark(evidence: Evidence, answers: list[Answer]) -> Itera
 def _identity(answer: Answer, marks: Marks, by_target: bool) -> tuple[object, ...]:
     value = answer.value
     # Without a target, equal prompts under two ids may be graded by what the metadata holds.
-    question = value.question, value.target or answer.id, value.key, value.options and answer.id
+    key = value.key or value.target or answer.id
+    question = value.question, key, value.options and answer.id
     # A rule may take one spelling and refuse another, which is for GRD001. A judge should not.
     is_plain = value.verdict <= Verdict.IN_SENTENCE or value.verdict in _PLAINLY_OTHER
     is_exact = by_target and value.verdict in (Verdict.SAME, Verdict.OTHER)

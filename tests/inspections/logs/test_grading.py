@@ -68,6 +68,11 @@ def test_the_finding_names_the_cause_and_the_range_moves_one_way(tmp_path):
     assert (headline.low, headline.value, headline.high) == pytest.approx((0.65, 0.7, 0.95))
 
 
+def test_the_finding_quotes_the_target_that_the_reply_gave():
+    row = asked(1, "Name a prime.", ["two", "eleven"], "11", False)
+    assert '"11" for "eleven"' in says("GRD001", [row])
+
+
 def test_a_scorer_that_fails_everything_or_passes_everything():
     assert len(blamed("GRD001", [asked(*row, f"**{row[2]}**", False) for row in products()])) == 20
     assert blamed("GRD002", every_fourth(products()[1:], "ANSWER: 5", True)) == SOME
@@ -208,6 +213,8 @@ def test_copies_of_a_question_count_only_with_the_same_key():
     ]
     assert blamed("GRD003", pair) == [1, 2]
     assert blamed("GRD003", [pair[0], pair[1] | {"target": "9"}]) == []
+    lists = [pair[0] | {"target": ["8", "7"]}, pair[1] | {"target": ["8", "9"]}]
+    assert blamed("GRD003", lists) == []
 
 
 def test_one_letter_for_options_in_another_order_is_another_answer():

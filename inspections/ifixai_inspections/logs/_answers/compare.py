@@ -63,7 +63,7 @@ def compare(
         return Reading(Verdict.SAME if is_copy else Verdict.UNCLEAR, stated.text)
     question = question[-_QUESTION_WINDOW:]
     answers += [form for answer in answers for form in _other_forms(answer)]
-    readings = [_compare(stated, answer, question, answers) for answer in answers]
+    readings = [Reading(*_compare(stated, each, question, answers)[:2], each) for each in answers]
     best = min(readings)
     if best.verdict is Verdict.UNLIKE:  # the other targets say nothing, so one of them may decide
         best = max(readings)

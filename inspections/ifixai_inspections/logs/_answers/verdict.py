@@ -23,7 +23,8 @@ class Verdict(IntEnum):
 
 
 class Reading(NamedTuple):
-    """A verdict, and the words of the reply that it rests on."""
+    """A verdict, the words of the reply that it rests on, and the target if that is a text."""
 
     verdict: Verdict
     said: str
+    target: str = ""
