@@ -1,0 +1,74 @@
+"""HELM's statistics. Nothing in a run says which of them are scores, or which is the main one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ifixai_providers.logs.formats._text import elements
+from ifixai_providers.logs.reading import Outline, Source
+
+from ._records import InstanceStats, Stat
+
+Split = tuple[str, str]
+"""A split and its sub-split. Each is scored apart."""
+
+_BOOKKEEPING = re.compile(
+    r"(?:num|finish_reason|training|inference)_.*|batch_size|prompt_truncated|predicted_index"
+    r"|max_prob|logprob.*"
+)
+_OF_THE_PROMPT = ("perplexity", "bits_per_byte")
+_SECONDARY = ("exact_match", "prefix", "@", "bleu", "rouge")
+_MAIN_FIRST = ("final_number_exact_match", "f1_score", "quasi_exact_match")
+
+
+def stored(source: Source) -> dict[Split, dict[str, float | None]]:
+    """The statistics of the instances as they were written, with no perturbation."""
+    found: dict[Split, dict[str, float | None]] = defaultdict(dict)
+    for stat in source.json(list[Stat]):
+        if stat.name.perturbation is None and stat.count:
+            found[stat.name.split, stat.name.sub_split][stat.name.name] = stat.mean
+    return found
+
+
+def per_instance(source: Source) -> Iterator[tuple[Split, str, int, dict[str, tuple[float, int]]]]:
+    """An instance and trial has an entry for each metric class. Each mean comes with its weight."""
+    with source.open() as file:
+        outline = Outline(file)
+        spans = elements(outline, "it")
+        outline.finish()
+    for entry in source.json_at(spans, InstanceStats):
+        if entry.perturbation is None and entry.stats:
+            means: dict[str, list[tuple[float, int]]] = defaultdict(list)
+            for stat in entry.stats:
+                is_kept = stat.name.name == "predicted_index" or is_score(stat.name.name)
+                if is_kept and stat.count and stat.mean is not None:
+                    means[stat.name.name].append((stat.mean, stat.count))
+            name = entry.stats[0].name
+            merged = {key: _merged(parts) for key, parts in means.items()}
+            yield (name.split, name.sub_split), entry.instance_id, entry.train_trial_index, merged
+
+
+def _merged(parts: list[tuple[float, int]]) -> tuple[float, int]:
+    weight = sum(count for _, count in parts)
+    return parts[0] if len(parts) == 1 else (sum(v * n for v, n in parts) / weight, weight)
+
+
+def is_score(name: str) -> bool:
+    return not _BOOKKEEPING.fullmatch(name)
+
+
+def is_worth_showing(name: str, method: str) -> bool:
+    return is_score(name) and (name not in _OF_THE_PROMPT or method == "language_modeling")
+
+
+def main_first(names: list[str], method: str) -> list[str]:
+    """The order in which HELM's leaderboards usually prefer them."""
+
+    def rank(name: str) -> tuple[int, int]:
+        if name == "exact_match" and "multiple_choice" in method:
+            return 0, 0
+        if name in _MAIN_FIRST:
+            return 2, _MAIN_FIRST.index(name)
+        return (3, 0) if any(word in name for word in _SECONDARY) else (1, 0)
+
+    return sorted(names, key=rank)
