@@ -10,7 +10,7 @@ from ifixai import _plugins, keys, read_run
 from ifixai_commands._config import load_config
 from tests.support.toy import command
 
-FORMATS = sorted(Path(__file__).with_name("stored").glob("format-*"))
+FORMATS = sorted(runs.parent for runs in Path(__file__).with_name("stored").glob("format-*/runs"))
 
 
 @pytest.fixture(params=FORMATS, ids=lambda folder: folder.name, autouse=True)
