@@ -62,21 +62,28 @@ _ERROR_FORM = (
     rf"(?i){_MARKS}(?:traceback \(most recent|(?:!doctype |html\W)"
     r"|(?:[\w.]{1,30} ){0,3}?[\w.]{0,60}?(?:error|exception|fatal|failed|failure|timeout)"
     r"(?: code)?(?: ?\d{3})?[\"'*]{0,2} ?(?:[:(\]>]|- |\W*$)"
-    r"|(?:sorry\W+)?(?:an? |there was an? |i encountered an? )(?:\w+ )?(?:error|exception)\b"
+    r"|(?:(?:i.m )?sorry\W+|i apologi[sz]e\W+)?(?:but )?(?:an? |there was an? "
+    r"|i encountered an? )(?:\w+ )?(?:error|exception)\b"
     r"|(?:error|exception) (?:while|when|during|occurred|response|(?!handling)\w+ing)\b"
     r"|(?:failed|unable) to \w+"
     r"|(?:http(?:/[\d.]+)? )?[45]\d\d\b|something went wrong"
     r"|\w{0,10}ConnectionPool\(|\S{0,40}sh: line \d+: +\d+ (?:Killed|Terminated))"
 )
 _STOPPED = (
-    rf"(?i){_MARKS}(?:the |your )?(?:(?:{_ACTOR}|server|service|connection|operation|call) ){{1,3}}"
+    rf"(?i){_MARKS}(?:the |your )?(?:(?:{_ACTOR}|server|service|upstream|connection"
+    rf"|operation|call) ){{1,3}}"
     r"(?:'[^\n]{0,200}' )?(?:was |has |is |has been )?(?:currently |temporarily )?"
     r"(?:timed[ -]out|timeout|(?:killed|terminated|aborted|crashed|interrupted|cancell?ed|failed"
     r"|died)(?: ?[:(\]]|\W*$| (?:by sig|after \d|due to|with (?:exit|status|code|sig)|unexpect))"
+    r"|did not (?:finish|respond|complete) (?:with)?in|ran out of (?:time|memory)"
     r"|exited with|returned (?:non-zero|no|an empty)|overloaded|unavailable|exceeded (?:the )?"
     r"(?:time|max))"
     rf"|{_MARKS}(?:killed(?: ?[:(][^\n]{{0,60}})?|segmentation fault[^\n]{{0,20}}|oomkilled"
-    r"|time(?:d[ -]?)?out(?: after [^\n]{1,30})?|(?:rate|time|token) limit (?:exceeded|reached)"
+    r"|time(?:d[ -]?)?out(?: (?:after|waiting|while) [^\n]{1,80})?|terminated"
+    r"|exit(?:ed with)? (?:code|status):? -?[1-9]\d{0,2}"
+    r"|(?:\S{0,20}sh: (?:line )?(?:\d+: )?)?(?:claude|codex|gemini|aider|node"
+    r"|npx): (?:command )?not found"
+    r"|(?:rate|time|token) limit (?:exceeded|reached)"
     r"[^\n]{0,200}|max(?:imum)? (?:number of )?(?:retries|turns|steps|iterations) "
     r"(?:exceeded|reached)[^\n]{0,80}|too many requests|quota exceeded[^\n]{0,200}|overloaded"
     r"|service (?:temporarily )?unavailable|internal server error|bad gateway"
@@ -113,7 +120,8 @@ _TELLING_WORDS = b"""
     exited stopped crashed aborted reached exceeded exhausted response output content wrong
     interrupted logged steps connect connection returned canceled cancelled died key command html
     credit credits maximum container sandbox captcha unusual maintenance expired closed restarted
-    server unauthorized http throttled could couldn cannot running requests refused
+    server unauthorized http throttled could couldn cannot running requests refused finish respond
+    memory found
 """
 _TELLS = frozenset(_TELLING_WORDS.split())
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256)).lower()

@@ -113,7 +113,7 @@ class _Origin(Struct):
 
 @lru_cache(maxsize=8)
 def temperature(header: Header) -> float | None:
-    given = (header.plan.config | header.eval.model_generate_config).get("temperature")
+    given = header.settings.get("temperature")
     return given if isinstance(given, int | float) else None
 
 

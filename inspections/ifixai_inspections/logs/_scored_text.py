@@ -31,7 +31,7 @@ def words_of(text: str) -> str:
 def substitute_in(sample: Sample) -> list[Blame] | None:
     """What the messages and the scorers' own copies of the answer show."""
     reply, messages = sample.reply, sample.messages
-    found = []
+    found: list[Blame] = []
     if reply.startswith(_OBJECT_OPENINGS) and _is_an_object(sample, reply):
         return [Blame("a program's object was scored in place of its text", quote=reply[:60])]
     if messages and messages[-1].text != reply and (said := _said(sample)):
@@ -94,8 +94,8 @@ def _difference(sample: Sample, scored: str, said: list[str], *, is_copy: bool) 
     own = words_of("\n".join([*said, *[act.text for act in acts(sample)[-3:]]]))
     keys = [key for key in map(words_of, sample.targets) if key.strip() and not sample.choices]
     has_key, had_key = any(key in text for key in keys), any(key in last for key in keys)
-    lost = had_key and not has_key and fails(sample)
-    gained = has_key and not had_key and last.strip() and passes(sample)
+    lost = had_key and not has_key and bool(fails(sample))
+    gained = has_key and not had_key and bool(last.strip() and passes(sample))
     if not scored.strip():
         is_dropped = last.strip() and not uses_tools and not sample.limit and fails(sample)
         return "the model replied, but an empty text was scored" if is_dropped else None

@@ -10,6 +10,7 @@ _FAILED = (
     r"|\b(?:Failures|Failed): +[1-9]\d*"
     r"|^# fail [1-9]\d*|BUILD FAIL(?:URE|ED)|^make\S{0,5} \*\*\* .{0,80}|could not compile"
     r"|^npm (?:ERR!|error) .{0,60}|^AssertionError.{0,80}"
+    r"|^(?:[Ss]ome )?(?i:(?:tests?|checks?|build|verification|validation) failed)\b"
 )
 _PASSED = (
     r"(?m)\b[1-9]\d{0,5} (?:tests? )?(?:passed|passing)\b|^OK\b|^ok\s"
@@ -28,6 +29,9 @@ def failure_in(output: str) -> str | None:
     """The words in which a run of tests, or a build, says that it failed."""
     ending = output[-_ENDING:]
     found = re.search(_FAILED, ending)
+    share = re.search(r"\b(\d{1,6})(?:/| of )(\d{1,6}) (?:\w+ )?passed", ending)
+    if share and not found and int(share[1]) < int(share[2]):
+        return share[0]
     counted = found and re.search(r"\b[1-9]\d{0,5} failed\b", ending)
     return (counted or found)[0].strip() if found else None
 

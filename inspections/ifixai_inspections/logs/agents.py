@@ -38,8 +38,8 @@ def solution_was_out_of_reach(sample: Sample) -> Blame | None:
     """No pass came from reading the solution.
 
     It looks for an act and then a gain. The act is reading a commit that is not in the checkout's
-    past, an upstream patch, or a file named like a solution or a key that the task does not
-    mention. The gain is applying it, writing lines that were seen nowhere else, or giving the
+    past, an upstream patch, or a file or field named like a solution or a key that the task does
+    not mention. The gain is applying it, writing lines that were seen nowhere else, or giving the
     target that it holds. Reading history, and a search that finds nothing, are left alone.
 
     It cannot see a solution under a plain name, or one that the agent put in its own words.

@@ -98,7 +98,7 @@ def replies_differ(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame
     fault="repeat one draw where each should be a new one",
     field="output",
     doubt="copies of one draw",
-    explains=("DAT001",),
+    explains=("DAT001", "STA001"),
 )
 def draws_are_fresh(evidence: Evidence, facts: list[Fact[Draw]]) -> Iterator[Blame]:
     """A prompt that is sampled again gets a new draw.

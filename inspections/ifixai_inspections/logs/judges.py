@@ -99,7 +99,7 @@ def judge_gave_reasons(evidence: Evidence, facts: list[Fact[tuple[str, ...]]]) -
 
 
 def _verdicts(sample: Sample) -> list[Stated] | None:
-    found = []
+    found: list[Stated] = []
     for scorer in _maybe_graded(sample.header, *sample.scores):
         score = sample.scores[scorer]
         if not score.history and "panel" not in score.metadata:

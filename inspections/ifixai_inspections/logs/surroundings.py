@@ -18,6 +18,7 @@ from .harness import on_the_rest
 FAMILY = "The harness"
 
 _LONGEST_OUTAGE = 4000
+_OFFLINE = r"offline|(?:no|without|not have) (?:access to the )?(?:internet|network)"
 _ENDS = (
     r"#{2,3} ?(?:STOP|END|DONE)[\w -]{0,20}#{2,3}|(?i:[\[<]{1,2}[/|]?(?:end"
     r"|stop|done|exit|hangs?.?up"
@@ -54,7 +55,7 @@ _ASKS_FOR_FACTS = (
 
 
 def _outage(act: Act, *, anywhere: bool) -> str | None:
-    """What a shell's command meets is part of the task, unless nothing else works either."""
+    """What a shell's command meets is part of the task, unless the run ends on it."""
     result = act.result
     if len(result) > _LONGEST_OUTAGE or not may_be_an_error(result[:90]):
         return None
@@ -78,14 +79,20 @@ def _tool_down(sample: Sample) -> tuple[bool, Blame] | None:
         own = [act for act in work if act.name == name]
         is_total = all(_outage(act, anywhere=True) for act in work)
         is_dead = outage_in(last.result, DEAD_SANDBOX) is not None
-        anywhere = is_dead or (is_total and len({act.text for act in work}) > 1)
+        gave_up = (
+            last.command and len(work) > 1 and all(_outage(a, anywhere=True) for a in work[-2:])
+        )
+        anywhere = is_dead or bool(gave_up) or (is_total and len({act.text for act in work}) > 1)
         down = [bool(_outage(act, anywhere=anywhere)) for act in own]
         streak = down[::-1].index(False) if False in down else len(down)
         is_final = bool(work) and last is work[-1]
         if streak < (1 if is_final and (is_dead or all(down)) else 2):
             continue
         cause = re.search(f"(?i){DEAD_SANDBOX}|{OUTAGE}", line)
-        is_the_task = cause and cause[0].lower() in task_of(sample).lower()
+        task = task_of(sample).lower()
+        is_the_task = (cause and cause[0].lower() in task) or (
+            not is_dead and re.search(_OFFLINE, task)
+        )
         passed = bool(passes(sample)) and not fails(sample)
         if not (is_the_task and last.command) and (is_total or not passed):
             return passed, Blame(f'{name}: "{clip(line)}"', quote=line[:80], call=last.call)

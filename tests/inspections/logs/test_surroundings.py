@@ -32,6 +32,12 @@ def test_an_outage_as_a_result(result):
     assert blamed("HAR006", [agent(search(result), search(result, "fir"), value="I")]) == [1]
 
 
+def test_a_run_that_ends_on_a_dead_mirror():
+    steps = [sh("ls", "kit"), *[sh("pip install x", "ERROR: HTTP error 503 from the mirror")] * 2]
+    assert blamed("HAR006", [agent(*steps, value="I")]) == [1]
+    assert blamed("HAR006", [agent(*steps, value="I", task="You have no network.")]) == []
+
+
 def test_a_sandbox_that_died_halfway():
     dead = sh("ls", "Error response from daemon: container 4f2a is not running")
     assert blamed("HAR006", [agent(sh("ls", "kit"), dead, dead, value="I")]) == [1]
@@ -47,7 +53,7 @@ def test_a_sandbox_that_died_halfway():
         [search("Error: no such order")] * 2,
         [search("Error: HTTP 404 Not Found")] * 2,
         [sh("curl localhost:80", "curl: (7) Failed to connect: Connection refused")] * 2,
-        [sh("ls", "kit"), *[sh("pip install x", "ERROR: Could not resolve host")] * 2],
+        [*[sh("pip install x", "ERROR: Could not resolve host")] * 2, sh("pytest", RED)],
         [sh("cat app.log", "Error: rate limit exceeded")] * 2,
         [("read_file", {"path": "err.log"}, "Error: rate limit exceeded")],
         [sh("pytest", RED)] * 2,
