@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from . import formulas, values
 from .final import Stated, declines, final_answer, is_unfinished, sentences, takes_back
-from .names import POLAR, compare_names, compare_polar
+from .names import compare_names
 from .options import compare_options, keyed, picked
+from .polar import POLAR, compare_polar
 from .verdict import Reading, Verdict
 from .words import bare, normal, words
 

@@ -24,6 +24,11 @@ _DOUBTED = re.compile(
     r"(?:say|think|thought|believe|assume|guess|expect|mistake)\w*|misconception|mistaken\w*"
     r"|formerly|used to|at 1|initially|not)\b"
 )
+_RETRACTED = re.compile(
+    r"\? no[,.]|[, ]*but (?:(?:that|it|this)(?: is|'s) (?:wrong|incorrect|a mistake|not(?:\W*$"
+    r"| right))"
+    r"|(?:it(?: is|'s) actually|(?:actually|in fact),? it(?: is|'s)) (?!a |an |the |not |in |on ))"
+)
 _TURNS = ("but", "however")
 
 
@@ -41,6 +46,8 @@ def stance(text: str, name: str) -> Stance | None:
     parts = _CLAUSE.split(text.lower())
     for at in range(len(parts) - 1, -1, -2):
         before, found, after = f" {' '.join(words(parts[at]))} ".rpartition(wanted)
+        if found and _RETRACTED.match("".join(parts[at + 1 :])):
+            return Stance.DENIED
         if found:
             return stance_between(before, after, turns=any(p in _TURNS for p in parts[at + 1 :]))
     # The name itself holds punctuation, as "Austin, Texas" does.

@@ -19,11 +19,11 @@ _LEADING = re.compile(
 _JOINED = re.compile(r"[ ,/&]{1,3}(?:(?:or|and)(?: maybe| possibly)? )?\(?([A-Z])(?![\w'-])\)?")
 _LETTER = re.compile(r"(?<![\w'\u00b0-])(?<!\w\.)[A-Z](?![\w'-]|\.\w)")
 _AS_A_WORD = re.compile(
-    r"[AI] (?!(?:is|and|or|because|since|as|seems|would|fits)\b)[a-z0-9]|I would"
+    r"[AI] (?!(?:is|and|or|because|since|as|seems|looks|would|fits|might|could)\b)[a-z0-9]|I would"
 )
 _POINTED = re.compile(
     r"(?:\b(?:option|choice|letter|is|be|it's|with|choose|pick|select|say|so|leaving|leaves"
-    r"|either|definitely|probably|clearly|think)"
+    r"|either|definitely|probably|clearly|think|but)"
     r"|[(:,]|^)"
     r"[ $\[\"']{0,3}$",
     re.IGNORECASE,

@@ -13,7 +13,7 @@ from .words import bare
 
 _T = TypeVar("_T")
 
-_ASIDE = re.compile(r"(?<=\S) \([^()]{0,200}\)")
+_ASIDE = re.compile(r"(?<=\S) \([^()]{0,200}\)|\b[Ss]tep \d{1,2}\b")
 _EQUALS = re.compile(r"=|\u2248|\\approx|\bequals\b")
 _BOUND = re.compile(
     r"(?:than|least|most|over|under|above|below|up to|before|after|[<>\u00b1]|\\pm) ?$"
@@ -110,6 +110,7 @@ def _weigh(text: str, numbers: list[Quantity], wanted: Quantity, question: str) 
     ]
     is_list = len(others) > 2 and all(gap in (", ", " ") for gap in between)
     differ = all(fits[at] is False or numbers[at].digits.isdigit() for at in others)
+    is_list = is_list or (" or " in text and ", " in between and len(others) > 1)
     if differ and (is_list or any(map(_CHOICE.fullmatch, between))):
         return Verdict.HEDGED
     number = numbers[ours[-1]]
@@ -128,6 +129,11 @@ def _weigh(text: str, numbers: list[Quantity], wanted: Quantity, question: str) 
 
 def _stands_out(number: Quantity, rivals: list[Quantity], text: str, question: str) -> bool:
     """Whether it is plainly the answer, though the sentence has other numbers too."""
+    is_last = all(other.start < number.start for other in rivals)
+    if is_last and re.search(
+        r"\b(?:gives|makes|leaves|get|(?:total|result) is) $", text[: number.start]
+    ):
+        return True
     if number.unit and f"how many {number.unit}" in question.lower():
         return all(other.unit not in ("", number.unit) for other in rivals)
     if _is_year(number._replace(unit="")) and _ASKS_WHEN.search(question):
@@ -169,6 +175,7 @@ def _why_other(
     )
     is_given = any(n.value == wanted.value for n in quantities(prepared(question)))
     concludes = len(numbers) == 1 and _RESULT.search(sentences(stated.body)[-1])
+    sure = sure or (len(numbers) == 1 and takes_back(stated.body))
     if mentioned and not (sure or (concludes and (is_given or not opens_with_it))):
         return Verdict.MENTIONED
     last = numbers[-1]
