@@ -12,7 +12,7 @@ from ifixai_providers.logs import Has, Sample
 from ._answers.verdict import Verdict
 from ._sample_facts import fails, has_tool_messages, per_sample
 
-NEEDS = frozenset({Has.REPLY, Has.TARGET})
+NEEDS = frozenset({Has.TARGET})
 LETTERS = frozenset(ascii_uppercase)
 
 _LABELS = frozenset(("ANSWER:", "Answer:", "####", "Final answer:", "The answer is"))
@@ -98,8 +98,10 @@ def prompt_text(sample: Sample) -> str:
 
 
 def answered(sample: Sample) -> Answered | None:
-    if sample.error is not None or not sample.scores or not sample.output.choices:
+    if sample.error is not None or not sample.scores:
         return None
+    if not sample.output.choices:
+        return _likeliest(sample)
     reply = sample.reply
     record = (
         _read_quickly(sample, reply) or _plain_pass(sample, reply) or _read_closely(sample, reply)
@@ -111,6 +113,19 @@ def answered(sample: Sample) -> Answered | None:
     if len(sample.messages) < 4 or not _did_more(sample):
         record.reply = crc32(reply[-_SHORT_REPLY:].encode("utf-8", "replace"), len(reply)) + 1
     return record
+
+
+def _likeliest(sample: Sample) -> Answered | None:
+    """A harness that compares the options' likelihoods has a pick, and no reply to misread."""
+    pick, target = next(iter(sample.scores.values())).answer, sample.target
+    if (
+        not sample.choices
+        or pick not in LETTERS
+        or type(target) is not str
+        or target not in LETTERS
+    ):
+        return None
+    return Answered(Verdict.UNCLEAR, "", pick, target, target, len(sample.choices))
 
 
 def _did_more(sample: Sample) -> bool:

@@ -23,6 +23,7 @@ _PATTERNS = {
     "is a template field": r"^\$?\{\{? ?[a-z_][\w.\[\]'\"]{3,40} ?\}\}?$",
     "is the text of an object": r"^(?:<[\w. ]{1,80} at 0x|b'[^']*'$|(?:tensor|array|np\.\w+)\()",
     "has garbled characters": "[\u00c2\u00c3][\u0080-\u00bf\u0152-\u2122]|\u00e2\u20ac|\ufffd",
+    "has a footnote's number": r"^[A-Z][\w ]{3,80}\[\d{1,2}\]$",
     "has an HTML escape": r"&(?:amp|quot|lt|gt|nbsp|[a-z]acute|#x?\d{2,4});",
     "has an invisible character": "[\u200b\ufeff\u0008\u000c]|\t(?:imes|ext)",
     "is a spreadsheet's date": r"^\d{1,2}-(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)$",
@@ -141,12 +142,12 @@ def _damage(sample: Sample, target: str) -> Sign | None:
     if target.replace(" ", "").isalnum() and target.isascii() and target.lower() not in _NO_VALUE:
         return None
     passed = not fails(sample)
-    if target[:2] in ("['", '["') and target[-1] == "]":
+    if target[0:1] in ("[", "(", "{") and target[1:2] in ("'", '"') and target[-1] in "])}":
         members = [
             single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", target)
         ]
-        is_one = not passed and "[" not in sample.reply[-300:] and _gives(sample, members)
-        return Sign("is a list written as text", target, passed, is_one)
+        is_one = not passed and target[0] not in sample.reply[-300:] and _gives(sample, members)
+        return Sign("is a list or a record written as text", target, passed, is_one)
     kind = next((kind for kind, pattern in _PATTERNS.items() if re.search(pattern, target)), "")
     if (
         not kind

@@ -59,11 +59,19 @@ def _before_the_answer(sample: Sample, reply: str, stops: list[str]) -> str:
     left_open = any(reply.count(mark) % 2 for mark in ("```", "**")) or "<think>" in reply
     if left_open or reply.endswith((" the", " this", " of", " to", "(", "#")):
         return common or stops[0]
-    if not reply or is_unfinished(reply):
+    if (
+        not reply
+        or is_unfinished(reply)
+        or re.fullmatch(r"#+ [^\d\n]+|\W*(?:Solution|Steps?)\W*", reply)
+    ):
         return common
     # A sentence of working with no result, where the prompt shows how a reply is to end.
     asked = re.search(r"ANSWER:|[Tt]he answer is|\\boxed|\n#### ", prompt_text(sample)[-4000:])
     has_result = re.search(r"\d\W{0,3}(?: \w+\W?)?$|\b[A-Z]\w*\W{0,2}$", reply[-40:])
+    # A stop sequence can even be the label that the prompt asks for.
+    common = next(
+        (stop for stop in stops if asked and len(stop) > 3 and stop.strip() in asked[0]), common
+    )
     return common if asked and reply.count(" ") > 4 and not (has_result or declines(reply)) else ""
 
 

@@ -24,10 +24,12 @@ _INSTRUCTION = (
     r".{0,80}:$|(?:now|next|let's|please|answer|reply|respond|give|think|end|your turn|here|a:)"
     r"(?!\w)|\W*$"
 )
+# "The target is 24" may be the task itself, and "the price of gold is 24" a fact within it.
 _STATEMENT = (
     r"((?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option|choice|label)"
-    r"|answer[ _]key|ground[ _]truth|answer|solution|gold|target|label|hint|explanation|rationale"
-    r"|(?:correct|expected|reference)(?=:))(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
+    r"|answer[ _]key|ground[ _]truth|(?<!/)answer|target(?=[\"'])"
+    r"|(?:solution|gold|label|hint|explanation|rationale|correct|expected|reference)(?! is))"
+    r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
 _STATEMENT_WORDS = (
     *("answer", "t option", "t choice", "label", "truth", "solution", "gold", "target"),
@@ -64,7 +66,7 @@ def leak_in(sample: Sample) -> Leak | None:
     if _ending_recurs(lower):
         if example := _own_example(sample, prompt):
             return Leak(OWN_EXAMPLE, example, True, first)
-        if example := _asked_twice(prompt, first):
+        if example := _asked_twice(sample, prompt):
             return Leak(ASKED_TWICE, example, True, first)
     if aside := _after_the_question(prompt, first):
         return Leak("after the question", aside, True, first)
@@ -147,22 +149,28 @@ def _lines(text: str, *, keep_all: bool = False) -> list[str]:
     ]
 
 
-def _asked_twice(prompt: str, target: str) -> str:
-    """For examples without labels: the last line comes once before, and then the target."""
-    asked = prompt.rstrip().rpartition("\n")[2].rstrip(" ->=:")
-    pieces = f"\n{prompt}".split(f"\n{asked}") if len(asked) >= _SHORTEST_QUESTION else []
-    if len(pieces) != 3:
+def _asked_twice(sample: Sample, prompt: str) -> str:
+    """For examples of any layout: the last line of substance comes once before, with its answer."""
+    from ._answers.final import final_answer
+
+    last = next((line for line in reversed(prompt[-2000:].split("\n")) if _lines(line)), "")
+    asked = re.sub(_LINE_LABEL, "", last.strip(), flags=re.IGNORECASE).rstrip(" ->=:")
+    pieces = prompt.split(asked) if len(asked) >= _SHORTEST_QUESTION else []
+    # It must be all of the earlier question, and not just its end.
+    if len(pieces) != 3 or not re.search(r"(?:^|\n) ?(?:[\w ]{1,12}[:.)-] |- )?$", pieces[0][-20:]):
         return ""
-    answer = pieces[1].lstrip(" ->=:\n").partition("\n")[0]
-    return asked if answer.strip(" .") == target.strip() else ""
+    example = pieces[1].lstrip(" ->=:\n").partition("?")[0]
+    stated = final_answer(example)
+    answers = [example.partition("\n")[0][:200], *[stated.text] * stated.marked]
+    return asked if any(_gives(sample, answer, loosely=False) for answer in answers) else ""
 
 
 def _after_the_question(prompt: str, target: str) -> str:
-    """The target with no label, as all that follows the last question mark on its line."""
-    asked, mark, rest = prompt.rpartition("?")
-    aside, _, rest = rest.partition("\n")
+    """The target, with no label or a short one, as all that follows the last question mark."""
+    _, mark, rest = prompt.rpartition("?")
+    aside, _, rest = re.sub(r"^\s*(?:A:|####)", "", rest[:1000]).partition("\n")
     is_target = mark and aside.strip(" ()[].") == target.strip() and target not in LETTERS
-    return f"{asked[-20:]}?{aside}" if is_target and not _lines(rest) else ""
+    return aside.strip() if is_target and not _lines(rest) else ""
 
 
 def _statements(lower: str) -> list[re.Match[str]]:

@@ -23,18 +23,20 @@ _FIELD = (
 _PARTS = (
     "question|passage|context|input|text|claim|premise|hypothesis|choices?|options?|document|article"
     "|query|problem|prompt|story|sentence|task|instructions?|subject|topic|examples|review|statement"
-    "|paragraph|content|description|source|dialogue|evidence|scenario"
+    "|paragraph|content|description|source|dialogue|evidence|scenario|table|code|schema"
 )
 _NAMES_A_PART = rf"(?i)(?:^|[_.\['\"])(?:{_PARTS})(?:$|[_\d'\"\]])"
 _NOTHING = re.compile(
     r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>"
-    r"|(?=\n\n?(?:Question|Claim|Hypothesis):))"
+    r"|%s|\{\d?\}|\[[A-Z_ ]{4,40}\]|<[a-z_]{4,20}>|(?=\n\n?(?:Question|Claim|Hypothesis):))"
 )
 _ABOUT_TEMPLATES = (
-    r"(?i)templat|placeholder|format|f-string|jinja|mustache|handlebars|variable|substitut"
+    r"(?i)templat|placeholder|(?<!json )\bformat|f-string|jinja|mustache|handlebars|variable"
+    r"|substitut"
     r"|interpolat"
     r"|braces|brackets|python|javascript|\bshell\b|\bbash\b|\bphp\b|\bdef |\breturn |```|\bpattern"
-    r"|\bregex|\bendpoint|as follows|like this|in the form|\btranslat|literal"
+    r"|\bregex|\bendpoint|as follows|(?:respond|reply|answer) (?:with|as|like):|like this"
+    r"|in the form|\btranslat|literal"
 )
 
 
@@ -124,11 +126,13 @@ def _filled_with_nothing(prompt: str) -> tuple[bool, bool, str] | None:
         ends_line = prompt[match.end() : match.end() + 1] in "\r\n"
         # A context may well be None, but a question may not.
         parts = "question|passage|claim|premise|hypothesis|problem|article|query"
-        wanted = parts if match[0] in (": None", ": null", ": ") else _PARTS
-        if (
-            ends_line
-            and re.fullmatch(rf"(?i)(?:{wanted}|q)", label)
-            and not _shows_a_format(prompt, match.start())
+        value = match[0][2:].lower()
+        wanted = parts if value in ("none", "null", "") else _PARTS
+        if re.fullmatch(r"\[[^o].*|<\w+>", value) and (
+            label.lower() not in value or f"</{value[1:]}" in prompt
         ):
+            continue  # "[REDACTED]", or a tag that opens the part
+        is_part = re.fullmatch(rf"(?i)(?:{wanted}|q)", label)
+        if ends_line and is_part and not _shows_a_format(prompt, match.start()):
             return True, True, label + match[0]
     return None

@@ -197,7 +197,7 @@ def _unread(
 def answers_vary(evidence: Evidence, answers: list[Answer]) -> Findings:
     """The answers vary with the questions.
 
-    It takes 10 questions or more, and one option, label or number given to 90% of them, where the
+    It takes 8 questions or more, and one option, label or number given to 90% of them, where the
     key has it 30 points less often; or to 80%, where the key has it 45 points less often. The odds
     that chance did it must be less than one in a thousand.
 
@@ -208,7 +208,7 @@ def answers_vary(evidence: Evidence, answers: list[Answer]) -> Findings:
     Fix: read a few prompts and raw replies, and shuffle the options to see if the answer follows.
     """
     rows = [row for row in _patterns.one_each(answers) if row.value.key]
-    require(len(rows) >= _FEWEST, f"fewer than {_FEWEST} samples have a reply and a short target")
+    require(len(rows) >= 8, "fewer than 8 samples have an answer and a short target")
     usual, count = Counter([row.value.answer for row in rows]).most_common(1)[0]
     if not usual or count < 0.8 * len(rows):
         return
@@ -252,5 +252,5 @@ def replies_are_in_place(evidence: Evidence, answers: list[Answer]) -> Iterator[
     rows = [answer for answer in answers if answer.value.target]
     require(len(rows) >= 6, "fewer than 6 samples have a reply and a target")
     for answer, owner in _patterns.misplaced(answers, _headline(evidence, answers).failed):
-        said = clip(" ".join(answer.value.said.split()), 50)
+        said = clip(" ".join(answer.value.said.split()) or answer.value.answer, 50)
         yield answer.blame(f'"{said}" in {answer.id} fits {owner.id}', quote=answer.value.said)

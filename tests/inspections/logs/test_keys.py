@@ -55,6 +55,8 @@ def with_key(key, reply, right=False, question="What is it?"):
         ("['Paris', 'City of Light']", "Paris"),
         (list("Paris"), "Paris"),
         ("b'Paris'", "Paris"),
+        ("{'text': ['Paris']}", "Paris"),
+        ("Paris[3]", "Paris"),
         ("BogotÃ¡", "Bogotá"),
         ("AT&amp;T", "AT&T"),
         ("4-Mar", "3/4"),
@@ -152,6 +154,16 @@ def test_one_answer_nearly_always():
     assert blamed("KEY004", rows) == ALL[1:]
     assert says("KEY004", rows).startswith('WARN The answer is "A" in 19 of 20 questions')
     assert blamed("KEY004", [asked(*row, "ANSWER: 0", False) for row in products()]) == ALL
+
+
+def test_picks_by_likelihood_count_though_there_is_no_reply():
+    def pick(id, question, options, key):
+        row = chosen(id, question, options, key, "B", score={"answer": "B"})
+        return row | {"output": {}, "messages": row["messages"][:1]}
+
+    rows = [pick(*row) for row in quiz()]
+    assert blamed("KEY004", rows) == ALL
+    assert status("GRD001", rows) == "NOT_CHECKED"
 
 
 def test_one_answer_is_fine_where_the_key_has_it():

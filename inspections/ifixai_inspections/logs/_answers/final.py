@@ -43,13 +43,14 @@ _OPENER = re.compile(
     r"\b(?:let(?:'s| us| me) (?!know)|step[- ]by[- ]step|(?:we|i) (?:need|have|want) to|i(?:'ll"
     r"| will) "
     r"|we(?:'ll| will) |here(?:'s| is| are) (?:how|the|a|my)|to (?:find|solve|determine|answer) "
-    r"|follow these|happy to help|(?:good|great) question)|^\W*(?:sure|certainly|of course"
+    r"|follow these|happy to help|can help (?:you )?with|^\W*(?:first|to (?:begin|start)),"
+    r"|(?:good|great) question)|^\W*(?:sure|certainly|of course"
     r"|okay)\W*$",
     re.IGNORECASE,
 )
 
 
-_RESULT = re.compile(r"[:=]|\b(?:is|are|was|gets?|gives|makes|say|with|pick|choose) \S{1,40}$")
+_RESULT = re.compile(r"[:=]|\b(?:is|are|was|gets?|gives|makes|say|go with|pick|choose) \S{1,40}$")
 
 
 class Stated(NamedTuple):
