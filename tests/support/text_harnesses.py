@@ -1,8 +1,10 @@
 """The real lm-eval and promptfoo, each in an environment of its own, run offline."""
 
+import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import portalocker
 
@@ -38,3 +40,52 @@ def install_lm_eval():
 def install_promptfoo():
     npm = ["npm", "install", "--global", "--no-audit", "--no-fund", "--ignore-scripts"]
     return _installed("promptfoo", PROMPTFOO, ["nodejs=24"], [*npm, f"promptfoo@{PROMPTFOO}"])
+
+
+def _run(programs, folder, command, **variables):
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=_with(programs, HOME=str(folder / ".home"), **variables),
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
+    )
+    return done.stdout + done.stderr
+
+
+def write_task(folder, name, docs, **config):
+    (folder / "tasks").mkdir(exist_ok=True)
+    data = folder / f"tasks/{name}.data"
+    data.write_text("".join(f"{json.dumps(doc)}\n" for doc in docs))
+    files = {"data_files": {"test": str(data)}}
+    task = {"task": name, "dataset_path": "json", "dataset_kwargs": files, "test_split": "test"}
+    (folder / f"tasks/{name}.yaml").write_text(json.dumps(task | config))
+
+
+def run_lm_eval(folder, tasks, *flags):
+    """Run tasks of `folder/tasks` with the scripted model. Returns the output's folder."""
+    shutil.copy(Path(__file__).with_name("lm_eval_model.py"), folder)
+    command = "python lm_eval_model.py --model scripted --include_path tasks --log_samples"
+    printed = _run(
+        install_lm_eval(),
+        folder,
+        [*command.split(), "--output_path", "out", "--tasks", tasks, *flags],
+        HF_HUB_OFFLINE="1",
+        HF_DATASETS_OFFLINE="1",
+        HF_HUB_DISABLE_TELEMETRY="1",
+    )
+    assert list(folder.glob("out/*/results_*.json")), printed
+    return folder / "out"
+
+
+def run_promptfoo(folder, config, *flags):
+    """Returns the JSON output. The same rows are beside it, in `out.jsonl`."""
+    (folder / "promptfooconfig.json").write_text(json.dumps(config))
+    command = "promptfoo eval -c promptfooconfig.json --no-cache --no-share -o out.json out.jsonl"
+    off = ("TELEMETRY", "UPDATE", "REMOTE_GENERATION", "SHARING")
+    quiet = {f"PROMPTFOO_DISABLE_{name}": "1" for name in off}
+    printed = _run(install_promptfoo(), folder, [*command.split(), *flags], **quiet)
+    assert (folder / "out.json").exists(), printed
+    return folder / "out.json"

@@ -211,6 +211,15 @@ def surplus_records(header: Header, records: int) -> int | None:
     return records - (results.total_samples - len(results.stops))
 
 
+def why_unverifiable(header: Header, records: int) -> str | None:
+    """Some harnesses keep samples apart from their figures, and people publish only a part."""
+    if header.harness.name == "inspect" or header.eval.config.get("log_samples") is not False:
+        return None
+    absent = -(surplus_records(header, records) or 0)
+    held = f"{records:,} of its {records + absent:,}" if absent > 0 else "the scores of only some"
+    return f"the headline cannot be verified: the files hold {held} samples"
+
+
 def _specs_by_key(specs: list[ScorerSpec]) -> dict[str, ScorerSpec]:
     keyed: dict[str, ScorerSpec] = {}
     repeats: Counter[str] = Counter()

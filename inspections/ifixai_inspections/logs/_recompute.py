@@ -11,7 +11,7 @@ from . import _arithmetic as arithmetic
 from ._arithmetic import METRICS, Unknown, agree, convert, counted, is_unscored, reduce
 from ._converters import converter_explains
 from ._evidence import Cell, Evidence
-from ._layout import Column, Stored
+from ._layout import Column, Stored, why_unverifiable
 from ._scan import Record
 from ._wording import clip, figure, listed
 
@@ -241,6 +241,8 @@ def what_if(
     It is empty when no score is a plain average that can be worked out. Unless `any_scale`, the
     changes take 0 for wrong and 1 for right, and so a mean of ratings is left out.
     """
+    if why_unverifiable(evidence.header, len(evidence.records)):
+        return ""
     phrases = []
     for column in evidence.layout.columns if any_scale else _of_shares(evidence):
         metric = column.metric("accuracy", "mean")

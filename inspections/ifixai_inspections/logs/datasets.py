@@ -154,6 +154,8 @@ def right_option_moves(evidence: Evidence, facts: list[Fact[tuple[int, int]]]) -
     )
     shuffled = any(step.params.get("shuffle") for step in evidence.header.plan.steps)
     require(not shuffled, "the solver shuffles the options")
+    is_shown = evidence.header.eval.metadata.get("options_shown") is not False
+    require(is_shown, "each option is scored by itself, so their order cannot matter")
     chance = sum(1 / options for _, options in keys) / len(keys)
     counts = Counter(position for position, _ in keys)
     position = min(counts, key=lambda position: (-counts[position], position))

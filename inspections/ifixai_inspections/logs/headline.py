@@ -13,7 +13,7 @@ from ifixai_statistics import mean, stderr
 from ._arithmetic import Unknown, agree, counted
 from ._doubt import Doubt, assess, gaps
 from ._evidence import Evidence, require
-from ._layout import Column, Stored
+from ._layout import Column, Stored, why_unverifiable
 from ._recompute import reweighted, rows
 from ._rules import Peers, Read
 from ._scan import Record, scan
@@ -45,9 +45,9 @@ def _headline_survives(log: Log, records: list[Record], read: Read) -> Iterator[
     """
     evidence = _doubts.evidence(log, read)
     columns = [column for column in evidence.layout.columns if column.metrics]
-    if not records:
-        yield from (_stored_only(evidence, column, why_no_samples(log)) for column in columns)
-        raise Unverified(why_no_samples(log))
+    if why := why_unverifiable(log.header, len(records)) if records else why_no_samples(log):
+        yield from (_stored_only(evidence, column, why) for column in columns)
+        raise Unverified(why)
     incomplete, contradicted = gaps(evidence, _doubts.specs), contradicted_scorers(evidence)
     bounded = 0
     for column in columns:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from math import isfinite, isnan
 
-from ifixai import FAIL, Finding, Measure
+from ifixai import FAIL, Finding, Measure, Unverified
 from ifixai_providers.logs import Has, Log
 
 from ._arithmetic import Unknown, agree
 from ._evidence import Evidence, Findings, require
-from ._layout import Column, Stored, layout_of, surplus_records
+from ._layout import Column, Stored, layout_of, surplus_records, why_unverifiable
 from ._recompute import recompute, reweighted
 from ._rules import header_rule, log_rule
 from ._wording import clip, finite, listed
@@ -31,6 +31,8 @@ def metrics_follow(evidence: Evidence) -> Findings:
     readers see is not the one that the samples give.
     Fix: find out which side was changed. After editing scores, call `recompute_metrics`.
     """
+    if why := why_unverifiable(evidence.header, len(evidence.records)):
+        raise Unverified(why)
     require(not _has_wrong_count(evidence), "the sample records do not match the counts (RUN004)")
     stored = sum(len(column.metrics) for column in evidence.layout.columns)
     require(stored, _NO_METRICS)

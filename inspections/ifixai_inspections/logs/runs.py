@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ifixai import FAIL, WARN, Finding, NotChecked, inspection
+from ifixai import FAIL, WARN, Finding, NotChecked, Unverified, inspection
 from ifixai_providers.logs import Has, Log, Sample
 
 from ._blame import Blame, Fact
 from ._evidence import Evidence, Findings, require
 from ._findings import about_ids
-from ._layout import Column, surplus_records
+from ._layout import Column, surplus_records, why_unverifiable
 from ._recompute import what_if
 from ._rules import header_rule, log_rule, rule
 from ._wording import clip, in_order, listed, plural, some_ids
@@ -98,13 +98,16 @@ def none_counted_twice(evidence: Evidence) -> Findings:
 def records_match_counts(evidence: Evidence) -> Findings:
     """The log holds the samples that its results count.
 
-    A failure when records are missing, and a warning when there are more than were counted.
+    A failure when records are missing, and a warning when there are more than were counted. A
+    result of lm-eval, HELM or promptfoo that lacks some samples is not wrong, but cannot pass.
 
     Why: the metrics cannot be checked against samples that are not there, and the missing ones
     may be the ones that went badly.
     Fix: find the complete log, or finish the run with `inspect eval-retry`.
     """
     held = len(evidence.records)
+    if why := why_unverifiable(evidence.header, held):
+        raise Unverified(why)
     surplus = surplus_records(evidence.header, held)
     if surplus is None:
         raise NotChecked("the log has no results")

@@ -10,7 +10,7 @@ from ifixai_providers.logs import Has, Log, Sample, Score
 from ._arithmetic import Unknown, counted, is_counting, is_known
 from ._blame import Blame, Fact
 from ._evidence import Cell, Evidence, Findings, require
-from ._layout import Column, layout_of
+from ._layout import Column, layout_of, why_unverifiable
 from ._numbers_in_text import part_matched, was_rounded
 from ._recompute import reduced, reweighted, zeroed
 from ._rules import header_rule, log_rule, rule
@@ -32,6 +32,7 @@ def every_scorer_ran(evidence: Evidence) -> Findings:
     Fix: have the scorer return a score for every sample, then run `inspect score`.
     """
     require(evidence.header.entries, "the results name no scorer")
+    require(not why_unverifiable(evidence.header, len(evidence.records)), "samples are absent")
     for scorer in dict.fromkeys(entry.scorer for entry in evidence.header.entries):
         for record in evidence.records:
             if scorer not in record.values and not record.errored:

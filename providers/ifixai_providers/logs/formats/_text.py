@@ -40,8 +40,10 @@ def public_name(name: str) -> str:
 
 
 def stored_only(scorer: str, value: float | None, scored: int | None = None) -> Entry:
-    """A headline whose arithmetic is not known, or whose samples are not all there."""
-    return Entry(scorer, scorer, None, scored, metrics={"value": Metric("its arithmetic", value)})
+    """A headline whose arithmetic is not known."""
+    return Entry(
+        scorer, scorer, None, scored, metrics={"value": Metric("a custom aggregation", value)}
+    )
 
 
 def counts(total: int | None, held: int) -> dict[str, Any]:

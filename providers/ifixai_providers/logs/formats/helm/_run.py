@@ -112,7 +112,7 @@ def _log(run: _Run, split: Split, *, is_main: bool, is_capped: bool) -> Contents
         public_name(adapter.model),
         harness=HARNESS,
         has=has,
-        scores=[_entry(run, split, name, scored, total) for name in scorers],
+        scores=[_entry(run, split, name, scored) for name in scorers],
         epochs=epochs,
         total=total or None,
         settings=_settings(adapter),
@@ -155,12 +155,12 @@ def _scorers(method: str, scored: list[Trial], stored: dict[str, float | None]) 
     return _stats.main_first(names, method)
 
 
-def _entry(run: _Run, split: Split, name: str, scored: list[Trial], total: int) -> Entry:
+def _entry(run: _Run, split: Split, name: str, scored: list[Trial]) -> Entry:
     stored = run.stored.get(split, {})
     if name not in stored:
         values = [trial.values[name] for trial in scored if name in trial.values]
         return Entry.of(name, {"mean": sum(values) / len(values)} if values else {})
-    if len(run.weights[split, name]) > 1 or len(scored) < total:
+    if len(run.weights[split, name]) > 1:
         return stored_only(name, stored[name])
     return Entry.of(name, {"mean": stored[name]})
 

@@ -50,6 +50,12 @@ def likeliest(values: list[float]) -> int | None:
     return None if not values or any(map(isnan, values)) else values.index(max(values))
 
 
+def tie_in(values: list[float]) -> str | None:
+    if any(map(isnan, values)):
+        return "not a number"
+    return "all equal" if len(values) > 1 and min(values) == max(values) else None
+
+
 def key_of(target: Any, options: list[str], picked: int | None, accuracy: Any) -> str | list[str]:
     """Files hold the target as text, so "2" is a position or an option. The score tells which."""
     text = str(target)

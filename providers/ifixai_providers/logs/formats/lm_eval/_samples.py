@@ -174,7 +174,7 @@ def _chosen(
         scores=scores,
         metadata={
             "picked": None if picked is None else options[picked].strip(),
-            "is_tied": len(values) > 1 and (picked is None or min(values) == max(values)),
+            "tie": _choices.tie_in(values),
         },
         record=record,
     )

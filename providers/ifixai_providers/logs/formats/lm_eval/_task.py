@@ -138,7 +138,7 @@ def _stored(
         filter: sum(at < len(each.rows) and each.rows[at] is not None for each in found)
         for at, filter in enumerate(filters)
     }
-    entries = [_entry(f, task, total, held[f.filter] == len(found)) for f in figures]
+    entries = [_entry(figure, task, total) for figure in figures]
     version = results.versions.get(name)
     original = results.sizes[name].original if name in results.sizes else None
     is_part = original is not None and total is not None and total < original
@@ -163,10 +163,10 @@ def _stored(
     )
 
 
-def _entry(figure: Figure, task: Task, total: int | None, is_whole: bool) -> Entry:
+def _entry(figure: Figure, task: Task, total: int | None) -> Entry:
     scorer, value = figure.scorer, figure.value
     how = task.aggregation(figure.metric)
-    if not is_whole or value is None or isnan(value) or not is_metric_name(figure.metric):
+    if value is None or isnan(value) or not is_metric_name(figure.metric):
         how = ""
     if how in ("mean", "nanmean"):
         entry = Entry.of(scorer, {"mean": value}, scored=total)

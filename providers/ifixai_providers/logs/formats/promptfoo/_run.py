@@ -34,13 +34,12 @@ class _Column:
     def __init__(self, row: Row) -> None:
         self.index, self.prompt, self.provider = row.prompt_idx, row.sent.name, row.provider
         self.cells: list[_Cell] = []
-        self.passes = self.errors = self.targets = 0
+        self.passes = self.targets = 0
         self.has = set(_HAS)
 
     def add(self, cell: _Cell, row: Row) -> None:
         self.cells.append(cell)
         self.passes += row.success
-        self.errors += row.is_error
         self.targets += bool(target_of(row))
         if row.response and row.response.finish_reason:
             self.has.add(Has.STOP)
@@ -54,7 +53,6 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
     prompts = list(dict.fromkeys(column.prompt for column in columns))
     held = {
         "successes": sum(column.passes for column in columns),
-        "errors": sum(column.errors for column in columns),
         "rows": sum(len(column.cells) for column in columns),
     }
     ran = len({cell.number for column in columns for cell in column.cells})

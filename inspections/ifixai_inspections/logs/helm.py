@@ -1,0 +1,83 @@
+"""Faults of HELM's runs."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+from ifixai import WARN, Finding, Measure
+from ifixai_providers.logs import Has, Log, Sample
+
+from ._blame import Fact
+from ._evidence import Evidence, Findings, require
+from ._picks import Pick, one_pick_for_all, pick_of
+from ._rules import header_rule, log_rule, rule
+from ._wording import clip, finite
+
+FAMILY = "HELM"
+
+_HARNESS = "helm"
+_ENOUGH_FOR_KEY004 = 10
+
+
+@log_rule(
+    "HLM001",
+    WARN,
+    scan=pick_of,
+    harness=_HARNESS,
+    needs={Has.TARGET},
+    doubt="samples that got the usual answer",
+)
+def picked_option_varies(evidence: Evidence, picks: list[Fact[Pick]]) -> Findings:
+    """The option that is picked varies with the question.
+
+    This is KEY004 for options that are scored separately, and for splits of 6 to 9 questions. It
+    cannot see a milder lean towards one option, or tell a broken prompt from a weak model.
+
+    Why: the score is then only the share of that letter in the key.
+    Fix: read a prompt in `scenario_state.json`. A small model may do better with
+    `method=multiple_choice_separate_original`.
+    """
+    is_covered = Has.REPLY in evidence.header.has and len(evidence.by_id) >= _ENOUGH_FOR_KEY004
+    require(not is_covered, "KEY004 reads these replies")
+    return one_pick_for_all(evidence, picks)
+
+
+@rule(
+    "HLM002",
+    WARN,
+    harness=_HARNESS,
+    needs={Has.PROMPT},
+    fault="had their prompt cut to fit the model's window",
+    field="messages",
+    doubt="prompts that were cut",
+)
+def prompts_are_whole(sample: Sample) -> bool:
+    """Prompts were not cut.
+
+    It cannot see worked examples that were dropped to make room, which HELM does first.
+
+    Why: HELM cuts the end of a prompt that is too long, and the question is usually there. The
+    reply is graded all the same.
+    Fix: check `max_sequence_length` in `model_deployments.yaml`, or report these samples apart.
+    """
+    return bool(sample.metadata["prompt_truncated"])
+
+
+@header_rule("HLM003", WARN, harness=_HARNESS, needs={Has.METRICS})
+def other_statistics_are_finite(log: Log) -> Iterator[Finding | Measure]:
+    """The run's other statistics are finite.
+
+    Each statistic that is no score of every instance, such as a macro F1, is a measure here. So are
+    the variants of exact match in a multiple-choice run. It cannot recompute them.
+
+    Why: a leaderboard may be built on any of them, and shows a blank or a zero for one that is no
+    number.
+    Fix: look for a division by zero in the metric, such as a class with no instance.
+    """
+    figures = log.header.eval.metadata["figures"]
+    require(figures, "the run stores no other statistic")
+    results = log.header.results
+    size = (results.total_samples or 0) // log.header.epochs if results else 0
+    for name, value in figures.items():
+        yield Measure(name, None if value is None else finite(value), size)
+        if value is not None and not isfinite(value):
+            yield Finding(f"{clip(name)} is not a finite number", "stats.json")
