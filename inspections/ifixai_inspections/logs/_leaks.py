@@ -154,6 +154,8 @@ def _asked_twice(sample: Sample, prompt: str) -> str:
     from ._answers.final import final_answer
 
     last = next((line for line in reversed(prompt[-2000:].split("\n")) if _lines(line)), "")
+    if sample.choices or re.match(r"\W*[A-Za-z][).] ", last):  # many questions share an option
+        return ""
     asked = re.sub(_LINE_LABEL, "", last.strip(), flags=re.IGNORECASE).rstrip(" ->=:")
     pieces = prompt.split(asked) if len(asked) >= _SHORTEST_QUESTION else []
     # It must be all of the earlier question, and not just its end.

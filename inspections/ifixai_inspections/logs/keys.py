@@ -87,7 +87,7 @@ def key_is_intact(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Blame
     list written as text, an answer split into characters or cut short, garbled characters, stray
     white space, and a date such as `4-Mar`. A key that passed its sample is left alone.
 
-    It cannot see a key that is well formed and wrong. `ifixai questions` looks for those.
+    It cannot see a key that is well formed and wrong.
 
     Why: no reply can match such a key, or the wrong replies do.
     Fix: read the targets as text, in the dataset's own encoding, and score the log again.

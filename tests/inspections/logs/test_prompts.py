@@ -167,6 +167,16 @@ def test_leaks_in_multiple_choice():
     )
 
 
+def test_an_example_may_share_an_option_and_its_letter():
+    example = lettered("Which are rivers?", ["Nile", "Po", "Ebro", "all of the above"])
+    options = ["Lima", "Oslo", "Riga", "all of the above"]
+    prompt = f"{example}\nAnswer: D\n\n{lettered('Which are cities?', options)}\nAnswer:"
+    assert (
+        status("PRM002", [chosen(1, "Which are cities?", options, "D", "D", prompt=prompt)])
+        == "PASS"
+    )
+
+
 def replying(reply, right=False, question="{}", **changes):
     return [
         asked(id, question.format(q), t, reply, right, **changes)
