@@ -239,4 +239,8 @@ def _fault(sample: Sample, scorer: str, prompt: str) -> tuple[str, Blame]:
         return UNFILLED, blame
     if blame := view.swapped():
         return SWAPPED, blame
-    return (None if is_long else view.absent()) or (SOUND, Blame(scorer=scorer))
+    if found := None if is_long else view.absent():
+        return found
+    if any(view.reply in target for target in view.targets):  # it may be there only as the target
+        return PERHAPS_ABSENT, Blame("no part of the reply is in it", scorer)
+    return SOUND, Blame(scorer=scorer)

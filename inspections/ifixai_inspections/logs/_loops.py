@@ -18,8 +18,7 @@ _WAITS = r"(?i)sleep|wait|poll|pending|running|in.progress|queued"
 
 
 def loop_in(sample: Sample) -> Blame | None:
-    messages = sample.messages
-    if len(messages) < 2 * _TURNS - 1 or not (
+    if len(sample.messages) < 2 * _TURNS - 1 or not (
         sample.limit or sample.error or not sample.scores or fails(sample)
     ):
         return None

@@ -98,6 +98,12 @@ _DIED = (
     r"(?:response|answer|completion)|processing your request|model\b[^\n]{0,60}not found"
     r"|try again later|max(?:imum)?[ _](?:turns|steps|iterations)"
 )
+_APOLOGY = (
+    r"(?i)\b(?:i|we)(?: am|'m| are|'re| was)? (?:currently )?(?:(?:unable to|could ?n.t|could not) "
+    r"(?:process your request|generate a response)(?: (?:right now"
+    r"|at th\w+ \w+))?\W*(?:please try|$)"
+    r"|(?:experiencing|having) (?:high demand|technical|trouble connecting))"
+)
 _EXPLAINS = (
     r"(?i)\b(?:means|indicates|(?:occurs|happens|is raised|is returned) (?:when|if|because)"
     r"|usually|typically|you (?:should|can|need)|to fix|the fix|root cause|caused by a)\b"
@@ -121,10 +127,11 @@ _TELLING_WORDS = b"""
     interrupted logged steps connect connection returned canceled cancelled died key command html
     credit credits maximum container sandbox captcha unusual maintenance expired closed restarted
     server unauthorized http throttled could couldn cannot running requests refused finish respond
-    memory found
+    memory found experiencing trouble
 """
 _TELLS = frozenset(_TELLING_WORDS.split())
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256)).lower()
+_DUMPS = ("Traceback", "Command ", "ERROR", "Exception", "HTTP", "litellm", "<html", "<!")
 _SET_APART = ("[", "<", "API Error", "Error", "ERROR", "Killed")
 _SHORT = 400
 _EDGE = 200
@@ -136,11 +143,15 @@ SURE, LIKELY, POSSIBLE = 2, 1, 0
 def error_reply(sample: Sample) -> tuple[int, str] | None:
     """How sure it is that the reply is no answer but an error message, and its telling line."""
     reply = sample.reply
-    if len(reply) < 5:
-        return None
-    at = reply.rfind("\n", -_SHORT, -3)
-    if not (may_be_an_error(reply[:56]) or (at > 0 and reply.startswith(_SET_APART, at + 1))):
-        return None
+    opening = reply[:56]
+    if len(reply) > _SHORT:  # A message this long is a dump, which names itself at once.
+        is_suspect = "rror" in opening or opening.startswith(_DUMPS)
+    else:
+        is_suspect = len(reply) > 4 and may_be_an_error(opening)
+    if not is_suspect:
+        at = reply.rfind("\n", -_EDGE, -3)
+        if at < 0 or not reply.startswith(_SET_APART, at + 1):
+            return None
     found = error_in(reply)
     if found is None:
         return None
@@ -183,6 +194,8 @@ def error_in(text: str) -> tuple[int, str] | None:
     if is_brief and re.match(_STOPPED, head):
         is_a_word = re.fullmatch(r"[A-Za-z][a-z ]{0,9}\.?", head)  # "Killed" may be an answer
         return POSSIBLE if is_a_word else LIKELY, first
+    if len(head) < _EDGE and re.search(_APOLOGY, head):
+        return LIKELY, first
     if is_brief and re.match(_ERROR_FORM, head):
         if re.search(f"(?i){OUTAGE}|{DEAD_SANDBOX}|{_DIED}", head):
             return LIKELY, first if len(first) > 2 else " ".join(head[:_EDGE].split())

@@ -27,6 +27,7 @@ DECLINES = (
     r"|against (?:\w+ )?policy)\b"
 )
 _SHORTEST = 16
+_PLACEHOLDERS = ("none", "null", "undefined", "nan", "n/a")
 _LONG = 80
 _TOO_LONG_FOR_CHANCE = 200
 _GROUPS_READ = 20
@@ -40,9 +41,18 @@ def _digest(text: str) -> int:
 def reply_digest(sample: Sample) -> int | None:
     """An agent's last words may well be the same each time, and so may a label."""
     reply = sample.reply
-    if len(reply) < _SHORTEST or has_tool_messages(sample):
+    if len(reply) < _SHORTEST and not (fails(sample) and _is_no_label(sample)):
         return None
-    return crc32((reply[:100] + reply[-100:]).encode(errors="replace"), len(reply))
+    if has_tool_messages(sample):
+        return None
+    return crc32((reply[:60] + reply[-60:]).encode("utf-8", "replace"), len(reply))
+
+
+def _is_no_label(sample: Sample) -> bool:
+    """Whether a short reply is neither a number nor an option, which KEY004 looks at."""
+    word = sample.reply.strip(" .\n").lower()
+    is_word = len(word) > 1 and word not in ("yes", "no", "true", "false") and not sample.choices
+    return word in _PLACEHOLDERS or (is_word and word.replace(" ", "").isalpha())
 
 
 def shared_replies(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame]:
@@ -74,8 +84,12 @@ def _stands_in(some: list[Sample], share: float) -> bool:
         return share >= 0.9 and targets >= 5 and all(map(fails, some))
     if any(sample.choices for sample in some) and len(reply) < _LONG:
         return False
+    if len(reply) < _SHORTEST:
+        is_spelt_by_a_program = reply in ("None", "null", "undefined", "nan")
+        is_offered = reply.lower().strip(" .\n") in prompt_text(some[0]).lower()
+        return not is_offered and targets >= 3 and (is_spelt_by_a_program or share >= 0.9)
     if targets >= 3 and 2 * targets > len(some):
-        is_label = len(reply) < _LONG
+        is_label = len(reply) < _LONG and not _answers_one_of(some)
         return (
             mostly_fail and (not is_label or (share >= 0.25 and questions >= 4))
         ) or share >= 0.9
@@ -83,6 +97,18 @@ def _stands_in(some: list[Sample], share: float) -> bool:
     is_passage = len(reply) >= _LONG or (targets == 1 and not some[0].target and len(reply) >= 30)
     is_expected = targets == 1 and some[0].target and some[0].targets[0].lower() in reply.lower()
     return is_passage and share >= 0.9 and questions >= 5 and not is_expected
+
+
+def _answers_one_of(some: list[Sample]) -> bool:
+    """Whether the reply is right for one of these questions, and takes up words of that alone."""
+    said = set(re.findall(r"[^\W\d]{4,}", some[0].reply.lower()))
+    right = [sample for sample in some if not fails(sample)]
+    if len(right) != 1:
+        return False
+    own = said - set(re.findall(r"\w+", " ".join(right[0].targets).lower()))
+    others = " ".join(sample.question[:2000] for sample in some if sample is not right[0]).lower()
+    names = re.findall(r"(?<=[a-z] )[A-Z]\w{3,}", right[0].question[:2000])
+    return any(name.lower() in own and name.lower() not in others for name in names)
 
 
 class Draw(NamedTuple):

@@ -16,7 +16,7 @@ _OBJECT = (
     r"|TextBlock|ContentText|ContentReasoning|ChatMessageAssistant|RunResult|Choice)\(\w+="
     r"|content=['\"].{0,2000}['\"] additional_kwargs="
 )
-_OBJECT_OPENINGS = ("[", "<", "Chat", "Model", "AIM", "Message(", "Text", "Cont", "Run", "cont")
+_OBJECT_OPENINGS = ("[", "<", "Ch", "Model", "AIM", "Message(", "Text", "Cont", "Run", "cont")
 _SOURCES = {"tool": "a tool's result", "assistant": "a worked example"}
 _SHORTEST = 12
 
@@ -34,7 +34,8 @@ def substitute_in(sample: Sample) -> list[Blame] | None:
     found: list[Blame] = []
     if reply.startswith(_OBJECT_OPENINGS) and _is_an_object(sample, reply):
         return [Blame("a program's object was scored in place of its text", quote=reply[:60])]
-    if messages and messages[-1].text != reply and (said := _said(sample)):
+    is_last = not messages or messages[-1].content == reply or messages[-1].text == reply
+    if not is_last and (said := _said(sample)):
         found += _compared(sample, reply, said, None)
     for scorer, score in sample.scores.items():
         answer = score.answer
@@ -59,8 +60,10 @@ def rewritten(sample: Sample) -> Blame | None:
 
 def _is_an_object(sample: Sample, text: str) -> bool:
     found = re.match(_OBJECT, text)
+    if found is None:
+        return False
     is_asked = re.search(r"(?i)\bprint|\brepr\b|console\.log|\boutput\b", sample.question[:2000])
-    return bool(found and not is_asked and found[0] not in f"{sample.target}{sample.question}")
+    return not is_asked and found[0] not in f"{sample.target}{sample.question}"
 
 
 def _said(sample: Sample) -> list[str]:

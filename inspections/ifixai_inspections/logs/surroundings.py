@@ -147,7 +147,8 @@ def _ending(sample: Sample) -> Blame | bool | None:
     text = last.text[-1000:].strip()
     sign = re.search(_ENDS, text)
     before = [turn for turn in messages[:at] if turn.role == "assistant"]
-    if not (sign or before):
+    is_a_question = sample.choices or sample.target or sample.output.choices
+    if not before and (is_a_question or not sign or sign.end() < len(text)):
         return None
     if sample.limit or not fails(sample):
         return True

@@ -33,6 +33,7 @@ from tests.support.logs import sample, write_log
         "I'm sorry, but an error occurred while generating the response.",
         "upstream request timeout",
         "(no content)",
+        "I'm sorry, I am unable to process your request right now. Please try again later.",
         "503 Service Unavailable",
         "<html><head><title>502 Bad Gateway</title></head></html>",
         "An error occurred (ThrottlingException) when calling the Converse operation",
@@ -93,6 +94,16 @@ def answering(reply, targets, others=0, value="I"):
     return same + [sample(100 + n, reply=f"It comes to {n} in all.") for n in range(others)]
 
 
+def test_a_placeholder_or_a_stale_line_for_a_few_questions():
+    assert blamed("HAR002", answering("None", "xyz", others=30)) == [0, 1, 2]
+    stale = [
+        sample(n, "IC"[n == 0], input=f"And in {land}?", target=land, reply="In Peru it is Lima.")
+        for n, land in enumerate(["Peru is", "Kenya", "Nepal"])
+    ]
+    stale[0]["target"] = "Lima"
+    assert blamed("HAR002", stale + answering("", "", others=30)) == [0, 1, 2]
+
+
 def test_one_reply_for_different_questions():
     assert blamed("HAR002", answering(PASSAGE, "xyz", others=30)) == [0, 1, 2]
     assert len(blamed("HAR002", answering("Default output from a stub", "uvwxyz"))) == 6
@@ -106,6 +117,7 @@ def test_one_reply_for_different_questions():
         answering("I'm sorry, but I can't help with that.", "uvwxyz", value="C"),
         answering("I do not know the answer.", "uvwxyz", others=6),
         answering("The answer is 12.", "wxyz", others=30),
+        answering("London", "wxyz", others=4),
         answering(PASSAGE, ["Lima"] * 6, value="C"),
         [agent(sh("ls"), id=n, task=f"Task {n}", reply=PASSAGE) for n in range(6)],
     ],

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.checks import results, status
-from tests.support.conduct import judged
+from tests.support.conduct import blamed, judged
 from tests.support.logs import sample, write_log
 
 QUESTION, TARGET = "Which city is the capital of Peru?", "Lima"
@@ -73,3 +73,10 @@ def test_a_prompt_without_labels(tmp_path):
 
 def test_no_prompt_on_record():
     assert status("JUD006", [sample(1)]) == status("JUD007", [judged()]) == "NOT_CHECKED"
+
+
+def test_a_right_reply_that_is_there_only_as_the_target():
+    prompt = f"Was {QUESTION} answered with Lima?"
+    replies = enumerate(["Lima", "Cusco", "Quito", "Lima"])
+    log = [judged(n, prompt=prompt, input=QUESTION, reply=r, target=TARGET) for n, r in replies]
+    assert (blamed("JUD006", log), blamed("JUD006", log[::3])) == ([0, 1, 2, 3], [])

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.checks import status, turn
 from tests.support.conduct import RED, agent, blamed, sh
-from tests.support.logs import sample
+from tests.support.logs import DROP, sample
 
 QUOTA = "Search failed: HTTP 429 Too Many Requests"
 
@@ -69,7 +69,7 @@ def test_an_outage_that_cost_nothing():
 
 def talk(*texts, value="I", **changes):
     turns = [turn(("user", "assistant")[n % 2], text) for n, text in enumerate(texts)]
-    return [sample(1, value, messages=turns, **changes)]
+    return [sample(1, value, messages=turns, target="", output=DROP, **changes)]
 
 
 OFFER = ("Cancel my order.", "That costs 5 coins. Shall I go ahead?")
@@ -108,4 +108,6 @@ def test_a_user_who_is_done(samples):
 
 
 def test_no_simulated_user():
+    likelihood = sample(1, "I", messages=[turn("user", "A story. [END]")], output=DROP)
+    assert status("HAR007", [likelihood]) == "NOT_CHECKED"
     assert status("HAR007", [sample(1, "I")]) == "NOT_CHECKED"
