@@ -149,7 +149,7 @@ def error_reply(sample: Sample) -> tuple[int, str] | None:
     else:
         is_suspect = len(reply) > 4 and may_be_an_error(opening)
     if not is_suspect:
-        at = reply.rfind("\n", -_EDGE, -3)
+        at = reply.rfind("\n", -_SHORT, -3)
         if at < 0 or not reply.startswith(_SET_APART, at + 1):
             return None
     found = error_in(reply)
