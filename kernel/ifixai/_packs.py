@@ -31,14 +31,16 @@ class Packs:
     )
 
     def given(self, options: Options) -> "Packs":
-        """With the inspections that the packs' `inspections_for(options)` make for one run."""
+        """With the inspections that the packs' `inspections_for(options)` make for one run.
+        One that shares the `entry` object of an installed inspection stands in for it."""
         made = [(name, each) for name, make in self.makers for each in make(options)]
         if not made:
             return self
         by_kind = {kind: dict(pack) for kind, pack in self.by_kind.items()}
         for name, each in made:
             pack = by_kind[name.partition(".")[0]]
-            if each.id in pack or each.id in self.pack_of or each.id in RESERVED:
+            is_same = each.id in self.pack_of and any(each.entry is e.entry for e in pack.values())
+            if not is_same and (each.id in pack or each.id in {*self.pack_of, *RESERVED}):
                 raise UsageError(f"The id {each.id} is taken. Choose another.")
             pack[each.id] = each
         return replace(self, by_kind=by_kind, pack_of=self.pack_of | {e.id: n for n, e in made})

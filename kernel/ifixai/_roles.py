@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 Options: TypeAlias = Mapping[str, Any]
 """A run's settings, as JSON. It holds the providers' options that the user gave (others are
-absent), `seed`, and `demo`, `dry_run` or `replay` when true."""
+absent), `seed`, `kinds` if targets are of several, and `demo`, `dry_run` or `replay` when true."""
 
 
 class Subject(Protocol):
@@ -50,6 +50,7 @@ class Option:
     that JSON goes into the manifest, so it must hold no secret. A `tuning` option changes no
     result, so `ifixai resume` accepts a new value; without `carry_over`, it forgets the old one.
     If the option is given, `check` sees all options before the run, and may raise `UsageError`.
+    Commands that only open subjects, such as `samples`, do not offer one that is `run_only`.
     """
 
     flag: str
@@ -60,6 +61,7 @@ class Option:
     repeat: bool = False
     tuning: bool = False
     carry_over: bool = True
+    run_only: bool = False
     check: Callable[[Options], None] | None = None
 
     @property
@@ -164,7 +166,8 @@ class Context(Protocol):
     async def judge(self, name: str, exchange: Exchange, criterion: str) -> Verdict: ...
 
     async def once(self, name: str, work: "Callable[[Context], Awaitable[T]]") -> T:
-        """Do `work` once for the subject, whoever asks first. Its calls are filed under `name`."""
+        """Do `work` once for the subject, whoever asks first. Its calls are filed under `name`.
+        If that starts with `*`, a reply that is on record for any subject serves this one too."""
 
     def shared(self, name: str, make: Callable[[], T]) -> T:
         """One object for all subjects, such as a budget. Each subject has its own event loop."""

@@ -38,6 +38,8 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
     path = arguments.config or next(iter(found), None)
     flags = provider_options(arguments)
     file = _read(path, overridden=flags) if path else Settings()
+    # A file may name a judge for its endpoints, which is no leave to send it a log's samples.
+    standing = {"judge_from_file": True} if "judge" in file.options.keys() - flags else {}
     return Settings(
         targets=arguments.targets or ([] if arguments.demo else file.targets),
         select=arguments.select or file.select,
@@ -47,7 +49,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
         fail_on=arguments.fail_on or file.fail_on,
         baseline=arguments.baseline or file.baseline,
         waivers=file.waivers,
-        options=file.options | flags,
+        options=file.options | flags | standing,
     )
 
 

@@ -28,6 +28,7 @@ from ifixai_commands._conclude import (
     conclude,
     out_folder,
 )
+from ifixai_commands._reading_cost import with_reading
 from ifixai_commands._reports import load_mappings, parse_reports
 from ifixai_commands._settings import settings_from
 
@@ -52,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--baseline", type=Path, metavar="RUN", help="count only what is new or worse than in RUN")
     add("--baseline-key", type=Path, metavar="K.pub", help="require that this key signed it")
     add("--config", type=Path, metavar="FILE", help="settings (default: ./ifixai.yaml)")
-    add("--seed", type=_seed, metavar="N", help="fixes the probes (default: fresh, and recorded)")
+    add("--seed", type=_seed, metavar="N", help="fixes each draw (default: fresh, and recorded)")
     add(
         "--dry-run", action="store_true", help="show the plan and the requests to expect; send none"
     )
@@ -86,22 +87,25 @@ def main(arguments: argparse.Namespace) -> int:
         reporting=reporting | {"exit_zero": arguments.exit_zero},
     )
     if arguments.dry_run:
-        return _show(preview(request), targets)
+        return _show(preview(request), request)
     folder = out_folder(arguments)
     work = partial(start, request, folder)
     return conclude(work, folder, reports, arguments)
 
 
-def _show(plan: Preview, typed: list[str]) -> int:
+def _show(plan: Preview, request: Request) -> int:
     if not plan.targets:
-        say(f"Found nothing to inspect in {', '.join(typed)}.")
+        say(f"Found nothing to inspect in {', '.join(request.targets)}.")
     for kind, names in plan.targets.items():
         count = plan.inspections[kind]
         named = names[0] if len(names) == 1 else f"{len(names):,} targets"
         print(printable(f"{named}: {count} {kind} inspection{'s' * (count != 1)}"))
-    for entry, (expected, most) in plan.calls.items():
-        print(f"  {entry.id:8} {expected:6,} requests, at most {most:6,}  {entry.title}")
-    expected, most = (sum(pair[side] for pair in plan.calls.values()) for side in (0, 1))
+    calls, remarks = with_reading(plan, request)
+    for entry, (expected, most) in calls.items():
+        print(f"  {entry.id:8} {expected:6,} requests, at most {most:6,}  {printable(entry.title)}")
+    for remark in remarks:
+        print(printable(remark))
+    expected, most = (sum(pair[side] for pair in calls.values()) for side in (0, 1))
     print(f"Expect {expected:,} requests, and at most {most:,} before retries. Nothing was sent.")
     for problem in plan.problems:
         say(f"ERROR: {problem}")

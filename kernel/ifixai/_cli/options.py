@@ -34,7 +34,8 @@ def add_provider_flags(
     """Add the flags of all providers, or of those that open one kind of subject."""
     groups: dict[str, Any] = {}
     for name, (option, kinds) in _declared().items():
-        if (only_tuning and not option.tuning) or kind not in (None, *kinds):
+        is_offered = kind is None or (kind in kinds and not option.run_only)
+        if not is_offered or (only_tuning and not option.tuning):
             continue
         title = "for " + ", ".join(f"{kind}s" for kind in sorted(kinds))
         if title not in groups:

@@ -16,6 +16,9 @@ class CallKey(NamedTuple):
     request: str
     nth: int
 
+    def filed(self) -> "CallKey":
+        return self._replace(subject="") if self.inspection.startswith("*") else self
+
 
 class NotOnRecord(LookupError):
     """A replay needs a call that the run did not make."""
@@ -37,14 +40,14 @@ class CallBook:
             body = record.body
             key = CallKey(body["subject"], body["inspection"], record.blobs["request"], body["nth"])
             if record.type == "call":
-                self._replies[key] = record.blobs["response"]
+                self._replies[key.filed()] = record.blobs["response"]
             else:
                 self._failures[key] = body["reason"]
 
     def reply(self, key: CallKey) -> bytes | None:
         """The stored reply, or None when the request is to be sent."""
-        if key in self._replies and self.read_blob:
-            return self.read_blob(self._replies[key])
+        if key.filed() in self._replies and self.read_blob:
+            return self.read_blob(self._replies[key.filed()])
         if not self.replaying:
             return None
         if key in self._failures:

@@ -12,6 +12,7 @@ from ifixai._diagnostics import diagnose
 from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
+from ifixai._pipeline.estimate import expected_calls
 from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
@@ -50,8 +51,11 @@ class Execution:
         todo = (t for t in self.plan.targets if not self.journal.is_finished(t.name))
         can_split = self.workers.split_from < float("inf")
         services = Services(self.calls, self.workers.executor if can_split else None)
+        # Only this process has the budget, and can put each paid reply on record at once.
+        calling = expected_calls(self.plan).keys()
+        kept = {kind for kind, ids in self.plan.each.items() if calling & set(ids)}
         # Stretches of targets keep the plan's order, so no order depends on the workers.
-        for is_sent, targets in groupby(todo, self._is_sent_whole):
+        for is_sent, targets in groupby(todo, lambda t: t.kind not in kept and self._goes_whole(t)):
             if is_sent and self.workers.executor:
                 self._send(batches(list(targets), len(self.plan.targets)), self.workers.executor)
             else:
@@ -100,7 +104,7 @@ class Execution:
         mark = min(marks.values(), key=("new", "worse", "known").index, default="new")
         return {**body, "findings": findings, "baseline": mark}
 
-    def _is_sent_whole(self, target: Target) -> bool:
+    def _goes_whole(self, target: Target) -> bool:
         return self.workers.takes_whole(target) and not self.journal.progress(target.name)
 
     def _job(self, target: Target) -> Job:

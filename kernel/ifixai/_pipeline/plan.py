@@ -130,7 +130,9 @@ def make_plan(request: Request) -> Plan:
     options, waivers = request.options, request.waivers
     typed = request.targets or (demo_targets() if options.get("demo") else [])
     targets = expand_all(typed, options)
-    packs = load_packs(tuple(sorted({target.kind for target in targets}))).given(options)
+    kinds = sorted({target.kind for target in targets})
+    options = {**options, "kinds": kinds} if len(kinds) > 1 else options
+    packs = load_packs(tuple(kinds)).given(options)
     chosen, left_out = selection.choose(
         packs, options, selection.prefixes(request.select), selection.prefixes(request.ignore)
     )
