@@ -1,0 +1,59 @@
+"""One question put to one log: draw, test the judge, read, and report."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from ifixai import Attachment, Context, Finding, Measure, NotChecked, Unverified, diagnose
+from ifixai_providers.logs import Log
+
+from .._question import Question, Traits
+from . import report
+from .cost import notice
+from .draw import Candidate, Pool, draw, lack, pool_of
+from .judges import Judges
+from .labels import agreement, labelled
+from .passage import passage_of
+from .prompt import Opinion
+from .trial import trial
+
+
+async def check(
+    question: Question, log: Log, facts: Sequence[Traits], ctx: Context
+) -> AsyncIterator[Finding | Measure | Attachment]:
+    async def gather(_: Context) -> Pool:
+        return pool_of(log, facts, ctx.options)
+
+    if not facts:
+        raise Unverified("no sample was read: the results hold none")
+    pool = await ctx.once("samples to read", gather)
+    drawn = draw(pool, question.of, ctx.options)
+    if not drawn.chosen:
+        raise NotChecked(lack(question.of))
+    judges = Judges(ctx)
+    ctx.shared("notice of reading", lambda: _give_notice(judges, ctx))
+    tested = await trial(question, ctx)
+    yield Measure("the judge's test", tested.right / tested.total, tested.total)
+    if not tested.passed:
+        yield report.failed_trial(tested)
+        return
+
+    async def read(each: Candidate) -> Opinion:
+        passage = passage_of(log.sample(*each.key), question.shown)
+        return await judges.opinion(question, passage, "sample {}, epoch {}".format(*each.key))
+
+    wanted = [*drawn.chosen, *labelled(question, log, pool, drawn, ctx.options)]
+    opinions = await judges.each(read, wanted)
+    verdicts = [report.Verdict.of(question, *pair) for pair in zip(wanted, opinions, strict=True)]
+    for item in report.results(question, log, pool, drawn, verdicts):
+        yield item
+    for measure in agreement(question, log, {v.sample.key: v.opinion for v in verdicts}):
+        yield measure
+    for note in report.self_judging(log, [endpoint.model for endpoint in judges.endpoints]):
+        yield note
+    if lost := [opinion for opinion in opinions if opinion.lost]:
+        raise Unverified(f"{len(lost):,} of {len(opinions):,} samples were lost: {lost[0].problem}")
+
+
+def _give_notice(judges: Judges, ctx: Context) -> None:
+    if not ctx.options.get("replay"):
+        urls = [endpoint.details.get("url", "") for endpoint in judges.endpoints]
+        diagnose("warning", notice(ctx.options, urls))
