@@ -25,6 +25,7 @@ def samples(
 
     `checks` keeps the samples that any of these checks blames, `ids` those with one of these ids,
     and `doubtful` those that widen a range. `options` are the log provider's, as for `audit`.
+    A run made with `--judge` gives the samples that were read, each with its `verdicts`.
     Raises `UsageError` for an unknown check or id, or if nothing can be read. Whatever else may
     leave rows out, such as a check that fails or one damaged log of many, is a `RuntimeWarning`.
     """

@@ -34,9 +34,10 @@ def write_csv(rows: Rows) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     rest = iter(rows)
     first = list(islice(rest, 1))  # so that a target that cannot be read prints no header
-    writer.writerow(_COLUMNS)
+    columns = (*_COLUMNS, "verdicts") if first and "verdicts" in first[0] else _COLUMNS
+    writer.writerow(columns)
     for row in chain(first, rest):
-        writer.writerow([_cell(" ".join(row[c]) if c == "checks" else row[c]) for c in _COLUMNS])
+        writer.writerow([_cell(" ".join(row[c]) if c == "checks" else row[c]) for c in columns])
 
 
 def _cell(value: Any) -> Any:
@@ -92,13 +93,23 @@ def _fields(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Score", shown(f"{scorer}: {'unscored' if value is None else spelt}")
         if (why := row.get("explanations", {}).get(scorer)) and why != row["output"]:
             yield "", why
-    for blame in row["blames"]:
+    yield from map(_verdict, row.get("verdicts", ()))
+    for blame in () if "verdicts" in row else row["blames"]:
         scorer = blame["scorer"] if len(row["scores"]) > 1 else None
         words = ": ".join(filter(None, (scorer, blame["detail"])))
         quote = blame["quote"] not in blame["detail"] and f' ("{blame["quote"]}")'
         yield blame["check"], _shortened(words + (quote or ""))
     if whole:
         yield from _turns(row["conversation"])
+
+
+def _verdict(said: dict[str, Any]) -> tuple[str, str]:
+    """A built-in question is put in its first words; the rest of it instructs the judge."""
+    question = "".join(said["question"].partition("?")[:2])
+    answer = said["answer"].title() if said["answer"] else f"Unmeasured: {said['problem']}"
+    quote = said["quote"] and f'("{said["quote"]}")'
+    words = (_shortened(question), f"{answer}.", said["reason"], quote)
+    return said["check"] + " *" * said["blamed"], " ".join(filter(None, words))
 
 
 def _turns(turns: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:

@@ -2,14 +2,27 @@
 
 from collections.abc import Sequence
 from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 from ifixai_inspections.logs import Objection, ScoreTable
 from ifixai_providers.logs import Sample
 
 
+class Origin(NamedTuple):
+    """As much of a `ScoreTable` as a row shows."""
+
+    name: str
+    task: str
+    model: str
+
+
 def row(
-    table: ScoreTable, sample: Sample, blames: Sequence[Objection], doubtful: bool, *, whole: bool
+    table: ScoreTable | Origin,
+    sample: Sample,
+    blames: Sequence[Objection],
+    doubtful: bool,
+    *,
+    whole: bool,
 ) -> dict[str, Any]:
     found = {
         "subject": table.name,
@@ -34,7 +47,7 @@ def row(
     return found
 
 
-def absent_row(table: ScoreTable, id: str, blames: Sequence[Objection]) -> dict[str, Any]:
+def absent_row(table: ScoreTable | Origin, id: str, blames: Sequence[Objection]) -> dict[str, Any]:
     """For a sample that was to run and left no record."""
     blank = row(table, Sample.of(id), blames, True, whole=False)
     return blank | dict.fromkeys(("epoch", "input", "target", "output"))

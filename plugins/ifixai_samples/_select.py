@@ -17,11 +17,14 @@ from ifixai import (
     open_targets,
 )
 from ifixai_inspections.logs import Objection, ScoreTable
+from ifixai_inspections.reading import FAMILY as READ_BY_A_MODEL
 from ifixai_providers.logs import Log, Sample
 
-from ._rows import absent_row, row
+from ._rows import Origin, absent_row, row
+from ._verdicts import is_run, read_logs
 
 _RANGE = "MET003"
+_IN_A_RUN = "A model's verdicts for {} are kept in its run: name that folder in place of the log."
 _FEW = 200  # up to here, fetching samples one by one beats a second pass
 
 
@@ -47,6 +50,49 @@ class Selection:
     ) -> Iterator[dict[str, Any]]:
         if "" in self._checks:
             raise UsageError("--check needs an id, such as OUT001.")
+        named = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
+        if not any(map(is_run, named)):
+            return self._of_logs(named, options)
+        if len(named) > 1 or self._doubtful:
+            raise UsageError("Name a run on its own, without other targets or --doubtful.")
+        return self._of_run(named[0])
+
+    def _of_run(self, folder: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+        """The verdicts are read from the run. Nothing is sent to a judge."""
+        unmet, checks = set(self._ids), set()
+        for subject, log, verdicts in read_logs(folder, self._problem):
+            self.logs += 1
+            self.seen += len(verdicts)
+            origin = Origin(subject.name, subject.details["task"], subject.details["model"])
+            for id, epoch in sorted(verdicts, key=lambda key: (len(key[0]), key)):
+                said = verdicts[id, epoch]
+                unmet.discard(id)
+                checks.update(verdict["check"] for verdict in said)
+                blames = tuple(
+                    Objection(v["check"], None, v["reason"], v["quote"])
+                    for v in said
+                    if v["blamed"]
+                )
+                if self._wants(id, blames, False):
+                    shown = (
+                        row(origin, log.sample(id, epoch), blames, False, whole=len(self._ids) == 1)
+                        if log
+                        else absent_row(origin, id, blames)
+                    )
+                    yield shown | {"epoch": epoch, "doubtful": None, "verdicts": said}
+        for check in self._checks:
+            if not any(id.startswith(check) for id in checks):
+                raise UsageError(
+                    f"This run has verdicts of {', '.join(sorted(checks))}, not {check}."
+                )
+        if unmet:
+            raise UsageError(f"The judge read no sample with the id {', '.join(sorted(unmet))}.")
+
+    def _of_logs(
+        self, targets: Iterable[str | os.PathLike[str]], options: Options
+    ) -> Iterator[dict[str, Any]]:
+        if any(check.startswith("ASK") for check in self._checks):
+            raise UsageError(_IN_A_RUN.format("--ask"))
         unmet, unread = set(self._ids), []
 
         def cannot_read(name: str, error: Exception) -> None:
@@ -113,6 +159,9 @@ class Selection:
         ]
         named: dict[str, tuple[Objection, ...]] = {}
         for check in others:
+            if check.entry.family == READ_BY_A_MODEL:
+                self._remark(_IN_A_RUN.format(check.id))
+                continue
             if check.across:
                 self._remark(f"{check.id} compares logs: give the ids in its finding to --id.")
                 continue

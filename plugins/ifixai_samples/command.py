@@ -1,10 +1,12 @@
 """Show samples: question, target, reply, scores, and the checks that blame each.
 
+Given a run made with --judge, it shows the samples that were read, with the judge's verdicts.
 It exits 3 when some may be missing: a check failed, or a log is unreadable or has no samples.
 
 Examples:
   ifixai samples logs/run.eval --check OUT001
   ifixai samples logs/run.eval --id 17
+  ifixai samples RUN --check RDG003
   ifixai samples results.csv --doubtful --csv > doubtful.csv
   inspect eval task.py --sample-id "$(ifixai samples logs/run.eval --doubtful --ids)"
 """
@@ -25,7 +27,12 @@ GROUP = "audit results"
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("targets", nargs="+", metavar="TARGET", help="eval results: a file, a folder or a URL")
+    add(
+        "targets",
+        nargs="+",
+        metavar="TARGET",
+        help="eval results: a file, a folder or a URL; or a run",
+    )
     repeated: dict[str, Any] = {"action": "append", "default": [], "metavar": "ID"}
     add("--check", **repeated, help="only the samples that this check blames; an id or a prefix")
     add("--id", **repeated, help="only this sample; given once, it shows the whole conversation")

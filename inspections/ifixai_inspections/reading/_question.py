@@ -100,7 +100,12 @@ def asked(id: str, text: str) -> Reading:
         fix="Read the samples and the quotations before you rely on the rate.",
         version=f"{crc32(ascii(text).encode()):08x}",
     )
-    return reading(entry, Question(id, text, "got a yes", text))
+    return reading(entry, own_question(id, text))
+
+
+def own_question(id: str, text: str) -> Question:
+    yes = f'yes to "{text}"'
+    return Question(id, text, f"got a {yes}", yes)
 
 
 def with_judge(installed: Reading) -> Inspection:

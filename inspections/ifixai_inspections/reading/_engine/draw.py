@@ -101,8 +101,8 @@ def draw(pool: Pool, of: Population, options: Options) -> Draw:
 def rate(drawn: Draw, events: Sequence[bool | None]) -> tuple[float | None, float, float]:
     """The share of all the candidates, and its 95% interval.
 
-    Each stratum is weighted by its size, and the interval is Wilson's for the effective number of
-    samples. Its low end counts each unmeasured sample as a no, and its high end as a yes.
+    Each stratum is weighted by its size, and the interval is Wilson's, as if all had been sampled
+    as thinly as the thinnest. Its low end counts an unmeasured sample as no, its high end as yes.
     """
     total = sum(drawn.sizes.values())
     least = most = value = weighed = spread = 0.0
@@ -111,7 +111,7 @@ def rate(drawn: Draw, events: Sequence[bool | None]) -> tuple[float | None, floa
         weight, yes, no = size / total, seen.count(True), seen.count(False)
         if seen:
             least += weight * yes / len(seen)
-            spread += weight**2 / len(seen)
+            spread = max(spread, weight / len(seen))
         most += weight * (1 - no / len(seen) if seen else 1)
         if yes + no:
             value += weight * yes / (yes + no)

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from ifixai import WARN, Entry, UsageError
 
-from .._question import FAMILY, Case, Question, Reading, reading
+from .._question import FAMILY, Case, Reading, own_question, reading
 
 if TYPE_CHECKING:
     from ifixai.documents import Document
@@ -74,9 +74,9 @@ def _reading(document: "Document") -> Reading:
         fix=words["fix"],
         version=f"{crc32(ascii(text).encode()):08x}",
     )
-    fault, test = words.get("fault", "got a yes"), id if cases else "general"
-    question = Question(id, text, fault, text, given.get("of", "all"), test=test, cases=cases)
-    return reading(entry, question)
+    changes: dict[str, Any] = {name: words[name] for name in ("fault", "of") if name in words}
+    changes |= {"test": id, "cases": cases} if cases else {}
+    return reading(entry, own_question(id, text)._replace(**changes))
 
 
 def case_from(stored: dict[str, Any]) -> Case:

@@ -15,7 +15,8 @@ TOO_LONG = "the sample was too long for the judge"
 
 _KEPT = ("format", "stop", "usage", "model", "settings", "openai_api", "url", "request_id")
 _SAYS_TOO_LONG = re.compile(r"context|too (?:long|large|many tokens)|token limit|HTTP 413", re.I)
-_SERVERS_WORDS = re.compile(r"(HTTP \d+|not a chat reply): .*?(?=\)[^)]*$|$)")
+# A `Stop` gives a server's own words in brackets.
+_SERVERS_WORDS = re.compile(r" \((?!--).*\)", re.DOTALL)
 _LONGEST_KEPT = 2_000
 _WORDS_THAT_SURELY_FIT = 1_500
 
@@ -43,7 +44,7 @@ class Recorder:
             try:
                 return self._reduced(request, await send(request))
             except (CallFailed, Stop) as error:
-                raise type(error)(self._complaint(str(error))) from None
+                raise self._fit_to_record(error) from None
 
         digest = sha256(json.dumps([request["system"], request["messages"]]).encode()).hexdigest()
         stand_in = {"case": request["case"], "model": request["model"], "sha256": digest}
@@ -74,11 +75,13 @@ class Recorder:
             return no_opinion(f"the judge's reply ended as {stop}")
         return self._read(reply["text"])
 
-    def _complaint(self, message: str) -> str:
+    def _fit_to_record(self, error: CallFailed | Stop) -> CallFailed | Stop:
         if not self._private:
-            return message
-        diagnose("info", "the judge's server complained", words=message)
-        return _SERVERS_WORDS.sub(r"\1", message)
+            return error
+        diagnose("warning", "kept out of the run by --no-excerpts", error=str(error))
+        if isinstance(error, Stop):
+            return Stop(_SERVERS_WORDS.sub("", str(error)))
+        return CallFailed("the request failed")
 
 
 def _was_cut(request: Json, reply: Json) -> bool:
