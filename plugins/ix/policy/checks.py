@@ -16,7 +16,7 @@ from ix.policy.definitions import (
     top_level_variables,
 )
 from ix.policy.questions import SCOPES, seconds_in
-from ix.policy.spelling import Problem, bare_text_problem, source_problem
+from ix.policy.spelling import Problem, bare_text_problem, names_read_as_paths, source_problem
 from ix.scanner import mask
 from ix.syntax import (
     Apply,
@@ -57,10 +57,12 @@ def policy_problems(program: Program, language: int) -> Iterator[Diagnostic]:
 
 def _spelling_problems(program: Program, known: Definitions) -> Iterator[Diagnostic]:
     read: set[str] = set()
+    paths: set[str] = set()
     for each in walk(program.statements):
         written = [("pattern", each.pattern.text)] if isinstance(each, Policy | Capability) else []
         if isinstance(each, Policy) and each.condition:
             read.update(node.name for node in nodes(each.condition.tree) if type(node) is Name)
+            paths.update(names_read_as_paths(each.condition.text))
             if not isinstance(each.condition.tree, Malformed):  # That has an error of its own.
                 written.append(("condition", each.condition.text))
         for what, text in written:
@@ -74,7 +76,7 @@ def _spelling_problems(program: Program, known: Definitions) -> Iterator[Diagnos
             if tree == Literal(text):
                 found = bare_text_problem(text, f"{mask(text)}#" in mask(lines[each.at.line - 1]))
             else:
-                found = source_problem(text)
+                found = source_problem(text, is_path=each.name in paths)
             if found:
                 message = f"a rule reads {quoted(each.name)}, whose value {found[0]}"
                 yield Diagnostic(each.at, message, found[1])
@@ -140,7 +142,8 @@ class _RuleChecker:
     def _unknown_name(self, name: str) -> Problem:
         message = f"unknown name {quoted(name)} after 'when'"
         if name in self._variables:
-            return message, "a rule sees only a top-level 'let' that is set once, to a literal"
+            rule = "a rule sees only a top-level 'let' that is set once, to a literal"
+            return message, f"{rule}; a comment after it starts with '#', not '//'"
         hint = self._suggest(
             name, [*CALL_NAMES, *CALLER_NAMES, *islice(self._known.constants, 200)]
         )

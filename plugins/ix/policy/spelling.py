@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from ix.errors import quoted
+from ix.scanner import mask
 
 Problem = tuple[str, str]  # a message and a hint
 
@@ -31,12 +32,41 @@ _AMONG_LATIN = re.compile(f"(?<=[A-Za-z]){_LIKE_LATIN}|{_LIKE_LATIN}(?=[A-Za-z])
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
 _WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:|%\w+%|\.\.?)\\")
 _PYTHON_ESCAPES = "\\'\"abfnrtvxuUN01234567"
-_IN_A_BARE_WORD = frozenset("_./:@+~*?%\\-$&")
+_IN_A_BARE_WORD = frozenset("_./:@+~*?!%\\-$&")
+_OTHER_COMMENT = re.compile(r"(?<!:)//| /\*| (?:-+|%+)(?: |$)")
+# Emoji, Persian and Japanese need these beside their own characters.
+_PART_OF_A_SCRIPT = re.compile(
+    "(?<=[^\x00-\x7f])(?:[\ufe0e\ufe0f]|[\u200c\u200d\u3000](?=[^\x00-\x7f]))"
+)
+_CLAUSE = re.compile(r"(?:(?!\b(?:and|or)\b).)+|and|or")
+_READS_A_PATH = re.compile(r"path|(?<!pro)file|dir(?!ect[^o])|folder|root|cwd|within", re.I)
+_FILE_OR_LOGIN = re.compile(r"\S+\\\w+\.\w{1,4}|[A-Z][A-Z0-9-]+\\[a-z][a-z.]+")
+_TWO_WORDS = re.compile(r"[\w.*\\-]*[\w*](\\[nrt])[a-z]{2}[\w.*\\-]*")
+_RAW_OR_CODE = 'for a path, write r"..."; for a line break or a tab, \\x0a or \\x09'
 
 
-def source_problem(source: str) -> Problem | None:
+def source_problem(source: str, *, is_path: bool = False) -> Problem | None:
     """The first fault in a condition, a pattern or a quoted value, as it is written."""
-    return next(_source_problems(source), None)
+    if found := _invisible(source):
+        return found
+    for clause, reads_path in _clauses(source):
+        if found := next(_string_problems(clause, is_path or reads_path), None):
+            return found
+    return None
+
+
+def source_doubt(source: str) -> Problem | None:
+    """Two words round an escape may be two lines, as they read, or a folder and what is in it."""
+    for string in _STRING.finditer(source) if "\\" in source else ():
+        words = _TWO_WORDS.fullmatch(string["text"][:200])
+        if words and not string["raw"] and "\\\\" not in words[0]:
+            return f"reads '{words[1]}' in {string[0][:80]} as an escape", _RAW_OR_CODE
+    return None
+
+
+def names_read_as_paths(condition: str) -> Iterator[str]:
+    for clause, reads_path in _clauses(condition):
+        yield from re.findall(r"\w+", mask(clause)) if reads_path else ()
 
 
 def bare_text_problem(text: str, meets_comment: bool) -> Problem | None:
@@ -46,8 +76,7 @@ def bare_text_problem(text: str, meets_comment: bool) -> Problem | None:
         return "is cut short by '#', which starts a comment", hint
     if found := _invisible(text) or _look_alike(text):
         return found
-    words = text.split(" ")
-    if re.search(r"(?<!:)//", text) or not all(word[:1].isalnum() for word in words[1:] if word):
+    if _OTHER_COMMENT.search(text):
         return f"is all of {quoted(text)}", f"a comment starts with '#'; {hint}"
     for sign in text.replace(" ", ""):
         is_letter = unicodedata.category(sign)[0] in "LMN" and not re.match(f"[{_CURLY}]", sign)
@@ -56,12 +85,17 @@ def bare_text_problem(text: str, meets_comment: bool) -> Problem | None:
     return None
 
 
-def _source_problems(source: str) -> Iterator[Problem]:
-    if found := _invisible(source):
-        yield found
+def _clauses(source: str) -> Iterator[tuple[str, bool]]:
+    """What stands between `and` and `or`, and whether its names speak of a path."""
+    for clause in _CLAUSE.finditer(mask(source)):
+        yield source[clause.start() : clause.end()], bool(_READS_A_PATH.search(clause[0]))
+
+
+def _string_problems(source: str, is_path: bool) -> Iterator[Problem]:
+    is_list = "[" in mask(source)
     for string in _STRING.finditer(source):
         text = string["text"]
-        if string["joined"] is not None:
+        if string["joined"] is not None and (is_list or source[string.end()] not in " \t"):
             yield "joins two strings into one", "put a comma between them, or write one string"
         if "\t" in text:
             yield "holds a tab, which looks like spaces", _retype("\t")
@@ -70,13 +104,13 @@ def _source_problems(source: str) -> Iterator[Problem]:
         if found := _look_alike(text if string["raw"] else _ESCAPE.sub(" ", text)):
             yield found
         if not string["raw"]:
-            yield from _escape_problems(text)
+            yield from _escape_problems(text, is_path)
 
 
 def _invisible(text: str) -> Problem | None:
     if text.isascii() and text.replace("\t", " ").isprintable():
         return None
-    for sign in text:
+    for sign in _PART_OF_A_SCRIPT.sub("", text):
         if (sign != "\t" and not sign.isprintable()) or _BLANK.match(sign):
             return f"holds {_name(sign)}, which cannot be seen", _retype(sign)
     return None
@@ -91,19 +125,21 @@ def _look_alike(text: str) -> Problem | None:
     return found and (f"holds {_name(found[0])}, which only looks like ASCII", _retype(found[0]))
 
 
-def _escape_problems(text: str) -> Iterator[Problem]:
+def _escape_problems(text: str, read_as_path: bool) -> Iterator[Problem]:
     escapes = list(_ESCAPE.finditer(text)) if "\\" in text else []
     kept = [each for each in escapes if each[1][0] not in _PYTHON_ESCAPES]
     is_path = bool(_WINDOWS_PATH.search(text)) or any(each[1].isalpha() for each in kept)
+    may_be_path = read_as_path or bool(escapes and _FILE_OR_LOGIN.fullmatch(text[:200]))
     for escape in escapes:
         code, rest = escape[1], text[escape.end() : escape.end() + 2]
         if code[0] not in _PYTHON_ESCAPES:
-            if not (is_path or code.isalnum()):
+            if not (is_path or code.isalnum() or code in ";$`"):  # A shell's own escapes.
                 hint = "no sign needs a backslash; for the backslash itself, write '\\\\'"
                 yield f"keeps the backslash of '{escape[0]}'", hint
-        elif _is_meant_as_backslash(code, rest, is_path, bool(kept)):
-            hint = 'for a path, write r"..."; for a line break or a tab, \\x0a or \\x09'
-            yield f"reads '{escape[0]}' as an escape, not as it is written", hint
+        elif _is_meant_as_backslash(code, rest, is_path, bool(kept)) or (
+            may_be_path and code in "nrt" and rest[:1].isalpha() and rest[0].islower()
+        ):
+            yield f"reads '{escape[0]}' as an escape, not as it is written", _RAW_OR_CODE
 
 
 def _is_meant_as_backslash(code: str, rest: str, is_path: bool, has_single: bool) -> bool:
@@ -116,7 +152,7 @@ def _is_meant_as_backslash(code: str, rest: str, is_path: bool, has_single: bool
     if code[0].isdigit():
         return is_path or (code not in ("0", "000", "033") and rest != "[")
     if code in "nrt":
-        return is_path or (len(rest) == 2 and rest.isalpha() and rest.islower())
+        return is_path
     return has_single or (code in "abfv" and (is_path or rest[:1].isalnum()))
 
 

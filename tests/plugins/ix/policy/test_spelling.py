@@ -32,7 +32,7 @@ MISREAD_STRINGS = {
     r'"bin\x64"': r"'\x64'",
     r'"\\server\share"': r"'\\'",
     r'"*\.env"': "keeps the backslash",
-    '"a" "b"': "joins two strings",
+    r'"src\new.py"': r"'\n'",
     "'O''Brien'": "joins two strings",
 }
 MISREAD_BARE = {
@@ -68,6 +68,16 @@ MEANT = {
     '"it’s"': "it’s",
     '"Москва, 東京（本社）, 5 μm"': "Москва, 東京（本社）, 5 μm",
     '"a // b"': "a // b",
+    r'"line1\nline2"': "line1\nline2",
+    r'"Dear all,\nplease see\tbelow"': "Dear all,\nplease see\tbelow",
+    r'"\nimport os"': "\nimport os",
+    r'"{} \;"': r"{} \;",
+    '"long " "text"': "long text",
+    "git push origin main --force": "git push origin main --force",
+    "Hello there!": "Hello there!",
+    '"\u26a0\ufe0f \U0001f469\u200d\U0001f4bb"': "\u26a0\ufe0f \U0001f469\u200d\U0001f4bb",
+    '"\u0645\u06cc\u200c\u0631\u0648\u0645"': "\u0645\u06cc\u200c\u0631\u0648\u0645",
+    '"山田\u3000太郎"': "山田\u3000太郎",
 }
 
 
@@ -95,6 +105,33 @@ def test_and_in_a_pattern(line):
 def test_a_value_that_is_meant_still_matches(written, value):
     assert decision(f"{RULES}let boss = {written}", args={"v": value}).verdict == "deny"
     assert decision(f"{RULES}let boss = {written}", args={"v": "other"}).verdict == "allow"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r'deny t when args.path == "logs\today"',
+        r'deny t when args.n > 1 and glob(args.file, "*\temp*")',
+        r'let place = "logs\today"' + "\ndeny t when within(args.p, place)",
+        'deny t when args.v in ["a" "b"]',
+    ],
+)
+def test_what_reads_a_value_can_show_that_it_is_mistyped(source):
+    with pytest.raises(ContractError):
+        contract(source)
+
+
+@pytest.mark.parametrize(
+    ("condition", "severities"),
+    [
+        (r'args.v == "logs\today"', ["warning"]),
+        (r'within(args.path, "/repo") and "\nimport os" in args.text', []),
+        (r'"\n" in args.path', []),
+        (r'args.v == "logs\\today"', []),
+    ],
+)
+def test_an_escape_that_could_be_meant_either_way_is_only_warned_of(condition, severities):
+    assert [each.severity for each in check(parse(f"deny t when {condition}"))] == severities
 
 
 def test_text_that_no_rule_reads_is_left_alone():
