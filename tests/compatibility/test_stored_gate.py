@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ix.gate import Guard
+from ix.gate.http.tokens import digest_of, read_tokens
 from ix.gate.receipts import read_receipts
 from tests.support.gate import checked, ix
 
@@ -40,6 +41,21 @@ def test_old_receipts_keep_the_old_rules_and_new_ones_get_the_new(reopened):
     receipts = read_receipts(Path("state")).receipts
     assert [each.decision for each in receipts[:2]] == ["deny", "allow"]
     assert "8 receipt(s) decided again" in ix("verify", "state").out
+
+
+def test_an_old_approval_is_good_for_a_call_whose_context_names_a_user(reopened):
+    with reopened(OLD_RULES) as guard:
+        pay = guard.tool(lambda ctx, amount: "paid", name="pay", ignore=["ctx"])
+        assert pay({"user": "ann"}, 250) == "paid"
+    assert ix("verify", "state").status == 0
+
+
+def test_a_file_of_tokens_names_the_same_callers():
+    callers = read_tokens(STORED / "format-2/tokens.txt")
+    assert callers == {
+        digest_of("ix_not-secret-ada"): ("ada", "ada"),
+        digest_of("ix_not-secret-bob"): ("night shift", "Bob O'Neil"),
+    }
 
 
 def test_what_was_signed_under_a_contract_that_is_now_refused_still_opens(tmp_path):

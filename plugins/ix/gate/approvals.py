@@ -48,7 +48,7 @@ class Rejection(NamedTuple):
 
 def subject(request: str | None, contract: str, call: Call) -> dict[str, Any]:
     """What an answer is bound to."""
-    caller = {"session": call.session, "user": call.user}
+    caller = {"session": call.session, "user": call.user, "holder": call.holder}
     named = {member: name for member, name in caller.items() if name is not None}
     return {"request": request, "contract": contract, "call": call_digest(call), **named}
 
@@ -91,8 +91,9 @@ def read_request(folder: Path, request: str) -> Request:
             "reason": str(why),
         }:
             caller = document.get("session"), document.get("user")
-            if all(isinstance(name, str | None) for name in caller):
-                return Request(request, Call(tool, args, cwd, *caller), why)
+            holder = document.get("holder")
+            if all(isinstance(name, str | None) for name in (*caller, holder)):
+                return Request(request, Call(tool, args, cwd, *caller, holder=holder), why)
     raise IXError(f"{path} is damaged; delete it, and have the agent repeat the call")
 
 

@@ -23,8 +23,10 @@ def call_digest(call: Call) -> str:
     return sha256(canonical({"args": call.args, "tool": call.tool})).hexdigest()
 
 
-def request_key(call: str, session: str | None, user: str | None) -> str:
+def request_key(call: str, session: str | None, user: str | None, holder: str | None) -> str:
     """What a request is held under: the digest of its call, and whose call it was."""
+    if holder:
+        return json.dumps([call, holder])
     return call if session is None and user is None else json.dumps([call, session, user])
 
 

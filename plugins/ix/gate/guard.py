@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, Self, TypeVar, overload
 
 from ix.contract import read_contract
 from ix.errors import IXError, quoted
+from ix.gate.hidden_user import hidden_user
 from ix.gate.keeper import (
     IMPOSTOR,
     RESERVED_PREFIX,
@@ -159,7 +160,11 @@ class Guard:
         return functools.wraps(function)(guarded.as_async() if is_async else guarded.as_sync())
 
     def _permit(
-        self, tool: str, arguments: Callable[[], dict[str, Any]], outcome: bool = True
+        self,
+        tool: str,
+        arguments: Callable[[], dict[str, Any]],
+        outcome: bool = True,
+        user: str | None = None,
     ) -> Permit:
         refusal = IMPOSTOR if tool.startswith(RESERVED_PREFIX) else None
         if not is_tool_name(tool):
@@ -170,7 +175,13 @@ class Guard:
             args, refusal = None, f"its arguments cannot be judged, since {error}"
         caller = self._caller or self._sessions.of_call(tool)
         admission = self._keeper.admit(
-            tool, args, caller=caller, refusal=refusal, waivable=True, outcome=outcome
+            tool,
+            args,
+            caller=caller,
+            refusal=refusal,
+            waivable=True,
+            outcome=outcome,
+            hidden_user=user,
         )
         if not admission.goes_ahead:
             raise refused(admission.decision, admission.explain(self._keeper.contract))
@@ -218,10 +229,13 @@ class _GuardedTool:
             raise
 
     def _permit(self, bound: inspect.BoundArguments) -> Permit:
+        has_session = self._guard.current_session is not None
+        user = None if has_session else hidden_user(self._parameters.left_out(bound))
+        arguments = functools.partial(self._parameters.as_json, bound)
         try:
-            return self._guard._permit(self._name, lambda: self._parameters.as_json(bound))
+            return self._guard._permit(self._name, arguments, user=user)
         except ApprovalRequired:
-            if self._may_hide_its_user and self._guard.current_session is None:
+            if self._may_hide_its_user and not (has_session or user):
                 self._may_hide_its_user = False
                 warn(
                     f"{quoted(self._name)} is held with no session, and ignore= hides some of its "

@@ -107,11 +107,12 @@ class Keeper:
         waivable: bool = False,
         resumes: str | None = None,
         outcome: bool = True,
+        hidden_user: str | None = None,
     ) -> Admission:
         """Decide, or deny for the given `refusal`. This never raises: any fault is a deny.
 
         A refusal holds even while observing, unless it is `waivable`. `outcome` is false when
-        the result will never be seen.
+        the result will never be seen. `hidden_user` tells apart callers that have no name.
         """
         rules, call = self.contract.rules, self.contract.call(tool, args, *caller)
         if self._state is None:
@@ -123,6 +124,8 @@ class Keeper:
         try:
             with self._state.locked() as ledger:
                 call = ledger.situated(call, time.time())
+                if hidden_user and caller == NOBODY:
+                    call = ledger.held_for(call, self._state.pseudonym(hidden_user))
                 ruling, receipt = self._state.admit(rules, call, scope, refusal, resumes)
         except Exception as error:
             return Admission(unrecorded(tool, error, observed), observed=observed)

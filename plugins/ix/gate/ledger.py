@@ -88,6 +88,12 @@ class Ledger:
         changed = self.definitions.has_changed(call.tool)
         return call._replace(time=max(now, self.clock), changed=changed)
 
+    def held_for(self, call: Call, holder: str) -> Call:
+        """A request from 1.0 names no holder, and its approval must still be good."""
+        request = self.requests.get(_key(call))
+        is_older = request is not None and approvals.is_pending(self.folder, request)
+        return call if is_older and self.kept_language == 1 else call._replace(holder=holder)
+
     def rule(self, rules: Rules, call: Call, now: float) -> Ruling:
         """Decide a new call."""
         decision = decide(rules, self.history, call)
@@ -191,7 +197,7 @@ class Ledger:
         return call
 
     def _take_answer(self, body: Mapping[str, Any], blobs: Mapping[str, str]) -> None:
-        key = request_key(body["call"], body.get("session"), body.get("user"))
+        key = request_key(body["call"], body.get("session"), body.get("user"), body.get("holder"))
         if body["decision"] == APPROVAL and not body.get("observed"):
             self.requests[key] = body["request"]
             self._rejected.pop(key, None)
@@ -203,7 +209,7 @@ class Ledger:
 
 
 def _key(call: Call) -> str:
-    return request_key(call_digest(call), call.session, call.user)
+    return request_key(call_digest(call), call.session, call.user, call.holder)
 
 
 def read_ledger(folder: Path, policy: Policy | None = None) -> tuple[Ledger, Verification]:

@@ -41,6 +41,11 @@ class Parameters:
         kept = {name: value for name, value in named.items() if name not in self._ignored}
         return as_arguments(kept)
 
+    def left_out(self, bound: inspect.BoundArguments) -> dict[str, Any]:
+        extra = bound.arguments.get(self._extra or "", {})
+        named = {**extra, **bound.arguments}
+        return {name: value for name, value in named.items() if name in self._ignored}
+
 
 def as_arguments(given: Mapping[str, Any] | str | None) -> dict[str, Any]:
     """A copy as plain JSON. Raises `TypeError` or `ValueError` if it is not an object of that."""

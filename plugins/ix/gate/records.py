@@ -61,7 +61,8 @@ def kept_policy(folder: Path, records: list[Record], language: int | None = None
 def call_in(folder: Path, record: Record, *, with_arguments: bool = True) -> Call:
     body = record.body
     args = json.loads(read_blob(folder, record.blobs["arguments"])) if with_arguments else None
-    return Call(body["tool"], args, body.get("cwd"), body.get("session"), body.get("user"))
+    caller = body.get("session"), body.get("user")
+    return Call(body["tool"], args, body.get("cwd"), *caller, holder=body.get("holder"))
 
 
 def time_of(record: Record) -> float:

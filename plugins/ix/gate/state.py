@@ -1,5 +1,6 @@
 """A state directory in use: each call is decided and its receipt written under one lock."""
 
+import hmac
 import os
 import threading
 import time
@@ -117,6 +118,10 @@ class State:
                 approvals.release(self._folder, decision.request)
         return ruling, receipt.seq
 
+    def pseudonym(self, user: str) -> str:
+        """Keyed, so that no reader of the receipts can test a guess at what was left out."""
+        return hmac.digest(self._key.private_bytes_raw(), user.encode(), "sha256").hex()
+
     def finish(self, receipt: int, result: Any, is_error: bool, state: str | None = None) -> None:
         """Record what an allowed call returned. With a request `state`, it may be continued."""
         digest = result_digest(result)
@@ -177,6 +182,7 @@ class State:
             "cwd": call.cwd,
             "session": call.session,
             "user": call.user,
+            "holder": call.holder,
             "at": call.time if self._ledger.history.is_timed else None,
             "language": None if language == self._ledger.kept_language else language,
             "request": decision.request if decision.verdict == APPROVAL else None,

@@ -17,7 +17,8 @@ class Call(NamedTuple):
     """`args` is None when the arguments did not parse. Relative paths are joined to `cwd`.
 
     `time` is in seconds since 1970. Calls with no recorded time all fall in one window.
-    `changed` says that the tool's definition is not one that was accepted.
+    `changed` says that the tool's definition is not one that was accepted. `holder` stands for
+    a user that only ignored arguments name: it keeps approvals apart, and no rule reads it.
     """
 
     tool: str
@@ -27,6 +28,7 @@ class Call(NamedTuple):
     user: str | None = None
     time: float = 0
     changed: bool = False
+    holder: str | None = None
 
 
 class Frame:

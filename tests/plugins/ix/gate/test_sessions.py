@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -70,6 +71,41 @@ def test_an_approval_that_anyone_could_spend_is_warned_of(site, capsys):
     with site.guard() as guard, pytest.raises(ApprovalRequired):
         guard.tool(lambda ctx, amount: 1, name="pay", ignore=["ctx"])(None, 250)
     assert "any caller can spend" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        lambda name, step: {"user": name, "request_id": step},
+        lambda name, step: SimpleNamespace(deps=SimpleNamespace(user_id=name), run_step=step),
+        lambda name, step: {"configurable": {"user": SimpleNamespace(id=name, seen=step)}},
+    ],
+)
+def test_without_a_session_the_user_in_a_context_keeps_approvals_apart(site, context, capsys):
+    def pay(name, step):
+        with site.guard() as guard:
+            tool = guard.tool(lambda ctx, amount: "paid", name="pay", ignore=["ctx"])
+            return tool(context(name, step), 250)
+
+    with pytest.raises(ApprovalRequired) as first:
+        pay("annabel", 1)
+    site.approve()
+    with pytest.raises(ApprovalRequired) as second:
+        pay("bob", 2)
+    assert first.value.request != second.value.request
+    assert pay("annabel", 3) == "paid"
+    assert site.verify().status == 0
+    assert not [p for p in site.state.rglob("*") if p.is_file() and b"annabel" in p.read_bytes()]
+    assert "any caller" not in capsys.readouterr().err
+
+
+def test_a_context_that_names_nobody_may_change_between_hold_and_repeat(site):
+    with site.guard() as guard:
+        pay = guard.tool(lambda ctx, amount: "paid", name="pay", ignore=["ctx"])
+        with pytest.raises(ApprovalRequired):
+            pay({"request_id": 1}, 250)
+        site.approve()
+        assert pay({"request_id": 2}, 250) == "paid"
 
 
 def test_tasks_keep_their_own_sessions(site):
