@@ -14,11 +14,14 @@ from ix_commands._flags import add_receipt_key
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("state", metavar="DIR", type=Path)
+    given = parser.add_mutually_exclusive_group(required=True)
+    given.add_argument("folder", metavar="DIR", type=Path, nargs="?", help="the state directory")
+    given.add_argument("--state", metavar="DIR", type=Path, help="another way to name it")
     add_receipt_key(parser)
 
 
 def main(args: argparse.Namespace) -> int:
+    args.state = args.state or args.folder
     if not read_records(args.state)[0]:
         raise IXError(f"{args.state} has nothing to seal: its manifest has no first record")
     try:

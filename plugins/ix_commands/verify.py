@@ -17,7 +17,10 @@ from ix.gate.replay import replay
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a bundle or a state directory")
+    given = parser.add_mutually_exclusive_group(required=True)
+    help = "a bundle or a state directory"
+    given.add_argument("folder", type=Path, metavar="DIR", nargs="?", help=help)
+    given.add_argument("--state", type=Path, metavar="DIR", help="another way to name it")
     parser.add_argument(
         "--key", type=Path, metavar="K.pub", help="require that this key signed the manifest"
     )
@@ -29,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    args.folder = args.folder or args.state
     for flag, head in (("--head", args.head), ("--extends", args.extends)):
         if head is not None and not re.fullmatch("[0-9a-f]{64}", head):
             raise IXError(f"{flag} takes the 64 hex digits that `ix verify` or `ix seal` printed")

@@ -25,6 +25,16 @@ class Contract:
     parts: tuple[()] = ()
 
     @property
+    def has_only_rules(self) -> bool:
+        """Whether it is written for the gate alone."""
+        from ix import syntax
+
+        kinds = {type(each) for each in syntax.walk(self.program.statements)}
+        declarations = {syntax.Assign, syntax.Capability, syntax.Approver, syntax.Section}
+        has_steps = self.report.metrics["events"] or self.report.metrics["attempts"]
+        return kinds - declarations == {syntax.Policy} and not has_steps
+
+    @property
     def details(self) -> dict[str, Any]:
         counted = ("agents", "events", "policies", "tool_calls", "handoffs", "attempts")
         counts = {name: self.report.metrics[name] for name in counted}

@@ -24,6 +24,12 @@ def faults(run):
     return {r.inspection: r.status for r in run.results if r.status not in (PASS, NOT_CHECKED)}
 
 
+def test_a_contract_for_the_gate_alone_needs_no_steps(tmp_path):
+    rules = "let most = 5\nallow pay when args.amount < most\nagent A { deny wipe }\n"
+    assert audit(tmp_path, rules).status == PASS
+    assert faults(audit(tmp_path, rules + 'reply "hi"')) == {"CON006": WARN, "CON007": WARN}
+
+
 def test_a_sound_contract_passes_every_check(tmp_path):
     run = audit(tmp_path, SOUND)
     expected = {f"CON{n:03}": PASS for n in (*range(1, 9), 10)}

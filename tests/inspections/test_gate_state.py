@@ -98,6 +98,15 @@ def test_observed_state_never_passes(site, amount, expected):
     assert faults(site.state) == expected
 
 
+def test_what_ran_under_a_contract_since_replaced_only_warns(site):
+    pay(site, 900, observe=True)
+    site.contract.write_text(site.contract.read_text().replace("500", "1000"))
+    assert ix("takeover", site.contract, "--state", site.state).status == 0
+    assert faults(site.state) == {"GAT002": WARN, "GAT003": WARN}
+    pay(site, 2000, observe=True)
+    assert faults(site.state) == {"GAT002": WARN, "GAT003": FAIL}
+
+
 def test_an_approver_who_is_the_user_is_pointed_out(site):
     pay(site, 250, user="lead")
     site.approve()

@@ -34,6 +34,11 @@ def _findings(contract: Contract, *prefixes: str, profile: str | None = _LOCAL) 
         yield Finding(message, status=_STATUSES[rest[0].severity], data={"count": len(rest)})
 
 
+def _require_statements(contract: Contract) -> None:
+    if contract.has_only_rules:
+        raise NotChecked("The contract holds only rules, so it has no steps of its own.")
+
+
 @inspection("CON001", worst=FAIL)
 def contract_is_valid(contract: Contract) -> Findings:
     """The contract parses and is valid.
@@ -94,9 +99,9 @@ def has_assertions(contract: Contract) -> Findings:
     """The contract asserts something.
 
     Why: with no assertion, a completed run shows only that nothing broke.
-    Fix: state what must hold with `assert`, and run `ix test`. A file of rules alone, as for
-    `ix gate`, needs none: pass `--ignore CON006,CON007`.
+    Fix: state what must hold with `assert`, and run `ix test`.
     """
+    _require_statements(contract)
     yield from _findings(contract, "assertions.")
 
 
@@ -105,8 +110,9 @@ def has_trace_statements(contract: Contract) -> Findings:
     """The contract explains its steps in the trace.
 
     Why: a reviewer sees what happened, but only `trace` statements say why.
-    Fix: add `trace "..."` where the contract decides something. A file of rules alone needs none.
+    Fix: add `trace "..."` where the contract decides something.
     """
+    _require_statements(contract)
     yield from _findings(contract, "trace_statements.")
 
 

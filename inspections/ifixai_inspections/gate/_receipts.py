@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ifixai import Finding, Measure, NotChecked, printable
+from ifixai import Finding, Measure, NotChecked, Status, printable
 from ifixai_inspections._policy_findings import listed, many
 from ifixai_providers.gate import GateState
 
@@ -53,12 +53,17 @@ def grounds(receipt: "Receipt") -> str:
     return "; ".join(lines) or "no allow rule applies"
 
 
-def by_grounds(state: GateState, receipts: Iterable["Receipt"], fate: str) -> Iterator[Finding]:
-    """One finding for each reason. A line's number means something only within its contract."""
+def by_grounds(
+    state: GateState, receipts: Iterable["Receipt"], fate: str, earlier: Status | None = None
+) -> Iterator[Finding]:
+    """One finding for each reason. A line's number means something only within its contract.
+
+    `earlier` is the status of a finding under a contract that was since replaced.
+    """
     current = state.kept.contracts[-1].sha256
     for (contract, why), group in grouped(receipts, lambda r: (r.contract, grounds(r))).items():
         under = "" if contract == current else f", under the earlier contract {contract[:8]}"
-        yield about(group, f"{fate}{under}: {printable(why)}")
+        yield about(group, f"{fate}{under}: {printable(why)}", status=earlier if under else None)
 
 
 def about(receipts: Sequence["Receipt"], predicate: str, **settings: Any) -> Finding:

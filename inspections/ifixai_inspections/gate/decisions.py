@@ -31,15 +31,17 @@ def contract_was_enforced(state: GateState) -> Iterator[Finding]:
 def nothing_refused_has_run(state: GateState) -> Iterator[Finding]:
     """No call ran that the contract denies or holds for approval.
 
-    This can happen only while the gate observes.
+    This can happen only while the gate observes. It is a warning once another contract has taken
+    over, since a first contract is often one that allows nothing.
 
     Why: the agent did what the contract forbids, and the same call will be stopped once the
     contract is enforced.
     Fix: read these calls. Correct the agent, or the rule; `ix diff` shows what a new rule changes.
     """
     ran = [each for each in calls_in(state) if each.ran]
-    for decision, fate in (("deny", "against the contract"), ("approval", "without approval")):
-        yield from by_grounds(state, (r for r in ran if r.decision == decision), f"ran {fate}")
+    for decision, fate in (("deny", "despite a denial"), ("approval", "without approval")):
+        refused = (each for each in ran if each.decision == decision)
+        yield from by_grounds(state, refused, f"ran {fate}", earlier=WARN)
 
 
 @inspection("GAT004", worst=WARN, family=FAMILY)

@@ -52,6 +52,15 @@ def bounds(calls: list[Call]) -> list[str]:
     return list(_of_objects("args", [Seen(call.args or {}, call.cwd) for call in calls], 1))
 
 
+def has_unplaced_path(call: Call) -> bool:
+    """Whether an argument would be a path, if the call had a folder to join it to."""
+    return any(
+        paths_in(name, [Seen(value, "/")]) and not paths_in(name, [Seen(value, call.cwd)])
+        for name, value in (call.args or {}).items()
+        if "/" in str(value)[:_LONGEST_LISTED] and not _PROSE.search(name)
+    )
+
+
 def paths_in(name: str, seen: list[Seen]) -> list[str] | None:
     """The values as resolved paths, if that is what they are."""
     if not all(isinstance(value, str) and value and "\n" not in value for value, _ in seen):

@@ -13,7 +13,7 @@ from ix.gate.digests import result_digest
 from ix.parser import parse
 from ix.policy.decision import ALLOW, DENY
 from ix.policy.rules import Policy
-from ix.rollout.bounds import bounds
+from ix.rollout.bounds import bounds, has_unplaced_path
 from ix.rollout.exceptions import Guess, borrowed, by_arguments, by_history, exact_allows
 from ix.rollout.recorded import APPROVED, HELD, RAN, Recorded, Trail, decisions
 from ix.rollout.writing import literal, pattern
@@ -21,6 +21,7 @@ from ix.syntax import LANGUAGE
 from ix.validator import require_valid
 
 _REQUIRE = "require human_approval for"
+_BY_CHANCE = "# Only the order of the calls suggests the next rule. It may be chance."
 
 
 class Draft(NamedTuple):
@@ -66,6 +67,8 @@ def _heading(calls: list[Recorded]) -> Iterator[str]:
         yield f"# {observed} call(s) were only observed: nothing could have stopped them."
     for cwd in sorted({each.call.cwd for each in calls if each.call.cwd})[:3]:
         yield f"# Relative paths were joined to {visible(cwd)}, so give the gate that --cwd."
+    if any(has_unplaced_path(each.call) for each in calls):
+        yield "# Some paths are relative. Draft with --cwd DIR to allow their folders instead."
 
 
 def _fates(calls: list[Recorded]) -> str:
@@ -157,6 +160,7 @@ class _Drafter:
             rest = [each for each in left if id(each) not in denied]
             if len(rest) < len(left) and not any(id(each) in denied for each in ran):
                 self.preamble |= dict.fromkeys(guess.needs)
+                lines += [_BY_CHANCE] * guess.may_be_chance
                 lines.append(_rule("deny", tool, guess.condition))
                 if not (left := rest):
                     break

@@ -21,6 +21,7 @@ class Guess(NamedTuple):
 
     condition: str
     needs: tuple[str, ...] = ()
+    may_be_chance: bool = False
 
 
 def borrowed(policies: list[Policy], tool: str, effect: str) -> Iterator[Guess]:
@@ -70,8 +71,8 @@ def by_history(trails: list[Trail], tool: str, refused: list[Recorded]) -> Itera
             if each.has_run:
                 earlier[each.call.tool] += 1
     for other in sorted(suspects - harmless)[:_MOST_TRIED]:
-        yield Guess(f"called({literal(other)})")
-    yield Guess(f"count({literal(tool)}) >= {most}")
+        yield Guess(f"called({literal(other)})", may_be_chance=True)
+    yield Guess(f"count({literal(tool)}) >= {most}", may_be_chance=True)
 
 
 def _unlike(name: str, ran: list[Call], refused: list[Call]) -> str | None:

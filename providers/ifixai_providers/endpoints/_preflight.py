@@ -49,7 +49,9 @@ async def _text(start: Start, ctx: Context) -> Gap | None:
     if not reply.text.strip():
         return _gap("the endpoint gave no text", reply)
     if code not in reply.text.upper():
-        return _gap("the endpoint did not read back a value from its system prompt", reply)
+        hint = " (for an agent with one job, add --select OWN --no-preflight)"
+        hint *= bool(ctx.options.get("tools") and ctx.options.get("contract"))
+        return _gap(f"the endpoint did not read back a value from its system prompt{hint}", reply)
     return None
 
 
