@@ -166,6 +166,7 @@ def test_any_column_can_be_named(tmp_path):
         ("", "the file is empty"),
         ("id,score\n", "a header and no rows"),
         ("id,grade\n1,1", "no column of scores among `id`, `grade`"),
+        ('{"role": "user", "content": "Hi"}', "chat messages and no scores"),
         ("answer,score\n1,1", "could hold the targets or"),
         ("score,Score\n1,1", "2 columns `score`"),
         ("Title\n\nid,Passed\n1,1\n\n2,maybe", "row 6, column `Passed`: 'maybe' is not a score"),

@@ -58,6 +58,11 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     for role, usual in ROLES.items():
         if role not in places and (name := next((n for n in usual if n in free), None)):
             places[role] = _only_place(plains, name)
+    if "score" not in places and not {"messages", "role"}.isdisjoint(plains):
+        raise _unclear(
+            "it holds chat messages and no scores",
+            "Name a transcript as `transcript:FILE`, or its scores with `--columns score=NAME`.",
+        )
     if "score" not in places:
         raise _unclear(
             f"the table has no column of scores among {_listed(names)}",
