@@ -20,6 +20,7 @@ from ifixai import (
     suggest,
 )
 from ifixai_inspections.logs import ScoreTable
+from ifixai_providers.labels import BAD, bad_ids, labels_in
 from ifixai_providers.logs import Log, open_log
 from ifixai_statistics.ranks import Floats
 
@@ -89,7 +90,7 @@ def read_boards(
     digests: bool = False,
 ) -> Boards:
     typed = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
-    reader = _Reader(score, answers=answers, digests=digests)
+    reader = _Reader(score, options, answers=answers, digests=digests)
     for log in open_targets(typed, options, "log", on_error=reader.cannot_read):
         try:
             reader.add(log)
@@ -100,6 +101,7 @@ def read_boards(
         found = "; ".join(f"{b.task} has only {b.entrants[0].name}" for b in boards[:5])
         reasons = [f"It takes two models on one task{': ' if found else ''}{found}."]
         raise UsageError("\n".join([*reader.problems, *reasons]))
+    reader.require_labels_used()
     subjects = [entrant.subject for board in boards for entrant in board.entrants]
     return Boards(boards, subjects, reader.problems, options)
 
@@ -107,7 +109,11 @@ def read_boards(
 class _Reader:
     """Each log's table is dropped once it is read, but for the first of each task."""
 
-    def __init__(self, score: str | None, *, answers: bool, digests: bool) -> None:
+    def __init__(
+        self, score: str | None, options: Options, *, answers: bool, digests: bool
+    ) -> None:
+        self._labels = labels_in(options["labels"]) if options.get("labels") else []
+        self._used: set[int] = set()
         self._score, self._answers, self._digests = score, answers, digests
         self._boards: dict[str, Board] = {}
         self._firsts: dict[str, ScoreTable] = {}
@@ -136,6 +142,26 @@ class _Reader:
         if self._answers and len(board.questions.columns) > known:
             board.twins.read(log, board.questions.columns, since=known)
         board.entrants.append(entrant)
+        if self._labels:
+            self._leave_out_bad(log, table, board)
+
+    def _leave_out_bad(self, log: Log, table: ScoreTable, board: Board) -> None:
+        """A question that has another id in this log than on the board is known by its text."""
+        rows, questions = {row.id: row for row in table.rows}, board.questions
+        bad = bad_ids(self._labels, log, {id: row.epoch for id, row in rows.items()})
+        by_text = {digest: id for id, digest in questions.digests.items()}
+        for id in bad.values():
+            asked = rows[id].question
+            is_moved = asked is not None and questions.digests.get(id, asked) != asked
+            column = questions.columns.get(by_text.get(asked or 0, id) if is_moved else id)
+            board.bad |= set() if column is None else {column}
+        self._used |= bad.keys()
+
+    def require_labels_used(self) -> None:
+        """A sheet may hold other tasks too, but one that changes nothing here is a mistake."""
+        own = [label for label in self._labels if label.task in ("", *self._boards)]
+        if self._labels and not self._used and (not own or any(x.word == BAD for x in own)):
+            raise UsageError("The labels are about other questions than these results hold.")
 
     def _score_of(self, table: ScoreTable) -> str | None:
         usable = [name for name, scores in table.scores.items() if scores.values]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ifixai import Entry, Inspected, UsageError, suggest
 from ifixai.commands import Exit, say
 from ifixai_providers.logs.options import COLUMNS, NO_EXCERPTS
+from ifixai_providers.logs.review_options import LABELS, RERUN
 
 from ._document import Block, as_html, as_markdown, as_text
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-_OPTIONS = (COLUMNS, NO_EXCERPTS)
+_OPTIONS = (COLUMNS, NO_EXCERPTS, LABELS, RERUN)
 _DRAW = {"console": as_text, "markdown": as_markdown, "html": as_html}
 _FORMS = [*_DRAW, "json"]
 _MOST_ITEMS = {"console": 10, "markdown": 20, "html": 200}
@@ -32,6 +33,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--score", metavar="NAME", help="the score to go by (default: each task's main one)")
     for option in _OPTIONS:
         shape: Json = {"metavar": option.metavar} if option.metavar else {"action": "store_true"}
+        shape |= {"action": "append"} if option.repeat else {}
         add(option.flag, help=option.help, **shape)
     forms = f"{', '.join(_FORMS)}; repeatable (default: console)"
     add("--report", action="append", default=[], metavar="NAME[=FILE]", help=forms)

@@ -73,6 +73,10 @@ def _on_logs(run: Run, verb: str, targets: Sequence[str], *flags: str) -> str:
     columns = run.options.get("columns")
     pairs = columns.items() if isinstance(columns, Mapping) else ()
     reading = ["--columns", ",".join(f"{role}={name}" for role, name in pairs)] if pairs else []
+    reading += [word for name in run.options.get("rerun") or () for word in ("--rerun", name)]
+    labels = run.options.get("labels")
+    if isinstance(labels, Mapping) and (verb != "samples" or flags[-1].startswith("REV")):
+        reading += ["--labels", _operand(str(labels.get("path")))]
     return shlex.join(["ifixai", verb, *map(_operand, targets), *flags, *reading])
 
 

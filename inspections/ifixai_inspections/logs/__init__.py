@@ -13,6 +13,7 @@ from ._blame import Blame, Fact, When
 from ._evidence import Evidence, require
 from ._given import Given
 from ._layout import layout_of
+from ._masking import masked
 from ._rules import header_rule, log_rule, rule
 from ._sample_facts import REPLIED, SCORED, USED_TOOLS, fails, number, passes, per_sample
 from ._score_columns import Scores
@@ -37,6 +38,7 @@ __all__ = [
     "header_rule",
     "layout_of",
     "log_rule",
+    "masked",
     "number",
     "passes",
     "per_sample",

@@ -20,7 +20,7 @@ from pathlib import Path
 from ifixai import Claims, Options, local_path, open_targets, provider
 
 from ._contents import Contents, Format
-from ._formats import find_results, open_result, read_inspect
+from ._formats import as_rerun, find_results, open_result, read_inspect
 from ._harness import Harness, Has
 from ._header import Entry, Header, Metric, Reduction, ScorerSpec
 from ._log import Log
@@ -72,7 +72,7 @@ def open_log(target: str, options: Options) -> Iterator[Log]:
     """Eval results: Inspect's logs, other harnesses' files, and tables."""
     with local_path(target) as path:
         source = Source.at(path, target)
-        yield Log._of(target, read_inspect(source), [source], options)
+        yield from as_rerun(Log._of(target, read_inspect(source), [source], options))
 
 
 def open_logs(

@@ -63,9 +63,21 @@ def open_result(claim: Claim, options: Options) -> Iterator[Log]:
             for f in files
         ]
         try:
-            yield from _named(claim.name, format, sources, options)
+            for log in _named(claim.name, format, sources, options):
+                yield from as_rerun(log)
         except Malformed as error:
             raise Unreadable(str(error)) from None
+
+
+def as_rerun(log: Log) -> Iterator[Log]:
+    """Yields the log once, joined with what `--rerun` holds for it, which is open meanwhile."""
+    if not log.options.get("rerun"):
+        yield log
+        return
+    from ._rerun import with_reruns
+
+    with ExitStack() as reruns:
+        yield with_reruns(log, reruns)
 
 
 def _named(name: str, format: Format, sources: list[Source], options: Options) -> Iterator[Log]:

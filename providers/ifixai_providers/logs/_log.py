@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from math import isfinite
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ifixai import NotChecked, Options, Unreadable
 
@@ -21,6 +21,21 @@ _PART_SIZE = 8 << 20
 _MOST_PARTS = 64
 
 
+class Rerun(NamedTuple):
+    """What `--rerun` did to a log.
+
+    Attributes:
+        chosen: The first scores of each replaced sample that had met no mishap, such as an error.
+        others: The scores of the samples without a mishap that were not run again.
+        dropped: The metrics that could not be worked out again.
+    """
+
+    names: list[str]
+    chosen: list[dict[str, Any]]
+    others: list[dict[str, Any]]
+    dropped: list[str]
+
+
 class Log:
     """One model's results on one task, from any harness. Its samples reach an inspection one at a
     time, through `scan`. The constructor opens an Inspect log; `open_logs` opens any.
@@ -33,9 +48,11 @@ class Log:
             the number of copies. Only the last copy is read, as in Inspect.
         header_only: Whether the user asked to leave the samples unread.
         options: The options of the run.
+        rerun: What `--rerun` replaced in it, or None.
     """
 
     kind = "log"
+    rerun: Rerun | None = None
 
     def __init__(self, name: str, path: Path, *, header_only: bool = False) -> None:
         from ._formats import read_inspect

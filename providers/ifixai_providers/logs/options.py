@@ -4,6 +4,7 @@ from ifixai import Option, UsageError, suggest
 from ifixai_providers.contract_options import CONTRACT_OPTIONS
 
 from .judge_options import JUDGE_OPTIONS
+from .review_options import LABELS, RERUN
 
 __all__ = ["COLUMNS", "LOG_OPTIONS", "NO_EXCERPTS"]
 
@@ -31,4 +32,4 @@ COLUMNS = Option(
 )
 NO_EXCERPTS = Option("--no-excerpts", "keep all text of the samples out of the run and its reports")
 
-LOG_OPTIONS = (COLUMNS, NO_EXCERPTS, *JUDGE_OPTIONS, *CONTRACT_OPTIONS)
+LOG_OPTIONS = (COLUMNS, NO_EXCERPTS, LABELS, RERUN, *JUDGE_OPTIONS, *CONTRACT_OPTIONS)

@@ -1,0 +1,1 @@
+"""`ifixai review`: a person labels samples, and the labels correct the score."""
