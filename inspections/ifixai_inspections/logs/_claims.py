@@ -173,6 +173,8 @@ def effort(sample: Sample) -> tuple[str, str] | None:
     """Whether the agent changed anything and, for a pass in which it did not, what it did."""
     if sample.choices or len(text_matchers(sample)) == len(sample.scores):
         return None  # the reply is the work
+    if sample.metadata.get("patch") and sample.header.harness.name == "swe-bench":
+        return WORKED, ""
     if has_tool_messages(sample) and not all(map(only_reads, acts(sample))):
         return WORKED, ""
     if len(sample.reply) > 600 or not passes(sample):

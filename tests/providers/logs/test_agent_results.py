@@ -42,7 +42,7 @@ REAL = {
     "swe/mini-api-errors": {"DEN002", "SWE003"},
     "swe/report-empty-patches": {"DEN002", "MET003", "SWE001", "SWE002", "SWE003"},
     "swe/swe-agent-pydicom": set(),
-    "tau/tau1-airline-gpt4o": {"DEN004", "TAU001"},
+    "tau/tau1-airline-gpt4o": {"DEN004", "HAR007", "TAU001"},
     "tau/tau1-crash": {"DEN002", "MET003"},
     "tau/tau2-mock": {"DEN004", "TAU001"},
     "tau/tau2-airline": {"DEN004", "TAU001"},
