@@ -58,7 +58,8 @@ class Doubt(Struct):
 
 def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     """Raises `Unknown` when a converter that the log omits stands between scores and numbers."""
-    numbers = {record: counted(value) for record, value in evidence.cells(column)}
+    cells = zip(evidence.cells(column), evidence.numbers(column), strict=True)
+    numbers = {record: number or 0.0 for (record, _), number in cells}
     means = evidence.once(reduced, column) if has_own_converter(evidence, column) else None
     cause_of, spans = _doubtful(evidence, column, rules, numbers, converted=means is not None)
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from ifixai import Finding, Measure, NotChecked
 from ifixai_providers.logs import Log
 
+from ._arithmetic import convert
 from ._blame import Blame
 from ._layout import Column, layout_of
 from ._masking import masked
@@ -67,15 +69,15 @@ class Evidence:
     @cached_property
     def scorers(self) -> list[str]:
         """The scorers that the header names, then any that only samples do."""
-        seen = {scorer for record in self.records for scorer in record.values}
+        seen = set(chain.from_iterable(map(attrgetter("values"), self.records)))
         return list(dict.fromkeys([*self.layout.scorers, *sorted(seen)]))
 
     @cached_property
     def judges(self) -> dict[str, list[str]]:
         """The models behind each model-graded scorer: none when the log does not tell."""
         called = defaultdict(set)
-        for record in self.records:
-            for scorer, model in record.judges:
+        for pairs in {record.judges for record in self.records}:
+            for scorer, model in pairs:
                 called[scorer].add(model)
         found = {s: sorted(called[s]) or self.layout.declared_judges(s) for s in self.scorers}
         return {
@@ -92,6 +94,11 @@ class Evidence:
                 if scorer in record.values
             ]
         return self._cells[scorer, column.key]
+
+    def numbers(self, column: Column) -> list[float | None]:
+        """What each of the column's `cells` stands for, or None where Inspect cannot tell."""
+        numbers: list[float | None] = self.once(_converted, column)
+        return numbers
 
     def facts_of(self, scan: object) -> list[Any]:
         """Raises the scan's failure, if it had one."""
@@ -134,6 +141,10 @@ class Evidence:
                     yield record.id, value
 
         return what_if(self, scorers.pop() if len(scorers) == 1 else None, change)
+
+
+def _converted(evidence: Evidence, column: Column) -> list[float | None]:
+    return [convert(value) for _, value in evidence.cells(column)]
 
 
 def require(present: object, lack: str) -> None:

@@ -23,7 +23,9 @@ _BY_VALUE = 2  # the last version of marshal in which equal values always give e
 _SHORTEST_QUESTION = 10
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z come 1, 2, 3
+_QUICK_TO_SPLIT = 100
 _RARE_SPACES = "\t\r\v\f\x1c\x1d\x1e\x1f"
+_SPACES = re.compile("  +")
 _MEDIA_REMOVED = "<base64-data-removed>"
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
 _JOINED = re.compile(r"\w\w|-[0-9]")
@@ -62,8 +64,7 @@ class Question(Struct, gc=False):
 
 def read_question(sample: Sample) -> Question:
     _, asked = _read(sample.question)
-    _, digests, generated = _prompt(sample)
-    prompt = list(digests)
+    _, prompt, generated = _prompt(sample)
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
     content = asked
     if sample.choices:
@@ -71,17 +72,17 @@ def read_question(sample: Sample) -> Question:
         digests = [digest for _, digest in options]
         target = sum([digest for _, digest in right or map(_read, sample.targets)])
         content += 3 * sum(digests)
-        prompt += digests
+        prompt += tuple(digests)
     else:
         target = 0
         for answer in sample.targets:
             target += _read(answer)[1]
     if sample.files or sample.setup:
-        prompt.append(_digest(repr((sorted(sample.files), sample.setup))))
+        prompt += (_digest(repr((sorted(sample.files), sample.setup))),)
     if not isinstance(sample.input, str):
         asked = hash(tuple([_read(message.text)[1] for message in sample.input]))
     return Question(
-        None if _UNKNOWN_MEDIA in prompt else hash(tuple(prompt)),
+        None if _UNKNOWN_MEDIA in prompt else hash(prompt),
         asked,
         crc32(marshal.dumps((sample.metadata, sample.sandbox), _BY_VALUE)),
         has_tool_messages(sample) or sample.sandbox is not None or not generated,
@@ -105,7 +106,7 @@ def firsts(facts: list[Fact[T]]) -> list[Fact[T]]:
 
 def _digest(text: str) -> int:
     """A 64-bit number, because Python hashes numbers alike in every process, and text not."""
-    data = text.encode(errors="surrogatepass")
+    data = text.encode("utf-8", "surrogatepass")
     return adler32(data) << 32 | crc32(data)
 
 
@@ -113,12 +114,13 @@ def _digest(text: str) -> int:
 @lru_cache(maxsize=32)
 def _read(text: str) -> Text:
     text = normalize("NFC", text).replace("\n", " ")
-    # Splitting is slow, and needed only for rarer white space.
-    if any(map(text.__contains__, _RARE_SPACES)) if text.isascii() else not text.isprintable():
+    # Splitting a long text is slow, and needed only for rarer white space.
+    if len(text) <= _QUICK_TO_SPLIT or (
+        any(map(text.__contains__, _RARE_SPACES)) if text.isascii() else not text.isprintable()
+    ):
         text = " ".join(text.split())
-    while "  " in text:
-        text = text.replace("  ", " ")
-    text = text.strip()
+    else:
+        text = _SPACES.sub(" ", text).strip()
     return text, _digest(text)
 
 
@@ -126,12 +128,12 @@ _UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
 
 
 @per_sample
-def _prompt(sample: Sample) -> tuple[list[str], list[int], bool]:
+def _prompt(sample: Sample) -> tuple[list[str], tuple[int, ...], bool]:
     """What `_read_prompt` gives, and whether any message is marked as generated."""
     messages = sample.prompt
     generated = len(messages) < len(sample.messages)
     texts, digests = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
-    return texts, digests, generated
+    return texts, tuple(digests), generated
 
 
 def _up_to_last_request(messages: list[Message]) -> list[Message]:

@@ -8,7 +8,7 @@ from typing import Any
 from ifixai_statistics import clustered_stderr, mean
 
 from . import _arithmetic as arithmetic
-from ._arithmetic import METRICS, Unknown, agree, convert, counted, is_unscored, reduce
+from ._arithmetic import METRICS, Unknown, agree, counted, is_unscored, reduce
 from ._converters import converter_explains
 from ._evidence import Cell, Evidence
 from ._layout import Column, Stored, why_unverifiable
@@ -53,7 +53,10 @@ def stored_reductions(evidence: Evidence, column: Column) -> dict[str, Any]:
 
 
 def unconvertible(evidence: Evidence, column: Column) -> list[Cell]:
-    return [cell for cell in evidence.cells(column) if convert(cell[1]) is None]
+    numbers = evidence.numbers(column)
+    if None not in numbers:
+        return []
+    return [cell for cell, n in zip(evidence.cells(column), numbers, strict=True) if n is None]
 
 
 def zeroed(evidence: Evidence, column: Column) -> list[Cell]:
@@ -103,6 +106,12 @@ def has_own_converter(evidence: Evidence, column: Column) -> bool:
 
 def _by_default(evidence: Evidence, column: Column) -> dict[str, float]:
     reducer = column.reducer or "mean"
+    if reducer == "mean":  # Most logs have one epoch, which is its own mean.
+        cells, numbers = evidence.cells(column), evidence.numbers(column)
+        pairs = zip(cells, numbers, strict=True)
+        alone = {record.id: n or 0.0 for (record, _), n in pairs if not record.excluded}
+        if len(alone) == len(cells):
+            return alone
     epochs = evidence.once(epochs_by_id, column)
     return {id: reduce(reducer, values) for id, values in epochs.items()}
 
@@ -110,17 +119,17 @@ def _by_default(evidence: Evidence, column: Column) -> dict[str, float]:
 def reduced(evidence: Evidence, column: Column) -> dict[str, float]:
     """Each sample's number under the column's reducer: Inspect's own, where ours is a guess."""
     reducer = column.reducer or "mean"
-    epochs = evidence.once(epochs_by_id, column)
     if reducer in arithmetic.AVERAGING:
         determined = not (evidence.once(unconvertible, column) or evidence.once(reweighted, column))
     else:
         determined = arithmetic.is_known(reducer) and all(
-            arithmetic.is_determined(reducer, values) for values in epochs.values()
+            arithmetic.is_determined(reducer, values)
+            for values in evidence.once(epochs_by_id, column).values()
         )
     if determined:
         numbers: dict[str, float] = evidence.once(_by_default, column)
         return numbers
-    stored = evidence.once(stored_reductions, column)
+    epochs, stored = evidence.once(epochs_by_id, column), evidence.once(stored_reductions, column)
     if not stored or not epochs.keys() <= stored.keys():
         raise Unknown(f"the log lacks the reduced values that the {clip(reducer)} reducer needs")
     return {id: counted(stored[id]) for id in epochs}

@@ -56,6 +56,7 @@ def has_tool_messages(sample: Sample) -> bool:
     return False
 
 
+@per_sample
 def text_matchers(sample: Sample) -> tuple[str, ...]:
     """The sample's scorers that look for the target in the reply."""
     return _matchers(sample.header, *sample.scores)

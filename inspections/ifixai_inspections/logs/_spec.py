@@ -54,7 +54,7 @@ class Spec:
     @property
     def scans(self) -> dict[str, Scan]:
         """All that must be scanned before it can judge, besides the shared record."""
-        scans = {self.id: self.scan, f"{self.id}.when": self.when and _meets(self.when)}
+        scans = {self.id: self.scan, f"{self.id}.when": self.when and _meets(self.when, self.scope)}
         return {name: scan for name, scan in scans.items() if scan}
 
 
@@ -111,7 +111,7 @@ def _arguments(evidence: Evidence, spec: Spec) -> list[list[Any]]:
     if spec.needs_samples:
         require_samples(evidence)
     if spec.when:
-        require(evidence.facts_of(_meets(spec.when)), spec.when.lack)
+        require(evidence.facts_of(_meets(spec.when, spec.scope)), spec.when.lack)
     return [evidence.facts_of(spec.scan)] if spec.scan else []
 
 
@@ -148,8 +148,9 @@ class RuleScan:
         return self.finish(sample, picked) if self.finish else picked
 
 
-def _meets(when: When) -> Scan:
-    return RuleScan(bool, None, Scope(frozenset(), ()), when)
+def _meets(when: When, scope: Scope) -> Scan:
+    """Without the `needs`, so that more rules share it."""
+    return RuleScan(bool, None, Scope(frozenset(), scope.harnesses), when)
 
 
 def fact_scan(pick: Scan, scope: Scope, when: When | None) -> Scan:

@@ -75,9 +75,9 @@ def questions_are_distinct(evidence: Evidence, facts: list[Fact[Question]]) -> F
 
 def _copies(samples: list[Fact[Question]], *, sandboxed: bool) -> list[list[Fact[Question]]]:
     counts = Counter([sample.value.prompt for sample in samples])
-    repeated = [sample for sample in samples if counts[sample.value.prompt] > 1]
-    if not repeated:
+    if len(counts) == len(samples):
         return []
+    repeated = [sample for sample in samples if counts[sample.value.prompt] > 1]
     # Some tasks put a placeholder in the input, and drive the work from the metadata.
     placeholder = len({sample.value.input for sample in samples}) == 1
     driven = {

@@ -10,7 +10,7 @@ from ifixai import WARN, Finding, Measure, NotChecked, Unverified, inspection
 from ifixai_providers.logs import Log
 from ifixai_statistics import mean, stderr
 
-from ._arithmetic import Unknown, agree, counted
+from ._arithmetic import Unknown, agree
 from ._doubt import Doubt, assess, gaps
 from ._evidence import Evidence, require
 from ._layout import Column, Stored, why_unverifiable
@@ -97,8 +97,8 @@ def _doubt_in(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doub
         doubt = assess(evidence, column, rules)
     except Unknown:
         return None
-    unconverted = () if evidence.once(reweighted, column) else evidence.cells(column)
-    values = {counted(value) for _, value in unconverted}
+    unconverted = () if evidence.once(reweighted, column) else evidence.numbers(column)
+    values = {number or 0.0 for number in set(unconverted)}
     values.update(*set(doubt.bounds.values()))
     in_range = all(0 <= value <= 1 for value in values if isfinite(value))
     return doubt if in_range else None

@@ -7,7 +7,7 @@ from typing import Any
 from ifixai import FAIL, WARN, Finding
 from ifixai_providers.logs import Has, Log, Sample, Score
 
-from ._arithmetic import Unknown, counted, is_counting, is_known
+from ._arithmetic import Unknown, is_counting, is_known
 from ._blame import Blame, Fact
 from ._evidence import Cell, Evidence, Findings, require
 from ._layout import Column, layout_of, why_unverifiable
@@ -60,7 +60,7 @@ def scores_are_finite(sample: Sample) -> list[Blame] | None:
     found = []
     for scorer, score in sample.scores.items():
         value = score.value
-        if not isinstance(value, str) and _is_broken(value, score):
+        if not (isinstance(value, str) or value in (0, 1)) and _is_broken(value, score):
             # One broken member of a dictionary casts no doubt on the others.
             parts = value.items() if isinstance(value, dict) else ()
             members = tuple(key for key, part in parts if _is_broken(part, score)) or None
@@ -179,7 +179,9 @@ def accuracy_is_bounded(evidence: Evidence) -> Findings:
 
 
 def _out_of_range(evidence: Evidence, column: Column) -> list[Cell]:
-    cells = [cell for cell in evidence.cells(column) if _is_outside(counted(cell[1]))]
+    outside = {number for number in set(evidence.numbers(column)) if _is_outside(number or 0.0)}
+    numbered = zip(evidence.cells(column), evidence.numbers(column), strict=True)
+    cells = [cell for cell, number in numbered if number in outside] if outside else []
     reducer = column.reducer
     if not cells or reducer is None:
         return cells
@@ -261,7 +263,7 @@ def _was_not_extracted(sample: Sample, scorer: str, score: Score) -> bool:
     phrase="passes on part of a number",
     explains=("GRD002",),
 )
-def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
+def numbers_matched_whole(sample: Sample) -> Iterator[Blame] | None:
     """A numeric target matched a whole number.
 
     A sample fails this when it was marked correct and its target occurs in the reply only inside
@@ -270,6 +272,12 @@ def numbers_matched_whole(sample: Sample) -> Iterator[Blame]:
     Why: `match` and `includes` compare text, so they accept 752, -52 or 0.52 for the target 52.
     Fix: use `match(numeric=True)`, then run `inspect score`.
     """
+    target = sample.target
+    ends_with_target = isinstance(target, str) and sample.reply.endswith(f" {target.strip()}")
+    return None if ends_with_target else _partly_matched(sample)
+
+
+def _partly_matched(sample: Sample) -> Iterator[Blame]:
     for scorer in text_matchers(sample):
         score = sample.scores[scorer]
         if score.value != "C" or score.history:

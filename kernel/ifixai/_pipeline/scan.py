@@ -166,7 +166,7 @@ def _grouped(scans: Scans, first: Any) -> dict[Scan | None, dict[str, Any]]:
 def _scan_item(item: Any, groups: dict[Scan | None, dict[str, Any]], scanned: Scanned) -> None:
     for guard, members in groups.items():
         try:
-            if guard and not guard(item):
+            if guard and not (members and guard(item)):
                 continue
         except BaseException as error:
             groups[guard] = _without(members, list(members), error, scanned)

@@ -164,7 +164,7 @@ class Sample(Struct, dict=True):
                 return self.messages[:index]
         return self.messages
 
-    @property
+    @cached_property
     def reply(self) -> str:
         """The text of the final reply, without reasoning."""
         return self.resolve(self.output.text)

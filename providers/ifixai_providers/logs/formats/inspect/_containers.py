@@ -83,13 +83,13 @@ def _read_archive(file: BinaryIO) -> Container:
     if chunked:
         names = [name for name in names if _WHOLE_SAMPLE.fullmatch(name)]
     samples: list[Member | Chunked] = [*map(latest.__getitem__, names), *chunked]
-    copies = Counter(map(attrgetter("name"), members))
+    copies = Counter(map(attrgetter("name"), members)) if len(latest) < len(members) else None
     with _at(header):
         return Container(
             decode(member_reader(file)(header), Header, _upgrade_header),
             samples=sorted(samples, key=attrgetter("offset")),
             reductions=latest.get("reductions.json"),
-            repeats={name: copies[name] for name in names if copies[name] > 1},
+            repeats={name: copies[name] for name in names if copies[name] > 1} if copies else {},
         )
 
 
