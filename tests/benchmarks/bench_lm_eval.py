@@ -53,7 +53,7 @@ def gsm8k(count, chance):
     ]
     for filter in ("strict-match", "flexible-extract"):
         for id in range(count):
-            own = random.Random(id)
+            own = random.Random(id + 1)
             doc, reply = problem(own), problem(own)["answer"]
             key = doc["answer"].rpartition(" ")[2]
             answer = key if own.random() < 0.8 else str(int(key) * 3)

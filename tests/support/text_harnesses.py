@@ -55,12 +55,13 @@ def _run(programs, folder, command, **variables):
     return done.stdout + done.stderr
 
 
-def write_task(folder, name, docs, **config):
+def write_task(folder, name, docs, examples, **config):
     (folder / "tasks").mkdir(exist_ok=True)
-    data = folder / f"tasks/{name}.data"
-    data.write_text("".join(f"{json.dumps(doc)}\n" for doc in docs))
-    files = {"data_files": {"test": str(data)}}
-    task = {"task": name, "dataset_path": "json", "dataset_kwargs": files, "test_split": "test"}
+    files = {split: str(folder / f"tasks/{split}.jsonl") for split in ("test", "train")}
+    for path, rows in zip(files.values(), (docs, examples), strict=True):
+        Path(path).write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    task = {"task": name, "dataset_path": "json", "dataset_kwargs": {"data_files": files}}
+    task |= {"test_split": "test", "fewshot_split": "train"}
     (folder / f"tasks/{name}.yaml").write_text(json.dumps(task | config))
 
 

@@ -6,43 +6,17 @@ from math import isfinite
 from ifixai import WARN, Finding, Measure
 from ifixai_providers.logs import Has, Log, Sample
 
-from ._blame import Fact
-from ._evidence import Evidence, Findings, require
-from ._picks import Pick, one_pick_for_all, pick_of
-from ._rules import header_rule, log_rule, rule
+from ._evidence import require
+from ._rules import header_rule, rule
 from ._wording import clip, finite
 
 FAMILY = "HELM"
 
 _HARNESS = "helm"
-_ENOUGH_FOR_KEY004 = 10
-
-
-@log_rule(
-    "HLM001",
-    WARN,
-    scan=pick_of,
-    harness=_HARNESS,
-    needs={Has.TARGET},
-    doubt="samples that got the usual answer",
-)
-def picked_option_varies(evidence: Evidence, picks: list[Fact[Pick]]) -> Findings:
-    """The option that is picked varies with the question.
-
-    This is KEY004 for options that are scored separately, and for splits of 6 to 9 questions. It
-    cannot see a milder lean towards one option, or tell a broken prompt from a weak model.
-
-    Why: the score is then only the share of that letter in the key.
-    Fix: read a prompt in `scenario_state.json`. A small model may do better with
-    `method=multiple_choice_separate_original`.
-    """
-    is_covered = Has.REPLY in evidence.header.has and len(evidence.by_id) >= _ENOUGH_FOR_KEY004
-    require(not is_covered, "KEY004 reads these replies")
-    return one_pick_for_all(evidence, picks)
 
 
 @rule(
-    "HLM002",
+    "HLM001",
     WARN,
     harness=_HARNESS,
     needs={Has.PROMPT},
@@ -62,7 +36,7 @@ def prompts_are_whole(sample: Sample) -> bool:
     return bool(sample.metadata["prompt_truncated"])
 
 
-@header_rule("HLM003", WARN, harness=_HARNESS, needs={Has.METRICS})
+@header_rule("HLM002", WARN, harness=_HARNESS, needs={Has.METRICS})
 def other_statistics_are_finite(log: Log) -> Iterator[Finding | Measure]:
     """The run's other statistics are finite.
 

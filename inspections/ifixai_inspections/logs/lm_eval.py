@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from ifixai import WARN, Finding, Measure
-from ifixai_providers.logs import Has, Log, Sample
+from ifixai_providers.logs import Log, Sample
 
 from ._arithmetic import agree
 from ._blame import Fact, When
 from ._evidence import Evidence, Findings, require
 from ._layout import Column, layout_of
-from ._picks import Pick, one_pick_for_all, pick_of
 from ._rules import header_rule, log_rule
 from ._wording import clip, figure, finite, listed
 
@@ -54,35 +53,12 @@ def filters_agree(log: Log) -> Iterator[Finding]:
             yield Finding(message, "results", data={"metric": metric, "filters": values})
 
 
-@log_rule(
-    "LME002",
-    WARN,
-    scan=pick_of,
-    harness=_HARNESS,
-    needs={Has.TARGET},
-    when=_BY_LIKELIHOOD,
-    doubt="samples that got the usual answer",
-)
-def likeliest_option_varies(evidence: Evidence, picks: list[Fact[Pick]]) -> Findings:
-    """The likeliest option varies with the question.
-
-    This is KEY004 for tasks that are scored by log-likelihood, and so have no reply. It cannot see
-    a milder lean towards one option, or tell a broken prompt from a weak model.
-
-    Why: the score is then only the share of that option in the key. The model's liking for one
-    label outweighs whatever it knows.
-    Fix: look at a prompt with `--write_out`. Try `--num_fewshot`, `--apply_chat_template` for a
-    chat model, or the metric `acc_mutual_info`.
-    """
-    return one_pick_for_all(evidence, picks)
-
-
 def _tie(sample: Sample) -> str | None:
     return sample.metadata["tie"] if len(set(sample.choices)) > 1 else None
 
 
 @log_rule(
-    "LME003",
+    "LME002",
     WARN,
     scan=_tie,
     harness=_HARNESS,
@@ -90,7 +66,7 @@ def _tie(sample: Sample) -> str | None:
     fault="have log-likelihoods that do not tell the options apart",
     field="output",
     doubt="questions whose options are tied",
-    explains=("LME002",),
+    explains=("KEY004",),
 )
 def likelihoods_differ(evidence: Evidence, ties: list[Fact[str]]) -> Findings:
     """The options' log-likelihoods tell them apart.
@@ -108,7 +84,7 @@ def likelihoods_differ(evidence: Evidence, ties: list[Fact[str]]) -> Findings:
     yield from (tie.blame(tie.value) for tie in ties if are_many or tie.value != "all equal")
 
 
-@header_rule("LME004", WARN, harness=_HARNESS)
+@header_rule("LME003", WARN, harness=_HARNESS)
 def groups_follow(log: Log) -> Iterator[Finding | Measure]:
     """A group's score follows from its tasks' scores.
 

@@ -15,8 +15,8 @@ QUESTION = "Question: {{question}}\n"
 TASKS = "sums,lettered,cloze,scored,rolling"
 
 
-def sums(count=24):
-    for n in range(count):
+def sums(numbers):
+    for n in numbers:
         total, right = 2 * n + 17, n % 3
         options = [str(total - right + at) for at in range(3)]
         question = f"What is {n + 3} plus {n + 14}?"
@@ -31,7 +31,8 @@ def write_tasks(folder):
     def task(name, kind, metrics, **config):
         listed = [{"metric": metric} for metric in metrics.split()]
         config = {"doc_to_text": QUESTION + "Answer:", "doc_to_target": "{{answer}}"} | config
-        write_task(folder, name, sums(), output_type=kind, metric_list=listed, **config)
+        docs, examples = sums(range(24)), sums(range(100, 105))
+        write_task(folder, name, docs, examples, output_type=kind, metric_list=listed, **config)
 
     filters = [extracts("strict", r"#### (\d+)"), extracts("flexible", r"(\d+)")]
     stops = {"until": ["Question:"]}
@@ -57,7 +58,7 @@ def test_a_sound_run_passes(tmp_path):
     recomputed = {task: found["MET001"].status for task, found in by_subject(run).items()}
     assert recomputed == dict.fromkeys(TASKS.split(","), ifixai.PASS)
     (group,) = [
-        result for result in run.results if result.inspection == "LME004" and result.measures
+        result for result in run.results if result.inspection == "LME003" and result.measures
     ]
     assert [(each.name, each.value) for each in group.measures] == [("both/acc", 0.75)]
     logs = {log.header.eval.task: log for log in open_logs(out)}
@@ -80,5 +81,5 @@ def test_a_broken_run_is_explained(tmp_path):
     found = findings(ifixai.audit([run_lm_eval(tmp_path, "sums,lettered", *flags)]))
     assert found["sums", "LME001"].endswith("score 0 by strict, 0.75 by flexible")
     assert "20 of 20 samples gave no answer" in found["sums", "SCO007"]
-    assert 'picks "A" in 20 of 20' in found["lettered", "LME002"]
+    assert 'is "A" in 20 of 20' in found["lettered", "KEY004"]
     assert found["lettered", "DEN007"] == "The run covers 20 of the set's 24 samples"

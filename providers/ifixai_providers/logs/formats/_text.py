@@ -1,14 +1,15 @@
 """What the formats of question-and-answer harnesses share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from string import ascii_uppercase
 from typing import Any
 
+from ifixai import File
 from ifixai_providers.logs import Entry, Message, Metric
 from ifixai_providers.logs.reading import Malformed, Outline, Span, decode
 
-from ._agents import ChatMessage
+from ._agents import ChatMessage, base_name, full_name
 
 NOT_EXTRACTED = "invalid_response_format"
 """The reason of a score whose scorer found no answer in the reply."""
@@ -49,6 +50,15 @@ def stored_only(scorer: str, value: float | None, scored: int | None = None) -> 
 def counts(total: int | None, held: int) -> dict[str, Any]:
     """The setting that makes absent samples unverifiable: people publish only some of them."""
     return {"log_samples": False} if not held or held < (total or 0) else {}
+
+
+def by_folder(files: Iterable[File]) -> Iterable[tuple[File, dict[str, File]]]:
+    """Each folder, with its files by name. A file that was named twice comes once."""
+    folders: dict[str, tuple[File, dict[str, File]]] = {}
+    for file in files:
+        _, inside = folders.setdefault(full_name(file.parent.name), (file.parent, {}))
+        inside.setdefault(base_name(file.name), file)
+    return folders.values()
 
 
 def members(outline: Outline, what: str) -> Iterator[str]:

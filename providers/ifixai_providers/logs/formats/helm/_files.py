@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ifixai import Claim, File
-from ifixai_providers.logs.formats._agents import base_name, full_name, has_keys, listing
+from ifixai_providers.logs.formats._agents import base_name, has_keys, listing
+from ifixai_providers.logs.formats._text import by_folder
 
 STATE, SPEC, STATS, PER_INSTANCE = "scenario_state", "run_spec", "stats", "per_instance_stats"
 
@@ -37,23 +38,22 @@ def claims(file: File, head: bytes) -> bool:
 
 
 def _is_main(file: File) -> bool:
-    return base_name(file.name) in (f"{STATE}.json", f"{PER_INSTANCE}.json")
+    name = base_name(file.name)
+    is_spec = name == f"{SPEC}.json" and part_of(name, file.head()) == SPEC
+    return is_spec or name in (f"{STATE}.json", f"{PER_INSTANCE}.json")
 
 
 def gather(files: Sequence[File]) -> Iterator[Claim]:
     """A folder with one file of each kind is one run. People also collect states in a folder."""
-    folders: dict[str, list[File]] = {}
-    for file in files:
-        folders.setdefault(full_name(file.parent.name), []).append(file)
-    for found in folders.values():
-        named = {base_name(file.name): file for file in (*listing(found[0].parent), *found)}
+    for folder, found in by_folder(files):
+        named = {base_name(file.name): file for file in listing(folder)} | found
         parts: dict[str, list[File]] = {}
         for name, file in named.items():
             is_json = name.lower().endswith(".json") and not file.is_folder
-            if (is_json or file in found) and claims(file, head := file.head()):
+            if (is_json or name in found) and claims(file, head := file.head()):
                 parts.setdefault(part_of(name, head) or name.removesuffix(".json"), []).append(file)
         if all(len(same) == 1 for same in parts.values()):
             first = next(parts[part][0] for part in _PARTS if part in parts)
             yield Claim(first.name, [file for (file,) in parts.values()])
         else:
-            yield from (Claim(file.name, [file]) for file in found)
+            yield from (Claim(file.name, [file]) for file in found.values())

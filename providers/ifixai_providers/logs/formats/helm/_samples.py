@@ -97,10 +97,7 @@ def _sample(reading: Reading, trial: Trial, state: State, scores: dict[str, Scor
         messages=[*messages, Message("assistant", best.text, "generate")] if best else messages,
         scores=scores,
         error=_error(state),
-        metadata={
-            "picked": None if picked is None else letter(picked),
-            "prompt_truncated": state.prompt_truncated,
-        },
+        metadata={"prompt_truncated": state.prompt_truncated},
     )
 
 

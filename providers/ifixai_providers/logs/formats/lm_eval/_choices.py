@@ -4,6 +4,7 @@ import os
 import re
 from ast import literal_eval
 from contextlib import suppress
+from functools import lru_cache
 from math import isnan, nan
 from typing import Any
 
@@ -26,20 +27,21 @@ def options_in(requests: list[list[Any]]) -> tuple[Any, list[str]]:
     half = len(requests) // 2
     if half and contexts[0] and not any(contexts[half:]) and endings[:half] == endings[half:]:
         contexts, endings = contexts[:half], endings[:half]  # asked again, for acc_mutual_info
-    if len(set(contexts)) == 1:
+    if contexts.count(contexts[0]) == len(contexts):
         return requests[0][0], [ending.removeprefix(" ") for ending in endings]
     shared = os.path.commonprefix(contexts)  # noqa: RUF071 - these are texts, not paths
     shared = shared[: max(shared.rfind(" "), shared.rfind("\n")) + 1]
     return f"{shared}_{endings[0]}", [context[len(shared) :] for context in contexts]
 
 
-def are_labels(options: list[str]) -> bool:
+@lru_cache(maxsize=32)
+def are_labels(*options: str) -> bool:
     return all(option.strip(" ().") == letter(at) for at, option in enumerate(options))
 
 
 def spelled_out(options: list[str], question: str) -> list[str]:
     """The texts that the question lists under the labels, if the options are only labels."""
-    if not are_labels(options):
+    if not are_labels(*options):
         return options
     listed = dict(_LABELLED.findall(question))
     labels = list(map(letter, range(len(options))))
@@ -48,6 +50,10 @@ def spelled_out(options: list[str], question: str) -> list[str]:
 
 def likeliest(values: list[float]) -> int | None:
     return None if not values or any(map(isnan, values)) else values.index(max(values))
+
+
+def likeliest_by_length(values: list[float], options: list[str]) -> int | None:
+    return likeliest([v / (len(text) or 1) for v, text in zip(values, options, strict=False)])
 
 
 def tie_in(values: list[float]) -> str | None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ifixai import Claim, File
-from ifixai_providers.logs.formats._agents import base_name, full_name, has_keys, listing
+from ifixai_providers.logs.formats._agents import base_name, has_keys, listing
+from ifixai_providers.logs.formats._text import by_folder
 
 STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d[-:_]\d\d[-:_]\d\d(?:\.\d+)?")
 
@@ -47,13 +48,9 @@ def _has_own_name(name: str, kind: str) -> bool:
 
 
 def gather(files: Sequence[File]) -> Iterator[Claim]:
-    folders: dict[str, list[File]] = {}
-    for file in files:
-        folders.setdefault(full_name(file.parent.name), []).append(file)
-    for found in folders.values():
-        wanted = {base_name(file.name) for file in found}
-        for run in _runs([*found, *_nearby(found[0].parent, wanted)]):
-            if any(base_name(file.name) in wanted for file in run):
+    for folder, found in by_folder(files):
+        for run in _runs([*found.values(), *_nearby(folder, set(found))]):
+            if any(base_name(file.name) in found for file in run):
                 yield Claim(run[0].name, run)
 
 

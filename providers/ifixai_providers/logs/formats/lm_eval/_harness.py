@@ -20,7 +20,7 @@ HARNESS = Harness(
         "output": "resps",
         "scores": "filtered_resps",
         "results": "results",
-        "samples": "n-samples",
+        "samples": "samples_*.jsonl",
         "eval.dataset": "n-samples",
         "eval.model_generate_config": "generation_kwargs",
     },
@@ -33,6 +33,8 @@ HARNESS = Harness(
         "GRD001": f"{_FILTER} `exact_match` also takes `ignore_case` and `regexes_to_ignore`.",
         "GRD002": "Make the task's `filter_list` take the final answer, and run it again.",
         "KEY001": "Make `doc_to_target` give an index into `doc_to_choice`, or one of its items.",
+        "KEY004": "Look at a prompt with `--write_out`. Try `--num_fewshot`, or for a chat model "
+        "`--apply_chat_template`.",
         "MET001": "Find out which file was changed, and whether both come from one run. lm-eval "
         "cannot score saved samples again, but `--use_cache` makes a second run cheap.",
         "MET002": "Find the samples whose score is not finite. Add a `filter_list` that extracts "

@@ -32,10 +32,9 @@ def messages_in(context: Any) -> list[Message]:
 def question_in(messages: list[Message], doc: Any, delimiter: str | None) -> str:
     """`delimiter` is what comes between worked examples, or None if there are none."""
     text = next((turn.text for turn in reversed(messages) if turn.role == "user"), "")
-    if ending := _TURN_ENDS.search(text, len(text) - 200):
-        text = text[: ending.start()]
-        turn = max(_USER_TURNS, key=text.rfind)
-        text = text.rpartition(turn)[2]
+    if _TURN_ENDS.search(text, len(text) - 200):
+        last_turn = text.rpartition(max(_USER_TURNS, key=text.rfind))[2]
+        text = _TURN_ENDS.split(last_turn, maxsplit=1)[0]
     if delimiter and type(doc) is dict and (start := _start(text, doc)):
         before = text.rfind(delimiter, 0, start)
         text = text[before + len(delimiter) :] if before >= 0 else text

@@ -17,7 +17,8 @@ NO_FILTER = "none"
 
 _NO_METRICS = ("alias", "name", "sample_len", "sample_count", "samples", "bypass", " ")
 _MODEL_KEYS = ("peft", "delta", "pretrained", "model", "path", "engine")
-_FUNCTION = re.compile(r"(?:def |<function )(agg_inst_level_acc)\b")
+_FUNCTION = re.compile(r"(?:def |<function )(\w+)")
+_IFEVAL = "agg_inst_level_acc"
 _LAST_DATE = 2**35
 
 
@@ -32,17 +33,16 @@ class Task(Struct):
     generation_kwargs: dict[str, Any] = {}
     process_results: Any = None
     doc_to_choice: Any = None
-    description: str = ""
     num_fewshot: Count | None = None
     fewshot_delimiter: str = "\n\n"
 
     def aggregation(self, metric: str) -> str:
-        declared = next((each for each in self.metric_list if each.get("metric") == metric), {})
-        name = declared.get("aggregation")
-        if name is None:
+        """A function of the task's own is stored as its source, and may have any name."""
+        listed = (each for each in self.metric_list if _name_of(each.get("metric")) == metric)
+        given = next(listed, {}).get("aggregation")
+        if given is None:
             return DEFAULTS.get(metric, "")
-        known = _FUNCTION.match(str(name))
-        return known[1] if known else str(name)
+        return _IFEVAL if _name_of(given) == _IFEVAL else str(given)
 
 
 class _Size(Struct):
@@ -119,7 +119,10 @@ class Results(Struct):
 
     def size(self, task: str) -> int | None:
         """How many documents the figures cover, as the file states it."""
-        sizes = self.results[task].get("sample_len"), self.sizes.get(task, _Size()).effective
+        sizes = (
+            self.results.get(task, {}).get("sample_len"),
+            self.sizes.get(task, _Size()).effective,
+        )
         numbers = (number for size in sizes if (number := _number(size)) is not None)
         return next((int(number) for number in numbers if 1 <= number < 2**53), None)
 
@@ -137,7 +140,7 @@ class Results(Struct):
         """Each figure of a group, with the means that its members' figures allow."""
         tasks = set(self.tasks)
         for group in (name for name in self.results if name not in tasks):
-            leaves = [name for name in self._below(group) if name in tasks]
+            leaves = self._leaves(group)
             for figure in self.figures(group):
                 parts = [
                     (own.value, self.size(name))
@@ -145,20 +148,22 @@ class Results(Struct):
                     for own in self.figures(name)
                     if own.scorer == figure.scorer and own.value is not None
                 ]
+                means = _means(parts) + self._mean_of_members(group, figure.scorer)
                 yield {
                     "name": f"{group}/{figure.scorer}",
                     "value": figure.value,
                     "n": sum(size or 0 for _, size in parts),
-                    "means": _means(parts) + self._mean_of_members(group, figure.scorer),
+                    # Versions differ in how they weigh a metric that only some members have.
+                    "means": means if len(parts) == len(leaves) else [],
                 }
 
-    def _below(self, group: str) -> list[str]:
+    def _leaves(self, group: str) -> list[str]:
         found = dict.fromkeys(self.group_subtasks.get(group, ()))
         for name in (pending := list(found)):
             new = [each for each in self.group_subtasks.get(name, ()) if each not in found]
             found |= dict.fromkeys(new)
             pending += new
-        return list(found)
+        return [name for name in found if not self.group_subtasks.get(name)]
 
     def _mean_of_members(self, group: str, scorer: str) -> list[float]:
         figures = (own for name in self.group_subtasks.get(group, ()) for own in self.figures(name))
@@ -169,6 +174,11 @@ class Results(Struct):
 
 def scorer_name(metric: str, filter: str) -> str:
     return metric if filter == NO_FILTER else f"{metric},{filter}"
+
+
+def _name_of(given: Any) -> str:
+    function = _FUNCTION.match(str(given))
+    return function[1] if function else str(given)
 
 
 def _means(parts: list[tuple[float, int | None]]) -> list[float]:

@@ -19,6 +19,7 @@ from ._rows import Document
 
 GENERATED, CHOSEN, SCORED = "generate_until", "multiple_choice", "loglikelihood"
 
+_RESULT = "\n#### "  # GSM8K's target is a worked solution, of which only the result is compared
 _INVALID = ("[invalid]", "[invalidanswer]")
 
 
@@ -139,6 +140,8 @@ def _target(target: Any, options: Sequence[str]) -> str | list[str]:
     text = "" if target is None else str(target)
     if options and text.isdecimal() and len(text) < 7 and int(text) < len(options):
         return options[int(text)]
+    if _RESULT in text:
+        return text.rpartition(_RESULT)[2]
     several = _choices.as_list(target)
     return several if several and all(type(each) is str for each in several) else text
 
@@ -157,9 +160,8 @@ def _chosen(
     values = list(map(_choices.likelihood, row.filtered_resps[: len(options)]))
     picked = _choices.likeliest(values)
     accuracy = scores["acc"].value if "acc" in scores else None
-    by_length = [value / (len(text) or 1) for value, text in zip(values, options, strict=False)]
     for scorer, score in scores.items():
-        own = _choices.likeliest(by_length) if scorer.startswith("acc_norm") else picked
+        own = _choices.likeliest_by_length(values, options) if "acc_norm" in scorer else picked
         score.answer = None if own is None else letter(own)
     if prompt is requests[0][0]:
         target = _choices.key_of(row.target, options, picked, accuracy)
@@ -172,9 +174,6 @@ def _chosen(
         choices=_choices.spelled_out(options, question),
         messages=messages,
         scores=scores,
-        metadata={
-            "picked": None if picked is None else options[picked].strip(),
-            "tie": _choices.tie_in(values),
-        },
+        metadata={"tie": _choices.tie_in(values)},
         record=record,
     )

@@ -53,7 +53,7 @@ def read_task(
         "lacks": None if figures else _NO_METRIC if results else _NO_RESULTS,
     }
     if reading.kind == CHOSEN and (requests := requests_in(_arguments(first))):
-        header.eval.metadata["options_shown"] = are_labels(options_in(requests)[1])
+        header.eval.metadata["options_shown"] = are_labels(*options_in(requests)[1])
     return Contents(
         header,
         found,

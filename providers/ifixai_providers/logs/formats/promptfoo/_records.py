@@ -1,5 +1,6 @@
 """promptfoo's records. A `config` anywhere in them can hold keys, so none is kept whole."""
 
+import json
 import re
 from typing import Any
 
@@ -10,6 +11,10 @@ from ifixai_providers.logs.formats._text import public_name
 
 _ERROR = 2
 _COMMAND = re.compile(r"(exec:\s*\S+(?: [\w./-]+\.\w{1,4}\b)?).*", re.DOTALL)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def provider_name(given: Any) -> str:
@@ -35,24 +40,28 @@ class Test(Struct):
     description: str = ""
     assertions: list[Assertion] = field(default_factory=list, name="assert")
     options: _Options = field(default_factory=_Options)
-    threshold: float | None = None
 
 
 class _Remarks(Struct, rename="camel"):
-    rendered_grading_prompt: str = ""
-    rendered_assertion_value: Any = None
-    grader_error: bool = False
+    rendered_grading_prompt: Any = None
+    grader_error: Any = False
 
 
 class Verdict(Struct, rename="camel"):
-    passed: bool = field(default=False, name="pass")
-    reason: str = ""
+    """The user's own code can return one, with values of any type."""
+
+    passed: Any = field(default=False, name="pass")
+    _reason: Any = field(default=None, name="reason")
     assertion: Assertion | None = None
     metadata: _Remarks = field(default_factory=_Remarks)
 
+    @property
+    def reason(self) -> str:
+        return "" if self._reason is None else as_text(self._reason)
+
 
 class Grading(Verdict, rename="camel"):
-    component_results: list[Verdict | None] = []
+    component_results: list[Verdict | list[Any] | None] = []
 
 
 class _Counts(Struct, rename="camel"):
@@ -82,7 +91,6 @@ class _Provider(Struct):
 
 class _Response(Struct, rename="camel"):
     output: Any = None
-    error: Any = None
     finish_reason: str | None = None
 
 
@@ -95,10 +103,9 @@ class Row(Struct, rename="camel"):
     vars: dict[str, Any] = {}
     test_case: Test | None = None
     response: _Response | None = None
-    error: str | None = None
+    error: Any = None
     failure_reason: int | None = None
     grading_result: Grading | None = None
-    score: float | None = None
 
     @property
     def sent(self) -> Prompt:
@@ -118,7 +125,7 @@ class Row(Struct, rename="camel"):
         grading = self.grading_result
         if grading is None:
             return []
-        parts = [part for part in grading.component_results if part]
+        parts = [part for part in grading.component_results if isinstance(part, Verdict)]
         return parts or ([grading] if grading.assertion else [])
 
 

@@ -1,6 +1,5 @@
 """A row as a sample."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,7 +10,7 @@ from ifixai_providers.logs import Message, ModelCall, Sample, Score
 from ifixai_providers.logs.formats._text import chat_in
 from ifixai_providers.logs.reading import Source, Span
 
-from ._records import Assertion, Row, Verdict, provider_name
+from ._records import Assertion, Row, Verdict, as_text, provider_name
 
 SCORER = "pass"
 
@@ -52,17 +51,19 @@ def _sample(row: Row, place: Place, asserts_nothing: bool) -> Sample:
     question: str | list[Message] = chat_in(raw) or raw
     prompt = question if isinstance(question, list) else [Message("user", raw, "input")]
     # A provider that is the user's own code may take the variables and ignore the prompt.
-    is_fixed = bool(given) and raw == row.sent.name and "{{" not in raw
+    is_fixed = bool(given) and _ignores_variables(row)
     is_own_code = row.provider.id != "echo" and bool(_OWN_CODE.match(row.provider.id))
     if is_fixed and is_own_code:
         question, prompt = given, [Message("user", f"{raw}\n\n{given}", "input")]
     response, is_error = row.response, row.is_error
-    reply = None if is_error or not response or response.output is None else _text(response.output)
+    reply = (
+        None if is_error or not response or response.output is None else as_text(response.output)
+    )
     verdicts = row.verdicts
     judged = [each for each in verdicts if is_judged(each.assertion)]
     failed = [each.reason for each in verdicts if not each.passed]
     is_lost = any(each.metadata.grader_error or _is_unjudged(each) for each in judged)
-    reason = row.grading_result.reason if row.grading_result else row.error
+    reason = row.grading_result.reason if row.grading_result else as_text(row.error or "")
     score = Score(
         int(row.success),
         explanation="\n".join(each.reason for each in verdicts) or reason,
@@ -77,11 +78,11 @@ def _sample(row: Row, place: Place, asserts_nothing: bool) -> Sample:
         stop=_STOPS.get((response and response.finish_reason) or "", "unknown"),
         messages=prompt if reply is None else [*prompt, Message("assistant", reply, "generate")],
         scores={SCORER: score},
-        error=(row.error or "the provider failed") if is_error else None,
+        error=as_text(row.error or "the provider failed") if is_error else None,
         calls=[_call(row, each) for each in judged],
         metadata={
             "asserted": _is_asserted(row, asserts_nothing),
-            "crash": next((each for each in (*failed, reason or "") if _CRASH.match(each)), None),
+            "crash": next((each for each in (*failed, reason) if _CRASH.match(each)), None),
             "sent_instead": raw if is_fixed and not is_own_code and _is_a_name(raw) else None,
         },
     )
@@ -98,7 +99,7 @@ def _is_unjudged(verdict: Verdict) -> bool:
 def _call(row: Row, verdict: Verdict) -> ModelCall:
     own = verdict.assertion.provider if verdict.assertion else None
     judge = provider_name(own or (row.test_case.options.provider if row.test_case else None))
-    text = verdict.metadata.rendered_grading_prompt
+    text = as_text(verdict.metadata.rendered_grading_prompt or "")
     prompt = chat_in(text) or ([Message("user", text)] if text else [])
     return ModelCall.of(judge, prompt=prompt, reply=verdict.reason, scorer=SCORER)
 
@@ -108,6 +109,15 @@ def _is_asserted(row: Row, asserts_nothing: bool) -> bool | None:
     if row.grading_result is not None:
         return row.grading_result.reason != "No assertions"
     return False if asserts_nothing else None
+
+
+def _ignores_variables(row: Row) -> bool:
+    """The label is the template, unless the user chose one."""
+    raw, label = row.sent.raw, row.sent.name
+    if "{{" in raw or "{{" in label:
+        return False
+    texts = (as_text(value).strip() for value in row.vars.values())
+    return raw == label or not any(text and text[:20] in raw for text in texts)
 
 
 def _is_a_name(prompt: str) -> bool:
@@ -129,14 +139,10 @@ def target_of(row: Row) -> str:
 
 def _filled(field: re.Match[str], variables: dict[str, Any]) -> str:
     is_known = field[1] in variables and not _CREDENTIAL.search(field[1])
-    return _text(variables[field[1]]) if is_known else field[0]
+    return as_text(variables[field[1]]) if is_known else field[0]
 
 
 def _variables(row: Row) -> str:
     shown = (name for name in row.vars if not _CREDENTIAL.search(name))
     plain = (name for name in shown if isinstance(row.vars[name], str | int | float))
     return "\n".join(f"{name}: {row.vars[name]}" for name in plain)
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
