@@ -44,6 +44,7 @@ class Inspection:
     Given every installed inspection of the kind, it names the scans. After its own facts the body
     then receives `{name: facts}`, with an exception in place of the facts of a scan that failed.
     Selecting or ignoring the id in `follows` does the same for this inspection.
+    Without `needs_peers`, an inspection `across` subjects also runs when there is only one.
 
     For speed, a scan may have a method `steps`. Given a part's first item, it returns None to skip
     the part, or `(guard, pick, finish)`: the fact is `finish(item, pick(item))`, where the guard
@@ -59,6 +60,7 @@ class Inspection:
     requires: str | None = None
     calls: Callable[[Mapping[str, Any]], tuple[int, int]] | None = None
     follows: str | None = None
+    needs_peers: bool = True
     reads: "Callable[[Sequence[Inspection]], Mapping[str, Callable[[Any], object]]] | None" = None
 
     def __post_init__(self) -> None:

@@ -156,8 +156,6 @@ def _labels_belong(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
     Why: a label is a verdict on one reply. On another reply it is worth nothing.
     Fix: name the results that were reviewed, or review these ones into a new file.
     """
-    if not logs:
-        raise NotChecked("no log was read")
     first = next(iter(logs.values()))
     path, matched = first["path"], {design for log in logs.values() for design in log["designs"]}
     for name, log in logs.items():
@@ -186,4 +184,5 @@ def _labels_belong(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
 labels_belong = replace(
     inspection("REV003", worst=WARN, requires="labels", across=_claims)(_labels_belong),
     follows="REV001",
+    needs_peers=False,
 )

@@ -1,9 +1,10 @@
 """Whether running some samples again was fair."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ifixai import WARN, Finding, NotChecked, UsageError, inspection
+from ifixai import WARN, Finding, UsageError, inspection
 from ifixai_inspections.logs import number, plural
 from ifixai_providers.logs import Log
 from ifixai_statistics import binomial_tail, mean
@@ -53,8 +54,7 @@ def _skew(name: str, chosen: list[float], others: list[float]) -> str | None:
     return None
 
 
-@inspection("REV004", worst=WARN, requires="rerun", across=_summary, affects_score=True)
-def rerun_is_fair(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
+def _rerun_is_fair(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
     """The samples that were run again were not chosen by their grade.
 
     It runs with `--rerun`. A sample that had an error, a limit, a cut-off or empty reply, or no
@@ -64,8 +64,6 @@ def rerun_is_fair(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
     Why: a second try for the failures alone turns the score into a best of two.
     Fix: run again only the samples that met a mishap, whatever their grade, or run them all.
     """
-    if not logs:
-        raise NotChecked("no log was read")
     used = {name for log in logs.values() for name in log["used"]}
     for given in next(iter(logs.values()))["given"]:
         if not any(name.startswith(given.rstrip("/")) for name in used):
@@ -80,3 +78,7 @@ def rerun_is_fair(logs: Mapping[str, Mapping[str, Any]]) -> Iterator[Finding]:
             why = "Its formula is not known, or does not give the first run's stored value."
             fix = "Work it out from `ifixai samples --json`, with the same --rerun."
             yield Finding(message, subjects=(name,), why=why, fix=fix)
+
+
+_described = inspection("REV004", worst=WARN, requires="rerun", across=_summary, affects_score=True)
+rerun_is_fair = replace(_described(_rerun_is_fair), needs_peers=False)
