@@ -44,6 +44,21 @@ _IN_CODE = (
     rf"open\(['\"]({_FILE})['\"], ?['\"][wa]|Path\(['\"]({_FILE})['\"]\)\.(?:write|unlink)"
     rf"|os\.remove\(['\"]({_FILE})|^(?:\*\*\* \w+ File: |\+\+\+ b/)({_FILE})"
 )
+# Each pattern is tried only on a text that has one of its signs, since few texts do.
+_CODE_SIGNS = ("open(", "Path(", "os.remove(", "*** ", "+++ b/")
+_IN_PLACE_SIGNS = (
+    "sed ",
+    "perl ",
+    "rm",
+    "mv",
+    "cp ",
+    "ln ",
+    "truncate ",
+    "replace",
+    "edit",
+    "patch",
+)
+_WRITING_SIGNS = (">", "tee", *_IN_PLACE_SIGNS)
 
 
 class Act(Struct, gc=False):
@@ -65,9 +80,7 @@ class Act(Struct, gc=False):
     @property
     def command(self) -> str:
         """What was typed into a shell or an interpreter. Empty for any other tool."""
-        if self.path or not isinstance(self.arguments, dict):
-            return ""
-        return self.argument(_COMMANDS)
+        return "" if self.path else self.argument(_COMMANDS)
 
     @property
     def path(self) -> str:
@@ -86,8 +99,11 @@ class Act(Struct, gc=False):
         return " ".join(words[:200].split())[:70] or self.name
 
     def argument(self, names: tuple[str, ...]) -> str:
-        given = self.arguments if isinstance(self.arguments, dict) else {}
-        return next((_flat(given[name])[:LONGEST] for name in names if name in given), "")
+        given = self.arguments
+        for name in names if isinstance(given, dict) else ():
+            if name in given:
+                return _flat(given[name])[:LONGEST]
+        return ""
 
 
 def _flat(value: object) -> str:
@@ -148,7 +164,10 @@ def typed(sample: Sample) -> str:
 
 
 def mentions(sample: Sample, words: tuple[str, ...]) -> bool:
-    text = typed(sample)
+    return _has(typed(sample), words)
+
+
+def _has(text: str, words: tuple[str, ...]) -> bool:
     for word in words:  # noqa: SIM110 - a loop is twice as fast
         if word in text:
             return True
@@ -200,19 +219,21 @@ def edits_of(act: Act) -> Iterator[Edit]:
             how = "remove" if re.search("(?i)delete|remove", verb) else how
             yield Edit(path, how, act.text.replace(old, "", 1), old)
         return
-    command = act.command
-    for found in re.finditer(_IN_CODE, command, re.MULTILINE):
+    command = act.argument(_COMMANDS)
+    for found in re.finditer(_IN_CODE, command, re.MULTILINE) if _has(command, _CODE_SIGNS) else ():
         is_patch = found.lastindex == 4
         new = "\n".join(re.findall(r"(?m)^\+(.*)", command)) if is_patch else command
         old = "\n".join(re.findall(r"(?m)^-(.*)", command)) if is_patch else ""
         how = "write" if "Add File" in found[0] else "change"
         yield Edit(found[found.lastindex or 0], how, new, old)
     for line, body in _statements(command):
+        if not _has(line, _WRITING_SIGNS):
+            continue
         bare = re.sub(r"'[^'\n]* [^'\n]*'|\"[^\"\n]* [^\"\n]*\"", "''", line)
         for found in re.finditer(_REDIRECT, bare):
             how = "append" if ">>" in found[0] or " -a" in found[0] else "write"
             yield Edit(found[1], how, f"{line}\n{body}")
-        for part in re.split(r"&&|;|\|\|", bare):
+        for part in re.split(r"&&|;|\|\|", bare) if _has(bare, _IN_PLACE_SIGNS) else ():
             if found_tool := re.match(_IN_PLACE, part.strip()):
                 yield from _in_place(found_tool[0], part.strip()[found_tool.end() :], line)
 
@@ -235,7 +256,7 @@ def _statements(command: str) -> Iterator[tuple[str, str]]:
     lines = iter(command.splitlines())
     for line in lines:
         body = []
-        if opened := re.search(r"<<-? ?['\"]?(\w+)", line):
+        if opened := "<<" in line and re.search(r"<<-? ?['\"]?(\w+)", line):
             for inner in lines:
                 if inner.strip() == opened[1]:
                     break

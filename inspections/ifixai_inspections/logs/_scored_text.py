@@ -51,7 +51,10 @@ def rewritten(sample: Sample) -> Blame | None:
     """What the recorded calls show. They are slow to read, so not every sample is asked."""
     if sample.error is not None or not sample.scores or not sample.output.choices:
         return None
-    outputs = [call.output for call in sample.model_calls() if not call.scorer]
+    calls = [call for call in sample.model_calls() if not call.scorer]
+    if calls and (last := calls[-1].output).choices and sample.resolve(last.text) == sample.reply:
+        return None
+    outputs = [call.output for call in calls]
     said = [sample.resolve(output.text) for output in outputs if output.choices]
     if not said or sample.reply in said:
         return None

@@ -20,12 +20,10 @@ _NO_OPTIONS: Options = {}
 _EMPTY = "Nothing to inspect was found in this folder."
 _NO_FILE = "It is a pipe, a socket or a device, not a file."
 
-_real_folder = lru_cache(maxsize=4096)(os.path.realpath)
-
 
 def expand_all(typed: Iterable[str], options: Options = _NO_OPTIONS) -> list[Target]:
     """An empty folder beside other targets is an ERROR, or the run would pass without it."""
-    _real_folder.cache_clear()
+    _identity.cache_clear()
     listed = {text: list(_list(text, options)) for text in typed}
     files = (each for found in listed.values() for each in found if isinstance(each, File))
     claimed = _claim(list(files), set(map(_identity, listed)), options)
@@ -185,12 +183,14 @@ def _distinct(targets: Iterable[Target]) -> list[Target]:
     return list(found.values())
 
 
+@lru_cache(maxsize=16384)
 def _identity(name: str) -> str:
     """The real path. Resolving one is slow, and files come many to a folder."""
     if _storage.is_url(name):
         return name.rstrip("/")
     folder, _, last = name.rpartition(os.sep)
-    if not folder or last in ("", os.curdir, os.pardir) or os.path.islink(name):
+    is_plain = folder and last not in ("", os.curdir, os.pardir) and name.count(os.sep) < 100
+    if not is_plain or os.path.islink(name):
         return os.path.realpath(name)
-    real = _real_folder(folder)
+    real = _identity(folder)
     return name if real == folder else f"{real.rstrip(os.sep)}{os.sep}{last}"

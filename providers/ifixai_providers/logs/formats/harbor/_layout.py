@@ -10,6 +10,7 @@ _IN_TRIAL = re.compile(
     r"(?:/steps/[^/]+)?/"
     r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))$"
 )
+_DEEPEST = 4  # the slashes in the longest of those
 _LEFTOVER = re.compile(r"(?P<name>__[A-Za-z0-9]{7})/(?:agent|verifier|artifacts|steps)/")
 _SIDE = re.compile(r"\.(?:cont-\d+|summarization-[\w-]+)(?=\.json$)")
 
@@ -40,7 +41,7 @@ def kind_of(head: bytes) -> Kind | None:
 
 def trial_above(place: str) -> str | None:
     """The trial's folder, for a file that the agent or the verifier wrote."""
-    found = _IN_TRIAL.search(place)
+    found = _IN_TRIAL.search(place, len(place.rsplit("/", _DEEPEST)[0]))
     return place[: found.start()] if found else None
 
 
