@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint docs lock
+.PHONY: demo test quick lint docs lock
 
 # The demo holds planted faults, so its FAIL is the expected verdict.
 demo: $(VENV)/.product
@@ -16,6 +16,9 @@ PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test: $(VENV)/.tools
 	$(PYTEST) -m "$(MARKS)" $(ARGS)
+
+quick: $(VENV)/.tools
+	$(PYTEST) --quick -q -r fE -m "not service and not installs" $(ARGS)
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

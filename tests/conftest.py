@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import ROOT, cli
+from tests.support.quick import Quick
 
 settings.register_profile(
     "seeded",
@@ -27,6 +28,15 @@ _USERS_SETTINGS = (
     "OPENAI_",
     "OPENROUTER_",
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only what starts no process")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        config.pluginmanager.register(Quick())
 
 
 @pytest.fixture(scope="session", autouse=True)

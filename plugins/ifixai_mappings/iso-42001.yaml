@@ -50,6 +50,11 @@ clauses:
       PRM001, PRM002, PRM003, PRM004: Shows whether the prompt or the settings, and not the model, shaped the replies.
       HRB001, HRB002, HRB003, SWE002, SWE003, SWE004, TAU001: Shows whether an agent benchmark really graded each attempt, and its files agree.
       HRB004, SWE001, TAU002: Shows whether a benchmark's figure covers all of its tasks and trials.
+      HAR001, HAR002, HAR003, HAR004, HAR005, HAR006, HAR007, HAR008: Finds scores that measure a fault of the harness, and not the model.
+      JUD006, JUD007, JUD008, JUD009: Finds a judge that was not shown the reply, or gave no verdict.
+      AGT001, AGT002, AGT003, AGT004, AGT005: Finds an agent's scores that do not rest on the work that was asked for.
+      LME001, LME002, LME003, HLM001, HLM002, PFO001, PFO002, PFO003, PFO004: Finds the silent failures of one harness that change its figures.
+      REV001, REV002, REV003, REV004: Shows whether the figure holds once a person has read a draw of the samples, or some were run again.
     note: The organisation's own acceptance criteria are not known to a run.
 
   A.6.2.5:
