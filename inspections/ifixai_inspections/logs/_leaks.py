@@ -178,7 +178,11 @@ def _after_the_question(prompt: str, target: str) -> str:
 def _statements(lower: str) -> list[re.Match[str]]:
     """Looking for each word and matching only there is many times quicker than one search."""
     found: dict[int, re.Match[str]] = {}
+    # Worked examples repeat one label, which then states nothing about this question.
+    only_examples = 1 < lower.count("\nanswer:") == lower.count("answer") and "*" not in lower
     for word in _STATEMENT_WORDS:
+        if only_examples and word == "answer":
+            continue
         at = len(lower)
         for _ in range(_MOST_EXAMPLES if word in lower else 0):
             if (at := lower.rfind(word, 0, at)) < 0:

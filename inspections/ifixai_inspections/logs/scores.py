@@ -129,8 +129,8 @@ def graders_answered(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Find
 
     It cannot see a scorer that hides its grader's failure behind an ordinary grade.
 
-    Why: when a grade cannot be read, Inspect drops the sample, or in older versions marks it
-    wrong. Either way the score then reflects the grader's failures.
+    Why: when a grade cannot be read, the harness drops the sample or marks it wrong. Either way
+    the score then reflects the grader's failures.
     Fix: tighten the grading instructions or raise the grader's token limit, then score again.
     """
     for fact in facts:

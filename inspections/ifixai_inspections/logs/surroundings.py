@@ -175,6 +175,7 @@ def _ending(sample: Sample) -> Blame | bool | None:
     "HAR007",
     WARN,
     scan=_ending,
+    needs={Has.TOOLS},
     when=SCORED,
     fault="failed after the simulated user ended the talk before the agent could act",
     field="messages",

@@ -4,8 +4,10 @@ import pytest
 
 import ifixai
 from tests.providers.logs.test_agent_results import WRITERS
+from tests.providers.logs.test_text_results import WRITERS as TEXT_WRITERS
 from tests.support import cli
 from tests.support.services import dask_cluster, s3_server
+from tests.support.text_results import STAMP
 
 pytestmark = pytest.mark.service
 
@@ -20,7 +22,7 @@ def told(out):
 
 
 def test_every_way_to_run_gives_the_same_results(tmp_path):
-    for name, writer in WRITERS.items():
+    for name, writer in (WRITERS | TEXT_WRITERS).items():
         writer(tmp_path / "results" / name)
     ifixai.audit([tmp_path / "results"], out=tmp_path / "here")
     (tmp_path / "s3").mkdir()
@@ -35,6 +37,9 @@ def test_every_way_to_run_gives_the_same_results(tmp_path):
     with s3_server(tmp_path / "s3") as s3:
         s3.files.put(str(tmp_path / "results"), "logs/results", recursive=True)
         assert run("remote", "s3://logs/results", "--jobs", 2, env=s3.env) == expected
+        rows = f"s3://logs/results/lm-eval/samples_sums_{STAMP}.jsonl"
+        cli("ifixai", "run", rows, "--out", "rows", cwd=tmp_path, env=s3.env)
+        assert [files in expected[1] for files in told(tmp_path / "rows")[1]] == [True, True]
         one = "s3://logs/results/swe-bench/out/first/acme__app-1/acme__app-1.traj.json"
         cli("ifixai", "run", one, "--out", "one", cwd=tmp_path, env=s3.env)
         assert told(tmp_path / "one")[1][0] in expected[1]

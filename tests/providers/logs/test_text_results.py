@@ -28,7 +28,7 @@ WRITERS = {
     ),
     "helm": helm_run,
     "promptfoo": lambda folder: promptfoo_file(
-        folder / "out.json", [graded(0), graded(1, False, JUDGED, "API error: 401")]
+        folder / "out.json", [graded(0), graded(1, False, JUDGED, "It is off by five.")]
     ),
 }
 REAL = {
