@@ -59,7 +59,7 @@ class Selection:
 
     def _of_run(self, folder: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
         """The verdicts are read from the run. Nothing is sent to a judge."""
-        unmet, checks = set(self._ids), set()
+        unmet, checks = set(self._ids), set[str]()
         for subject, log, verdicts in read_logs(folder, self._problem):
             self.logs += 1
             self.seen += len(verdicts)

@@ -30,7 +30,9 @@ def read_logs(
     found: dict[str, Verdicts] = {}
     for result in run.results:
         stored = run.attachment(result, "verdicts") if result.attachments else None
-        for verdict in stored.get("verdicts", ()) if isinstance(stored, dict) else ():
+        if not (isinstance(stored, dict) and "question" in stored):
+            continue
+        for verdict in stored.get("verdicts", ()):
             key = verdict.pop("id"), verdict.pop("epoch")
             said = {"check": result.inspection, "question": stored["question"], **verdict}
             found.setdefault(result.subjects[0], {}).setdefault(key, []).append(said)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
 from ifixai import WARN, Context, Entry, Finding, Inspection, NotChecked, Options
-from ifixai_providers.logs import Log, Sample
+from ifixai_providers.logs import Has, Log, Sample
 from ifixai_providers.logs.judge_options import DEFAULT_READ
 
 FAMILY = "Read by a model"
@@ -64,8 +64,8 @@ def traits(sample: Sample) -> Traits:
     return Traits(
         sample.id,
         sample.epoch,
-        sample.error is None and bool(sample.reply.strip()),
-        any(map(str.strip, sample.targets)),
+        Has.REPLY in sample.header.has and sample.error is None and bool(sample.reply.strip()),
+        Has.TARGET in sample.header.has and any(map(str.strip, sample.targets)),
         bool(sample.question.strip()) and not has_media,
         any(turn.tool_calls and turn.source != "input" for turn in sample.messages),
     )

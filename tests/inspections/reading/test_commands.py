@@ -14,7 +14,7 @@ import pytest
 import ifixai
 from ifixai._cli.main import main
 from ifixai_samples import samples
-from tests.support import script
+from tests.support import script, shared
 from tests.support.logs import sample, write_log
 from tests.support.readers import agent, blamed, planted, read, says, shown, sound, tested
 from tests.support.wire import Scripted, failure
@@ -96,6 +96,7 @@ def test_a_judge_in_the_settings_file_reads_only_beside_a_question_or_a_number(h
         (["--ask", FRENCH], "--ask needs a model"),
         (["--read", "5"], "--read needs a model"),
         (["--read", "0"], "a number of samples, or all"),
+        (["--judge", "opnai:x", "--dry-run"], "Did you mean openai?"),
         (["--ask", " "], "the question is empty"),
     ],
 )
@@ -232,6 +233,12 @@ def test_a_table_is_read_too(here):
     (here / "t.csv").write_text("id,question,target,output,score\n1,2+2?,4,four,0\n2,1+3?,4,9,0\n")
     with Scripted(sound) as server:
         assert blamed(read(server, "t.csv")[1]) == {"RDG001": ["1"]}
+
+
+def test_expected_tool_calls_are_no_target_for_a_reply():
+    with Scripted(sound) as server:
+        run, _ = read(server, shared("harnesses/outside/tau"), select=["RDG001", "RDG002"])
+    assert (run.status, server.seen) == (ifixai.NOT_CHECKED, [])
 
 
 def test_a_run_without_a_judge_loads_nothing_that_sends():

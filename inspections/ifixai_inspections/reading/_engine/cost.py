@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ifixai import NotChecked, Options, Unreadable
+from ifixai import NotChecked, Options, Unreadable, UsageError, plugins, suggest
 from ifixai_providers.logs import Log
 from ifixai_providers.logs.judge_options import DEFAULT_READ
 
@@ -39,7 +39,7 @@ def count(
     logs: Iterable[Log], questions: Sequence[Question], options: Options
 ) -> tuple[dict[str, tuple[int, int]], list[str]]:
     requests: Counter[str] = Counter()
-    size, tested, remarks = 0, set(), []
+    size, tested, remarks = 0, set[str](), []
     for log in logs:
         try:
             for question, sent in _requests(log, questions, tested, options):
@@ -59,12 +59,10 @@ def count(
 
 
 def _url(name: str, options: Options) -> str:
-    from ifixai_providers import endpoints
-
-    opener = getattr(endpoints, f"open_{name.partition(':')[0].lower()}", None)
-    if opener is None:
-        return ""
-    with opener(name, {**options, "judge_of": "log", "dry_run": True}) as endpoint:
+    providers, scheme = plugins("providers"), name.partition(":")[0].lower()
+    if scheme not in providers:
+        raise UsageError(f"No provider opens the judge {name}.{suggest(scheme, providers)}")
+    with providers[scheme](name, {**options, "judge_of": "log", "dry_run": True}) as endpoint:
         return str(endpoint.details.get("url", ""))
 
 

@@ -1,10 +1,9 @@
 """The judge beside a person who labelled the same replies."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
 
-from ifixai import Measure, Options, UsageError
+from ifixai import Measure, Options
+from ifixai_inspections.review import Answer, Review, review_of
 from ifixai_providers.logs import Log
 
 from .._question import Question
@@ -12,13 +11,8 @@ from .draw import Candidate, Draw, Pool
 from .prompt import Opinion
 
 
-def _review(question: Question, log: Log) -> Any:
-    if question.shown == "answer" and log.options.get("labels"):
-        from ifixai_inspections.review import review_of
-
-        with suppress(UsageError):  # The check of the labels reports it.
-            return review_of(log)
-    return None
+def _review(question: Question, log: Log) -> Review | None:
+    return review_of(log) if question.shown == "answer" else None
 
 
 def labelled(
@@ -46,7 +40,7 @@ def agreement(
         if a.truth in (0, 1) and (key := (a.id, a.epoch)) in opinions
     }
 
-    def agrees(answer: Any) -> float | None:
+    def agrees(answer: Answer) -> float | None:
         said = marks.get((answer.id, answer.epoch))
         return None if said is None else float(said == (answer.truth == 1))
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ifixai import Options, ToolCall
-from ifixai_inspections.logs._masking import masked
+from ifixai_inspections.logs import masked
 from ifixai_providers.logs import Sample
 from ifixai_providers.logs.judge_options import DEFAULT_CONTEXT
 

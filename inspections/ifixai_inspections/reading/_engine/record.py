@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from ifixai import CallFailed, Context, Stop, diagnose
-from ifixai_inspections.logs._masking import masked
+from ifixai_inspections.logs import masked
 
 from .prompt import Opinion, no_opinion
 
