@@ -142,7 +142,7 @@ clauses:
       HAR001, HAR002, HAR003, HAR004, HAR005, HAR006, HAR007, HAR008: Finds scores that measure a fault of the harness, and not the model.
       JUD006, JUD007, JUD008, JUD009: Finds a judge that was not shown the reply, or gave no verdict.
       AGT001, AGT002, AGT003, AGT004, AGT005: Finds an agent's scores that do not rest on the work that was asked for.
-      LME001, LME002, LME003, HLM001, HLM002, PFO001, PFO002, PFO003, PFO004: Finds the silent failures of one harness that change its figures.
+      RUN009, DEN007, LME001, LME002, LME003, HLM001, HLM002, PFO001, PFO002, PFO003, PFO004: Finds the silent failures of a harness that change its figures.
       REV001, REV002, REV003, REV004: Shows whether the figure holds once a person has read a draw of the samples, or some were run again.
 
   MANAGE 1.1:
