@@ -2,12 +2,13 @@
 
 Examples:
   ifixai list
-  ifixai list reporters
+  ifixai list formats
   ifixai list inspections --json
 """
 
 import argparse
 import json
+from contextlib import suppress
 from typing import Any
 
 from ifixai import plugins, printable
@@ -15,7 +16,7 @@ from ifixai.commands import Exit, PluginError, installed_packs, origin, say
 
 GROUP = "set up"
 
-_GROUPS = ("inspections", "providers", "judges", "reporters", "mappings")
+_GROUPS = ("inspections", "formats", "providers", "judges", "reporters", "mappings")
 
 Row = dict[str, Any]
 
@@ -27,8 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     problems: list[str] = []
+    special = {"inspections": _inspections, "formats": _formats}
     listing = {
-        group: _inspections(problems) if group == "inspections" else _others(group, problems)
+        group: special[group](problems) if group in special else _others(group, problems)
         for group in ([arguments.group] if arguments.group else _GROUPS)
     }
     if arguments.json:
@@ -57,6 +59,14 @@ def _inspections(problems: list[str]) -> list[Row]:
     return sorted(rows.values(), key=lambda row: row["pack"])
 
 
+def _formats(problems: list[str]) -> list[Row]:
+    rows, installed = _others("log_formats", problems), plugins("log_formats")
+    for row in rows:
+        with suppress(PluginError, AttributeError):
+            row["title"] = installed[row["name"]].HARNESS.title
+    return rows
+
+
 def _others(group: str, problems: list[str]) -> list[Row]:
     installed = plugins(group)
     for name in installed:
@@ -77,7 +87,7 @@ def _table(group: str, rows: list[Row]) -> str:
     for row in rows:
         origin = f"{row['origin']} {row['version']}"
         if "pack" not in row:
-            lines.append(f"  {row['name']:20} {origin}")
+            lines.append(f"  {row['name']:20} {origin}  {row.get('title', '')}".rstrip())
             continue
         if pack != row["pack"]:
             pack = row["pack"]

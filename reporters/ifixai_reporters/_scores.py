@@ -11,6 +11,8 @@ from ifixai_reporters._headline import Headline
 from ifixai_reporters._measures import AGREEMENT, CORRECTED, Table, describe, is_featured, table_in
 from ifixai_reporters._words import count, some
 
+_PLAIN_NAMES = ("score", "reward")
+
 
 @dataclass(slots=True)
 class Standing:
@@ -86,8 +88,9 @@ class Standing:
         return "; ".join(filter(None, said))
 
     def name_of(self, headline: Headline) -> str:
-        """A score's metric, with its scorer where there are several."""
-        named = len(self.headlines) > 1 and headline.metric not in ("", headline.name)
+        """A score's metric, with its scorer where there are several or "mean" says too little."""
+        is_vague = headline.metric == "mean" and headline.name not in _PLAIN_NAMES
+        named = (len(self.headlines) > 1 or is_vague) and headline.metric not in ("", headline.name)
         return f"{headline.name}: {headline.metric}" if named else headline.metric or headline.name
 
     def title(self, headline: Headline) -> str:

@@ -1,5 +1,6 @@
 """A run's verdict in plain words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from ifixai_reporters._scores import Standing
 from ifixai_reporters._words import clip, count
 
 _LONGEST_REASON = 200
+_SAID_TWICE = re.compile(r"^[\w ]+ cannot be verified: ")
 
 
 class Sentence(NamedTuple):
@@ -69,7 +71,7 @@ class Verdict:
         reasons = {s.subject.name: s.unverified for s in self.standings if s.unverified}
         if not reasons:
             return Sentence("")
-        distinct = set(reasons.values())
+        distinct = {_SAID_TWICE.sub("", reason) for reason in reasons.values()}
         why = (
             f" ({clip(distinct.pop(), _LONGEST_REASON).rstrip('.')})" if len(distinct) == 1 else ""
         )

@@ -5,7 +5,7 @@ from typing import BinaryIO
 from ifixai import NOT_CHECKED, Run
 from ifixai_reporters._clauses import DISCLAIMER, Coverage
 from ifixai_reporters._overview import Overview
-from ifixai_reporters.console import _findings, _others, _scorecards, _subjects
+from ifixai_reporters.console import _findings, _others, _scorecards, _subjects, _tour
 from ifixai_reporters.console._screen import Screen
 
 __all__ = ["report"]
@@ -22,9 +22,12 @@ def report(run: Run, out: BinaryIO) -> None:
         screen.wrap((warning, "WARN"))
     hint = " (no pass; --verbose says why)" if view.counts[NOT_CHECKED] else ""
     screen.wrap((view.scope("" if run.report.verbose else hint), "dim"))
-    _subjects.subjects(screen, view)
-    _scorecards.scorecards(screen, view)
-    _findings.findings(screen, view)
+    if run.options.get("demo") and not run.report.verbose:
+        _tour.tour(screen, view)
+    else:
+        _subjects.subjects(screen, view)
+        _scorecards.scorecards(screen, view)
+        _findings.findings(screen, view)
     _findings.waived(screen, view)
     _subjects.tables(screen, view)
     if run.report.verbose:

@@ -156,7 +156,7 @@ def _samples(screen: Screen, view: Overview, fault: Fault) -> None:
 
 
 def _symptoms(screen: Screen, view: Overview, fault: Fault) -> None:
-    for symptom in fault.symptoms:
+    for symptom in {(each.entry.id, each.gist): each for each in fault.symptoms}.values():
         lead = INDENT, ("So:  ", "dim"), *_lead(symptom)
         (screen.wrap if view.run.report.verbose else screen.fit)(*lead, symptom.gist)
 

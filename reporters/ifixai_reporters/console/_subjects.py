@@ -52,7 +52,7 @@ def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
     screen.line((status, standing.status), view.short(standing.subject.name), (ids, "dim"))
     for line in filter(None, (standing.about, *standing.remarks)):
         screen.wrap("  ", (line, "dim"))
-    headlines = standing.headlines
+    headlines, figures = standing.headlines, standing.figures
     most = len(headlines) if view.run.report.verbose else _MOST_IN_FULL
     if len(headlines) > most:
         headlines = sorted(headlines, key=lambda each: (not each.corrected, -each.spread))
@@ -62,8 +62,10 @@ def _in_full(screen: Screen, view: Overview, standing: Standing) -> None:
             screen.wrap("    ", "; ".join(map(str, headline.causes)))
         if headline.review:
             screen.wrap("  ", (headline.review, "bold"))
+            while figures:  # They belong to the review, and not to whichever score comes last.
+                screen.wrap("    ", figures.pop(0))
     _in_brief(screen, "  ", standing, headlines[most:])
-    for figure in standing.figures:
+    for figure in figures:
         screen.wrap("  ", figure)
 
 
@@ -82,6 +84,7 @@ def _rows(screen: Screen, view: Overview) -> None:
     cells = [(standing.status, *_score(standing)) for standing in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
+    shared = [r for r in rows[0].remarks if all(r in each.remarks for each in rows)] if rows else []
     indent = " " * (widths[0] + 4)
     narrow = screen.width - sum(widths) < _NARROWEST_FINDINGS
     for standing, row in zip(rows, cells, strict=True):
@@ -97,11 +100,14 @@ def _rows(screen: Screen, view: Overview) -> None:
             screen.wrap(indent, standing.findings(4))
         _in_brief(screen, indent, standing, [h for h in standing.headlines if h is not lead])
         reviews = (headline.review for headline in standing.headlines if headline.review)
-        for line in (*reviews, *standing.figures, *standing.remarks):
+        remarks = (remark for remark in standing.remarks if remark not in shared)
+        for line in (*reviews, *standing.figures, *remarks):
             screen.wrap(indent, line)
         name, model = view.short(standing.subject.name), standing.subject.details.get("model")
         named = not model or str(model) in name
         screen.line(indent, (name if named else f"{name} ({model})", "dim"))
+    for remark in shared:
+        screen.wrap("  ", (f"In each of these: {remark}", "dim"))
     if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
         screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
 
