@@ -1,5 +1,6 @@
 """A review in progress: which sample is next, and what a label does. The file is its only state."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -85,9 +86,10 @@ class Desk:
         book = shown.book if shown else self._books[0]
         review, run = reviews[book], book.log.header.eval
         corrected, agreement = review.corrected(), review.agreement()
+        task = os.path.basename(book.log.name) if run.task == book.log.harness.name else run.task
         return {
             "log": book.log.name,
-            "about": " · ".join(filter(None, (run.task, run.model, review.score))),
+            "about": " · ".join(filter(None, (task, run.model, review.score))),
             "file": self._path,
             "done": len(queue) - len(left),
             "total": len(queue),

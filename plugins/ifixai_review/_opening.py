@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from ifixai import NotChecked, Options, Unreachable, Unreadable, UsageError, open_targets, read_run
+from ifixai.commands import say
 from ifixai_inspections.review import Census, designs_of, what_changed
 from ifixai_providers.labels import Label
 from ifixai_providers.logs import Log
@@ -66,9 +67,12 @@ def _places(book: Book, id: str, epoch: int | None) -> list[Place]:
 
 
 def _names(args: Namespace, options: Options) -> list[str]:
-    names = [log.name for log in open_targets(args.targets, options, "log")]
+    sizes = {log.name: log.records for log in open_targets(args.targets, options, "log")}
+    names = [name for name, records in sizes.items() if records]
     if not names:
-        raise UsageError("Found no eval results there.")
+        raise UsageError("Found no eval results with samples there.")
+    if len(names) < len(sizes):
+        say(f"Left out for want of samples: {len(sizes) - len(names):,} of {len(sizes):,} logs.")
     return names
 
 

@@ -14,12 +14,18 @@ Marked = list[str]
 
 _LONGEST_MARK = 500
 _MOST_MARKS = 200
+_LONGEST_ANSWER = 80
+_TELLING_WORD = re.compile(r"\w{4,}")
+_OF_GRADING = "GRD"
 
 
 def view(sample: Sample, blames: Iterable[Objection]) -> dict[str, Any]:
-    quotes = {blame.quote for blame in blames}
-    # The target is marked in every reply, or a mark would say that the grade is in doubt.
-    flagged, answers = _pattern(quotes), _pattern({*quotes, *sample.targets})
+    # What the grading checks quote would give the grade away, so every reply is marked alike:
+    # wherever it has the target, or a word of a short one.
+    quotes = {blame.quote for blame in blames if not blame.check.startswith(_OF_GRADING)}
+    short = (target for target in sample.targets if len(target) <= _LONGEST_ANSWER)
+    words = {word for target in short for word in _TELLING_WORD.findall(target)}
+    flagged, answers = _pattern(quotes), _pattern({*quotes, *sample.targets, *words})
     turns = sample.conversation().turns
     acts = sum(turn.role == "assistant" for turn in turns) > 1 or any(t.calls for t in turns)
     return {
@@ -31,7 +37,7 @@ def view(sample: Sample, blames: Iterable[Objection]) -> dict[str, Any]:
         "reply": _marked(sample.reply, answers),
         "error": sample.error and sample.error.message,
         "acts": acts,
-        "turns": [_turn(turn, flagged, quotes) for turn in turns],
+        "turns": [_turn(t, answers if t.role == "assistant" else flagged, quotes) for t in turns],
     }
 
 

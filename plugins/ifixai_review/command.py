@@ -15,31 +15,28 @@ import re
 import shlex
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ifixai import Options, UsageError
+from ifixai import Option, Options, UsageError
 from ifixai.commands import Exit, say
-
-if TYPE_CHECKING:
-    from ifixai import Option
 
 __all__ = ["configure", "main"]
 
 GROUP = "audit results"
 
 
-def _options() -> "tuple[Option, ...]":
-    from ifixai_providers.logs.options import COLUMNS, NO_EXCERPTS
+def _options() -> tuple[Option, ...]:
+    from ifixai_providers.logs.options import COLUMNS
     from ifixai_providers.logs.review_options import RERUN
 
-    return COLUMNS, RERUN, NO_EXCERPTS
+    return COLUMNS, RERUN, Option("--no-excerpts", "keep the samples' text out of the labels file")
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("targets", nargs="+", metavar="TARGET", help="eval results: a file, a folder or a URL")
     add("--labels", metavar="FILE", help="the labels file (default: NAME.labels.csv, here)")
-    add("--draw", type=int, metavar="N", help="write a sheet of N samples, and start no server")
+    add("--draw", type=int, metavar="N", help="write a sheet of N samples a log; start no server")
     add("--seed", type=int, metavar="S", help="fixes the order of the draw (default: 0)")
     add("--score", metavar="NAME", help="the score to correct (default: the main one)")
     add("--verdicts", metavar="RUN", help="also stratify by what a model doubted in this run")

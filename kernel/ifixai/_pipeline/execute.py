@@ -114,12 +114,17 @@ class Execution:
             target,
             kind,
             self.plan.each.get(kind, ()),
-            self.plan.across.get(kind, ()) if has_peers else (),
+            self.plan.across.get(kind, ()) if has_peers else self._across_one(kind),
             self.plan.options,
             self._folder,
             self.journal.progress(target.name),
             packed=len(self.plan.targets) > MOST_UNPACKED,
         )
+
+    def _across_one(self, kind: str) -> list[str]:
+        pack = load_packs((kind,)).given(self.plan.options).by_kind[kind]
+        ids = self.plan.across.get(kind, ())
+        return [id for id in ids if id in pack and not pack[id].needs_peers]
 
     def _send(self, groups: Iterable[list[Target]], executor: Executor) -> None:
         ours, theirs = tee(list(map(self._job, batch)) for batch in groups)
@@ -169,7 +174,7 @@ class Execution:
             outcome.gap = Gap(ERROR, f"No installed pack holds {id}.")
         elif failed:
             outcome.gap = Gap(ERROR, f"{failed}: {errors[failed][id]}")
-        elif len(summaries) < 2:
+        elif len(summaries) < (2 if inspection.needs_peers else 1):
             outcome.gap = Gap(NOT_CHECKED, f"It takes two {kind}s that can be compared.")
         else:
             outcome.run(inspection.body, summaries)

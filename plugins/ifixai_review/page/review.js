@@ -20,10 +20,11 @@ function element(tag, className, ...children) {
 function text(pieces, fold = true) {
   const [whole] = pieces;
   if (fold && pieces.length === 1 && whole.length > 2 * LONG) {
-    const hidden = whole.slice(LONG / 2, -LONG / 2);
+    const [from, to] = [LONG / 2, whole.length - LONG / 2].map((at) => at + 1 + whole.slice(at, at + 80).search(/\s/));
+    const hidden = whole.slice(from, to);
     const summary = element("summary", "soft small", `${hidden.length.toLocaleString("en")} more characters`);
     const middle = element("details", "", summary, hidden);
-    return element("div", "text", whole.slice(0, LONG / 2), middle, whole.slice(-LONG / 2));
+    return element("div", "text", whole.slice(0, from), middle, whole.slice(to));
   }
   return element("div", "text", ...pieces.map((piece, at) => (at % 2 ? element("mark", "", piece) : piece)));
 }
@@ -34,7 +35,8 @@ function turn({ role, reasoning, text: pieces, calls }) {
   const kind = role.startsWith("tool") ? "tool" : role === "assistant" ? role : "";
   const item = element("li", kind, element("h3", "", role));
   if (reasoning) item.append(element("details", "soft", element("summary", "small", "Reasoning"), text([reasoning])));
-  item.append(text(pieces));
+  const isRoutine = role === "system" && pieces.length === 1 && pieces[0].length > LONG / 3;
+  item.append(isRoutine ? element("details", "", element("summary", "soft small", "Instructions"), text(pieces, false)) : text(pieces));
   for (const call of calls) item.append(element("div", "call", element("b", "small", call.name), text(call.text)));
   return item;
 }
@@ -52,6 +54,7 @@ function showSample() {
   $("choices").replaceChildren(...sample.choices.map((choice) => element("li", "", choice)));
   const targets = sample.targets.map((target) => element("li", "", text([target])));
   $("targets").replaceChildren(...(targets.length ? targets : [element("li", "soft", "None")]));
+  $("pair").classList.toggle("stacked", sample.targets.some((target) => target.length > 150));
   $("reply").replaceChildren(orElse(sample.reply, "No reply", false));
   if (sample.error) $("reply").append(element("h3", "", "Error"), text([sample.error]));
   $("length").textContent = `Whole conversation: ${sample.turns.length} message${sample.turns.length === 1 ? "" : "s"}`;
