@@ -3,7 +3,9 @@
 The gate, the dry run and the verifier all read records through here, so they cannot disagree.
 """
 
+import json
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +58,7 @@ class Ledger:
         self.definitions = ToolDefinitions()
         self.requests: dict[str, str] = {}  # The unspent request, by `request_key`.
         self._rejected: dict[str, _Rejected] = {}
+        self.just_stored = b""  # A call's arguments, which then need not be read back from disk.
 
     def take(self, record: Record) -> Call | None:
         """Add a verified record. Gives the call that it added to the history, if any."""
@@ -189,7 +192,10 @@ class Ledger:
                 self.legs.start(first._replace(receipt=record.seq))
             return None
         is_read = self.history.asks_about(body["tool"])
-        call = call_in(self.folder, record, with_arguments=is_read)._replace(time=self.clock)
+        is_at_hand = is_read and sha256(self.just_stored).hexdigest() == record.blobs["arguments"]
+        call = call_in(self.folder, record, with_arguments=is_read and not is_at_hand)
+        args = json.loads(self.just_stored) if is_at_hand else call.args
+        call = call._replace(args=args, time=self.clock)
         position = self.history.add(call)
         if body.get("outcome", True):
             origin = Origin(body["call"], call.cwd, body.get("agent"), call.session, call.user)

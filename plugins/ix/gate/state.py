@@ -103,6 +103,7 @@ class State:
             decision = decision._replace(request=approvals.new_request_id())
             ruling = ruling._replace(decision=decision)
         blobs = {"arguments": canonical(call.args)}
+        self._ledger.just_stored = blobs["arguments"]
         if ruling.approval:
             blobs["approval"] = ruling.approval
         if ruling.rejection:
