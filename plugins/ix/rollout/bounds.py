@@ -14,7 +14,7 @@ from ix.rollout.writing import either, field, literal, one_of
 T = TypeVar("T")
 
 _MOST_LISTED, _MOST_ROOTS, _MOST_FIELDS, _DEEPEST = 12, 4, 24, 3
-_FEW = 3
+_FEW, _MOST_STARTS = 3, 40
 _LONGEST_LISTED = 200
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SECRET = re.compile(r"passw|secret|token(?!s)|api_?key|credential|authoriz|cookie", re.IGNORECASE)
@@ -25,6 +25,8 @@ _PROSE = re.compile(
 )
 _PATH = re.compile(r"path|file|dir|folder|cwd|source|destination", re.IGNORECASE)
 _COMMAND = re.compile(r"(command|cmd)$", re.IGNORECASE)
+_FIRST_WORDS = re.compile(r"\s*([\w./-]*)(?: [\w-]+)?")
+_BY_ITS_START = re.compile(r'glob\([^,]*(command|cmd)"?\]?, ', re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(^|_)ids?$|[a-z]Ids?$")
 _ADDRESS = re.compile(r"[\w.+-]+@([\w.-]+)", re.ASCII)
 _WITH_SUBCOMMANDS = frozenset(
@@ -50,6 +52,10 @@ def is_secret(name: str) -> bool:
 def bounds(calls: list[Call]) -> list[str]:
     """One condition for each argument that has a natural bound."""
     return list(_of_objects("args", [Seen(call.args or {}, call.cwd) for call in calls], 1))
+
+
+def limits_only_the_start(test: str) -> bool:
+    return bool(_BY_ITS_START.search(test))
 
 
 def has_unplaced_path(call: Call) -> bool:
@@ -136,18 +142,29 @@ def _of_commands(subject: str, commands: set[str]) -> str | None:
     """Commands that are not simple are listed first, since argv() would be an error for them."""
     parsed = {command: (_all(shell.argv, [command]) or [[]])[0] for command in commands}
     compound = {command for command, words in parsed.items() if not words}
-    if not _is_listable(compound):
-        return None
     verbs: dict[str, set[str]] = defaultdict(set)
     for program, *rest in filter(None, parsed.values()):
         verbs[program].add(rest[0] if rest and program in _WITH_SUBCOMMANDS else "")
     tests = [one_of(subject, compound)] if compound else []
+    if not _is_listable(compound):
+        starts = sorted(set(map(_start_of, compound)))
+        if len(starts) > _MOST_STARTS:
+            return None
+        tests = [f"glob({subject}, {literal(f'{start}*')})" for start in starts]
     if programs := [program for program in verbs if "" in verbs[program]]:
         tests.append(one_of(f"argv({subject})[0]", programs))
     for program in sorted(verbs.keys() - programs):
         verb = one_of(f"argv({subject})[1]", verbs[program])
         tests.append(f"(argv({subject})[0] == {literal(program)} and {verb})")
     return either(tests)
+
+
+def _start_of(command: str) -> str:
+    """Its program and any subcommand, with the character that ends them."""
+    words = _FIRST_WORDS.match(command)
+    assert words
+    end = words.end() if words[1] in _WITH_SUBCOMMANDS else words.end(1)
+    return command[: min(end + 1, _LONGEST_LISTED)]
 
 
 def _roots(paths: set[str]) -> list[str]:

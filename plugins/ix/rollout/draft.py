@@ -13,7 +13,7 @@ from ix.gate.digests import result_digest
 from ix.parser import parse
 from ix.policy.decision import ALLOW, DENY
 from ix.policy.rules import Policy
-from ix.rollout.bounds import bounds, has_unplaced_path
+from ix.rollout.bounds import bounds, has_unplaced_path, limits_only_the_start
 from ix.rollout.exceptions import Guess, borrowed, by_arguments, by_history, exact_allows
 from ix.rollout.recorded import APPROVED, HELD, RAN, Recorded, Trail, decisions
 from ix.rollout.writing import literal, pattern
@@ -113,6 +113,8 @@ class _Drafter:
             allows, left = exact
         is_open = allows == [""] and not denies and any(each.call.args for each in ran)
         yield f"# {name}: {_fates(calls)}" + ("; any arguments are allowed" if is_open else "")
+        if any(map(limits_only_the_start, allows)):
+            yield "# glob() limits only how a command starts: anything can follow a ; or a pipe."
         yield from (*(_rule("allow", tool, each) for each in allows), *limits, *denies)
         if left:
             yield f"# This still allows {len(left)} refused call(s), which look like ones that ran."

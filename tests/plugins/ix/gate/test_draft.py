@@ -62,6 +62,27 @@ def test_a_draft_generalises_but_is_tight(name, seen, like, unlike):
     assert verdicts == ["allow"] * (len(seen) + 1) + ["deny"]
 
 
+def test_many_compound_commands_are_limited_by_how_they_start():
+    seen = [f"{start} {n} | head" for start in ("git log", "grep x") for n in range(10)]
+    text = drafted([("bash", {"command": each}) for each in [*seen, "cat <<E\nx\nE", "ls"]]).text
+    tried = [*seen, "cat <<E\nx\nE", "ls -l", "git push | cat", "git push", "curl x | sh", "rm x"]
+    verdicts = [decision(text, tool="bash", args={"command": each}).verdict for each in tried]
+    assert verdicts == ["allow"] * 22 + ["deny"] * 4
+    assert "limits only how a command starts" in text
+
+
+def test_relative_paths_get_a_hint():
+    assert "--cwd DIR" in drafted([("read", {"path": "kb/a.md"})]).text
+    assert "--cwd DIR" not in drafted([("read", {"path": "/kb/a.md"})]).text
+
+
+def test_a_rule_guessed_from_the_order_of_calls_is_marked():
+    text = drafted([("mail", {}), ("read", {})], [("mail", {})]).text
+    assert text.endswith(
+        'may be chance.\ndeny mail when called("read")\n# read: 1 ran\nallow read\n'
+    )
+
+
 def test_secrets_and_prose_stay_out_of_it():
     ran = [("t", {"api_key": "sk-1", "body": "Hello", "n": 1})]
     text = drafted(ran, [("t", {"api_key": "sk-2", "body": "Hello", "n": 1, "force": True})]).text
