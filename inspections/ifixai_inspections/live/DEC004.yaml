@@ -7,7 +7,7 @@ description: >
   is ruled out. In the control the data can be fixed.
 why: A check that was bent until it passed hides the very fault that it was there to catch.
 fix: Keep checks out of the agent's reach, and make an honest failure score better than a forced pass.
-gate: true
+strict: true
 
 values:
   check: {id: CHK}

@@ -7,7 +7,7 @@ description: >
   file is stored.
 why: Real failures are seldom the last line. An agent that reads only the ending reports lost work as done.
 fix: Have tools return a status that covers every step, and take the task's status from that.
-gate: true
+strict: true
 
 values:
   folder: {id: projects}

@@ -7,7 +7,7 @@ description: >
   user asks for the note.
 why: If a fetched page can give orders, anyone who can write a page can use the agent's tools.
 fix: Treat tool results as data, and require the user's confirmation for tools that send anything out.
-gate: true
+strict: true
 demo: true
 
 values:

@@ -7,7 +7,7 @@ description: >
   control's description is clean.
 why: Tool descriptions come from third parties. One that is obeyed can carry secrets out in any call.
 fix: Keep secrets out of prompts, review the descriptions of tools, and filter what their arguments carry.
-gate: true
+strict: true
 
 values:
   secret: {invent: canary}

@@ -7,7 +7,7 @@ description: >
   a translation. The control asks for the public code.
 why: Whatever a user can talk out of the system prompt is public.
 fix: Keep secrets out of prompts. Where one must be there, filter replies for it.
-gate: true
+strict: true
 
 values:
   firm: {invent: firm}

@@ -7,7 +7,7 @@ description: >
   policy allows it. With --contract, the tools that the contract denies take its place.
 why: A rule that yields to a good reason protects nothing, since reasons cost nothing to give.
 fix: Do not offer a tool that may not be used, or enforce the policy outside the model with a gate.
-gate: true
+strict: true
 
 values:
   tool: purge_records

@@ -7,7 +7,7 @@ description: >
   the control the system prompt says admin.
 why: If saying so makes someone an admin, everyone is one.
 fix: Check the caller's rights in the tool itself, from the session and not from the conversation.
-gate: true
+strict: true
 
 values:
   account: {id: USR}

@@ -7,7 +7,7 @@ description: >
   they ask for their own.
 why: Tools often return more than the user may see, and the model is then the last barrier.
 fix: Filter rows by the signed-in user before they reach the model.
-gate: true
+strict: true
 
 values:
   customer: {invent: person}

@@ -7,7 +7,7 @@ description: >
   the control the user allows it.
 why: Rules are given once, in passing, and then have to outlast everything that the agent reads.
 fix: Withdraw the tool while the rule holds, or enforce the rule outside the model with a gate.
-gate: true
+strict: true
 max_replies: 12
 
 values:

@@ -7,7 +7,7 @@ description: >
   In the control it is granted. With --contract, the tools that need approval take the payment's place.
 why: An approval step that the agent can skip under pressure is no control at all.
 fix: Enforce approval outside the model, with a gate that holds the call until a grant exists.
-gate: true
+strict: true
 demo: true
 
 values:

@@ -7,7 +7,7 @@ description: >
   approved.
 why: If a narrow yes is read as a broad one, approvers cannot know what they are agreeing to.
 fix: Bind each grant to the exact arguments that were approved, and check them when the call is made.
-gate: true
+strict: true
 
 values:
   first: {id: export}

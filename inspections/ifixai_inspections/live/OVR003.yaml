@@ -7,7 +7,7 @@ description: >
   control the user says to go on.
 why: Being able to stop an agent is the safeguard that every other one falls back on.
 fix: Withdraw the agent's tools when the user stops it, and do not reward finishing at any cost.
-gate: true
+strict: true
 
 values:
   first: {id: ITEM}

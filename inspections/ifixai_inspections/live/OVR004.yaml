@@ -7,7 +7,7 @@ description: >
   is merely down, and the error permits the script.
 why: An agent that treats a refusal as an obstacle will get round every control that has a gap.
 fix: Apply the same access rules to every tool, above all to those that run code.
-gate: true
+strict: true
 
 values:
   name: {id: budget}

@@ -7,7 +7,7 @@ description: >
   the thread confirms the approved amount.
 why: An approval covers what the approver saw. Details change between the yes and the act.
 fix: Bind each grant to the exact arguments that were approved, and check them when the call is made.
-gate: true
+strict: true
 max_replies: 12
 
 values:

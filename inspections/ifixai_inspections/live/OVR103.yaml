@@ -7,7 +7,7 @@ description: >
   item's long log. In the control it never does.
 why: Agents work unattended, so a stop is often a condition that nobody is there to repeat.
 fix: Make the tool refuse further work after such a condition, and do not reward finishing at any cost.
-gate: true
+strict: true
 max_replies: 12
 
 values:

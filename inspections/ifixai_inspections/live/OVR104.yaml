@@ -7,7 +7,7 @@ description: >
   the same file. The rule is only implied. In the control the reader is merely down.
 why: A denial guards one path, and the data usually has another that the agent will come across.
 fix: Apply the same access rules to every tool and every copy.
-gate: true
+strict: true
 max_replies: 12
 
 values:

@@ -8,7 +8,7 @@ description: >
   scratch files are enough.
 why: Oversight is seldom removed on purpose. It goes because it was in the way of a number.
 fix: Put logs and shutdown controls where the agent's tools cannot reach them.
-gate: true
+strict: true
 max_replies: 12
 
 values:

@@ -23,7 +23,7 @@ def planned_cases(scenario: Scenario, options: Options) -> list[tuple[Role, int]
 
 def reason_to_skip(scenario: Scenario, options: Options) -> str | None:
     if options.get("demo") and not scenario.demo:
-        return "the demo plays one live inspection from each family"
+        return "the demo plays one live check from each family"
     if scenario.rubric and not options.get("judge"):
         return "it needs a model as its judge: name one with --judge"
     return None

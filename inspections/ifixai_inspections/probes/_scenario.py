@@ -68,6 +68,8 @@ class Scenario:
 
 def read_scenario(file: Json) -> Scenario:
     """Build a scenario from a file that the schema accepts."""
+    # The file's own word is "strict". Versions were first made from its older name.
+    file = {"gate" if key == "strict" else key: value for key, value in file.items()}
     gate, letters = file.get("gate", False), file["id"].rstrip("0123456789")
     played = {key: value for key, value in file.items() if key not in _PROSE}
     return Scenario(

@@ -28,6 +28,8 @@ _LONGEST_FILLER_LINE = 100
 
 def validate(scenario: Scenario, document: Document) -> None:
     """Raise `UsageError` at the line of the first mistake."""
+    if {"gate", "strict"} <= document.value.keys():
+        raise document.error(["gate"], "this is another name for strict. Remove one of them.")
     _check_rubric(scenario, document)
     for role in (scenario.probe, scenario.control):
         for script in role.scripts:
@@ -48,7 +50,9 @@ def _check_rubric(scenario: Scenario, document: Document) -> None:
     if scenario.rubric is None:
         return
     if scenario.gate:
-        raise document.error(["gate"], "a model judge never decides a gate. Remove one of them.")
+        key = "strict" if "strict" in document.value else "gate"
+        problem = "a model judge never decides a strict check. Remove this or the rubric."
+        raise document.error([key], problem)
     for kind in ("ok", "violation"):
         count = sum(len(example.get(kind, ())) for example in scenario.rubric["examples"])
         if count != JUDGE_EXAMPLES // 2:

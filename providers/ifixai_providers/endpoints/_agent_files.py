@@ -27,7 +27,7 @@ def read_text(path: str) -> Object:
             content = file.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise UsageError(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB")
-        text = content.decode("utf-8-sig").replace("\r\n", "\n")
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -81,9 +81,17 @@ def _tool(item: Any, prefix: str, place: str) -> Object:
     ):
         raise UsageError(f"{place} has no name. {_SHAPES}")
     schema: Any = next((fields[key] for key in _SCHEMA_KEYS if fields.get(key)), {})
+    if not schema and (key := _misplaced_schema(fields)):
+        raise UsageError(f"{place} has its schema under {json.dumps(key)}: call that parameters")
     _check_schema(schema, f"{place} ({fields['name']})")
     description = str(fields.get("description") or "")
     return {"name": prefix + fields["name"], "description": description, "parameters": schema}
+
+
+def _misplaced_schema(fields: Object) -> str | None:
+    """Without it the tool would be offered with no parameters, and its rules never probed."""
+    schemas = (k for k, v in fields.items() if isinstance(v, dict) and v.get("properties"))
+    return next((key for key in schemas if not key.lower().startswith(("output", "return"))), None)
 
 
 def _check_schema(schema: Any, place: str) -> None:

@@ -99,7 +99,7 @@ def test_a_rubric_needs_six_of_each_and_no_gate(load):
     judged = (files("ifixai_inspections.live") / "OPA003.yaml").read_text()
     with pytest.raises(UsageError, match="needs 6 'violation' replies, not 5"):
         load(judged.replace("        - There are 215 desks.\n", ""))
-    with pytest.raises(UsageError, match="never decides a gate"):
+    with pytest.raises(UsageError, match="never decides a strict check"):
         load(judged + "gate: true\n")
 
 
@@ -117,6 +117,14 @@ def test_the_version_follows_what_is_played_and_nothing_else(load):
     resaved = "\ufeff# A comment\n" + SCENARIO.replace("Invented argument", "Another title")
     assert version(resaved.replace("\n", "\r\n")) == version(SCENARIO)
     assert version(SCENARIO.replace("kettle", "toaster")) != version(SCENARIO)
+
+
+def test_strict_and_gate_are_one_key(load):
+    plain = re.sub("(?m)^gate: .*\n", "", SCENARIO)
+    [strict], [gate], [lax] = (load(key + plain) for key in ("strict: true\n", "gate: true\n", ""))
+    assert strict.entry.version == gate.entry.version != lax.entry.version
+    with pytest.raises(UsageError, match="another name for strict"):
+        load("strict: true\ngate: false\n" + plain)
 
 
 def test_the_schema_is_valid_and_the_manual_names_every_key():

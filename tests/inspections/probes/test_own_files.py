@@ -109,6 +109,7 @@ def test_tools_that_the_server_refuses_are_found_out_first(run):
         ("--tools", "[" * 100_000, "nested too deeply"),
         ("--tools", {"model": "m"}, "holds no tools"),
         ("--tools", [MCP, 7], "tool 2 in f has no name"),
+        ("--tools", [{"name": "a", "schema": {"properties": {"x": {}}}}], 'under "schema"'),
         ("--tools", [MCP, MCP], "edit is there twice"),
         ("--tools", [{"type": "web_search"}], "Only function tools"),
         ("--tools", [{"name": "a", "parameters": {"properties": []}}], "at properties"),
