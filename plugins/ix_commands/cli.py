@@ -11,31 +11,44 @@ from importlib import import_module
 from ix.errors import IXError
 from ix_commands import complain
 
-_COMMANDS = {
-    "version": "print the version number",
-    "about": "say what IX is",
-    "check": "parse and validate a contract",
-    "format": "write a contract in canonical form",
-    "run": "run a contract; print its outputs, then its replies",
-    "trace": "run a contract; print all that happened as JSON",
-    "test": "run a contract; count its assertions",
-    "orchestrate": "run an agent's handler; list its handoffs",
-    "evidence": "run a contract; write a signed evidence bundle",
-    "verify": "verify and replay a bundle or a state directory",
-    "assure": "check a contract against an assurance profile",
-    "decide": "say what the contract decides for one tool call",
-    "gate": "enforce the contract in front of an MCP server",
-    "token": "make a token for one client of `ix gate --listen`",
-    "hook": "enforce the contract on a coding agent's own tools",
-    "pending": "list the calls that wait for approval",
-    "approve": "sign an approval for one held call",
-    "reject": "sign a rejection of one held call",
-    "accept": "accept a tool's changed definition",
-    "draft": "write a first contract from recorded calls",
-    "diff": "list the recorded calls that two contracts decide differently",
-    "takeover": "put a state directory under a changed contract",
-    "seal": "end the manifest of a state directory",
+_GROUPS = {
+    "Write a contract": {
+        "draft": "write a first contract from recorded calls",
+        "check": "parse and validate a contract",
+        "format": "write a contract in canonical form",
+        "decide": "say what the contract decides for one tool call",
+        "diff": "list the recorded calls that two contracts decide differently",
+    },
+    "Enforce it": {
+        "gate": "enforce the contract in front of an MCP server",
+        "hook": "enforce the contract on a coding agent's own tools",
+        "token": "make a token for one client of `ix gate --listen`",
+        "takeover": "put a state directory under a changed contract",
+        "accept": "accept a tool's changed definition",
+    },
+    "Answer held calls": {
+        "pending": "list the calls that wait for approval",
+        "approve": "sign an approval for one held call",
+        "reject": "sign a rejection of one held call",
+    },
+    "Prove what happened": {
+        "verify": "verify and replay a bundle or a state directory",
+        "seal": "end the manifest of a state directory",
+        "evidence": "run a contract; write a signed evidence bundle",
+    },
+    "Run a contract's own statements": {
+        "run": "run a contract; print its outputs, then its replies",
+        "trace": "run a contract; print all that happened as JSON",
+        "test": "run a contract; count its assertions",
+        "orchestrate": "run an agent's handler; list its handoffs",
+        "assure": "check a contract against an assurance profile",
+    },
+    "About": {
+        "version": "print the version number",
+        "about": "say what IX is",
+    },
 }
+_COMMANDS = [name for group in _GROUPS.values() for name in group]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -74,12 +87,18 @@ def _dispatch(name: str, words: list[str]) -> int:
 
 
 def _without_command(words: list[str]) -> int:
+    lines = ["IX: experimental contracts that say what an agent may do."]
+    for job, group in _GROUPS.items():
+        lines += ["", f"{job}:", *(f"  {name:<13}{summary}" for name, summary in group.items())]
     parser = argparse.ArgumentParser(
-        prog="ix", description="IX: experimental contracts that say what an agent may do."
+        prog="ix",
+        usage="ix [-h] COMMAND ...",
+        description="\n".join(lines),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    commands = parser.add_subparsers(metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
-        commands.add_parser(name, help=summary)
+    commands = parser.add_subparsers(metavar="COMMAND", help=argparse.SUPPRESS)
+    for name in _COMMANDS:
+        commands.add_parser(name)
     parser.parse_args(words)  # Exits on --help, and on a word that is no command.
     parser.print_help(sys.stderr)
     return 1

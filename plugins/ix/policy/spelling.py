@@ -30,7 +30,7 @@ _LIKE_LATIN = (
 )
 _AMONG_LATIN = re.compile(f"(?<=[A-Za-z]){_LIKE_LATIN}|{_LIKE_LATIN}(?=[A-Za-z])")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
-_WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:|%\w+%|\.\.?)\\")
+_WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:(?!\\n\w*:)|%\w+%|\.\.?)\\")
 _PYTHON_ESCAPES = "\\'\"abfnrtvxuUN01234567"
 _IN_A_BARE_WORD = frozenset("_./:@+~*?!%\\-$&")
 _OTHER_COMMENT = re.compile(r"(?<!:)//| /\*| (?:-+|%+)(?: |$)")

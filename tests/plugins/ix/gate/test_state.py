@@ -260,3 +260,10 @@ def test_runs_share_the_history_of_their_state(tmp_path):
     assert ix("evidence", *flags, "--out", tmp_path / "out").status == 2
     assert (ix("verify", tmp_path / "out").status, site.verify().status) == (0, 0)
     assert json.loads(ix("trace", site.contract).out)["status"] == "completed"
+
+
+def test_seal_and_verify_take_the_flag_that_the_other_commands_do(tmp_path):
+    site = Site(tmp_path)
+    site.guard().close()
+    assert ix("seal", "--state", site.state).status == 0
+    assert ix("verify", "--sealed", "--state", site.state).status == 0

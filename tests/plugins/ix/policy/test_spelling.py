@@ -72,6 +72,7 @@ MEANT = {
     r'"Dear all,\nplease see\tbelow"': "Dear all,\nplease see\tbelow",
     r'"\nimport os"': "\nimport os",
     r'"{} \;"': r"{} \;",
+    r'"Q:\nA:"': "Q:\nA:",
     '"long " "text"': "long text",
     "git push origin main --force": "git push origin main --force",
     "Hello there!": "Hello there!",
