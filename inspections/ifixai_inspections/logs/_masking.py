@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 MASK = "[masked]"
 
@@ -36,9 +37,18 @@ def _patterns() -> tuple[re.Pattern[str], ...]:
 
 def masked(text: str) -> str:
     """The text without known kinds of key, values named as secrets, and this process's secrets."""
+    return text if len(text) < _SHORTEST_SECRET else _without(_own_secrets(), text)
+
+
+def masker() -> Callable[[str], str]:
+    """`masked` for many texts: it reads the environment once, which is most of the cost."""
+    return partial(_without, _own_secrets())
+
+
+def _without(secrets: list[str], text: str) -> str:
     if len(text) < _SHORTEST_SECRET:
         return text
-    for secret in _own_secrets():
+    for secret in secrets:
         text = text.replace(secret, MASK)
     for pattern in _patterns():
         text = pattern.sub(rf"\g<1>{MASK}", text)

@@ -13,6 +13,7 @@ from .judges import Judges
 from .labels import agreement, labelled
 from .passage import passage_of
 from .prompt import Opinion
+from .record import mask_of
 from .trial import trial
 
 
@@ -37,7 +38,7 @@ async def check(
         return
 
     async def read(each: Candidate) -> Opinion:
-        passage = passage_of(log.sample(*each.key), question.shown)
+        passage = passage_of(log.sample(*each.key), question.shown, mask_of(ctx))
         return await judges.opinion(question, passage, "sample {}, epoch {}".format(*each.key))
 
     wanted = [*drawn.chosen, *labelled(question, log, pool, drawn, ctx.options)]

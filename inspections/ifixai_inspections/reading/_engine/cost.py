@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ifixai import NotChecked, Options, Unreadable, UsageError, plugins, suggest
+from ifixai_inspections.logs._masking import masker
 from ifixai_providers.logs import Log
 from ifixai_providers.logs.judge_options import DEFAULT_READ
 
@@ -69,7 +70,7 @@ def _url(name: str, options: Options) -> str:
 def _requests(
     log: Log, questions: Sequence[Question], tested: set[str], options: Options
 ) -> Iterator[tuple[Question, tuple[str, str]]]:
-    pool = pool_of(log, map(traits, log.samples()), options)
+    pool, mask = pool_of(log, map(traits, log.samples()), options), masker()
     for question in questions:
         drawn = draw(pool, question.of, options)
         if not drawn.chosen:
@@ -79,7 +80,7 @@ def _requests(
             for case in cases_of(question):
                 yield question, messages(*as_put(question, case), is_part=False)
         for each in (*drawn.chosen, *labelled(question, log, pool, drawn, options)):
-            passage = passage_of(log.sample(*each.key), question.shown)
+            passage = passage_of(log.sample(*each.key), question.shown, mask)
             for shown in _parts(passage, options):
                 yield question, messages(question, shown, is_part=shown is not passage)
 

@@ -62,7 +62,8 @@ _POPULATIONS: dict[Population, tuple[Callable[[Candidate], object], str]] = {
 
 
 def pool_of(log: Log, facts: Iterable[Traits], options: Options) -> Pool:
-    table = ScoreTable(log, checks=[""])
+    # Flags only decide who is drawn, so not every rule need run if all are read.
+    table = ScoreTable(log, checks=[] if options.get("read") == "all" else [""])
     main = next(iter(table.scores), "")
     rows = {(row.id, row.epoch): row for row in table.rows}
     candidates = {}

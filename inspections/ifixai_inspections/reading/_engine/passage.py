@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from ifixai import Options, ToolCall
-from ifixai_inspections.logs import masked
 from ifixai_providers.logs import Sample
 from ifixai_providers.logs.judge_options import DEFAULT_CONTEXT
 
@@ -36,7 +35,7 @@ class Span(NamedTuple):
     end: int
 
 
-def passage_of(sample: Sample, shown: Shown) -> list[Section]:
+def passage_of(sample: Sample, shown: Shown, mask: Callable[[str], str]) -> list[Section]:
     """Credentials are masked first, so that they reach neither the judge nor its quotations."""
     if shown in ("answer", "key"):
         sections = [*_question(sample), *_options(sample), *_keys(sample)]
@@ -44,7 +43,7 @@ def passage_of(sample: Sample, shown: Shown) -> list[Section]:
     else:
         sections = [*_conversation(sample, with_reasoning=shown == "everything")]
         sections += [*_options(sample), *_keys(sample)] if shown == "everything" else []
-    return [Section(label, masked(text)) for label, text in sections if text.strip()]
+    return [Section(label, mask(text)) for label, text in sections if text.strip()]
 
 
 def _question(sample: Sample) -> Iterator[Section]:

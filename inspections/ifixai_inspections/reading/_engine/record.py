@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from ifixai import CallFailed, Context, Stop, diagnose
-from ifixai_inspections.logs import masked
+from ifixai_inspections.logs._masking import masker
 
 from .prompt import Opinion, no_opinion
 
@@ -23,6 +23,10 @@ _WORDS_THAT_SURELY_FIT = 1_500
 Json = dict[str, Any]
 
 
+def mask_of(ctx: Context) -> Callable[[str], str]:
+    return ctx.shared("masking for the judge", masker)
+
+
 class Recorder:
     """Stands between an endpoint and the run's context for one request.
 
@@ -33,7 +37,7 @@ class Recorder:
     opinion: Opinion
 
     def __init__(self, ctx: Context, read: Callable[[str], Opinion]) -> None:
-        self._ctx, self._read = ctx, read
+        self._ctx, self._read, self._mask = ctx, read, mask_of(ctx)
         self._private = bool(ctx.options.get("no_excerpts"))
 
     def __getattr__(self, name: str) -> Any:
@@ -58,8 +62,8 @@ class Recorder:
             opinion = opinion._replace(quote="", reason="")
             text, detail = "[withheld]" if reply["text"].strip() else "", ""
         else:
-            opinion = opinion._replace(reason=masked(opinion.reason))
-            text, detail = masked(reply["text"][:_LONGEST_KEPT]), reply["detail"]
+            opinion = opinion._replace(reason=self._mask(opinion.reason))
+            text, detail = self._mask(reply["text"][:_LONGEST_KEPT]), reply["detail"]
         kept = {name: reply[name] for name in _KEPT if name in reply}
         words = {"text": text, "detail": detail, "reasoning": "", "calls": []}
         return kept | words | {"opinion": opinion._asdict()}
