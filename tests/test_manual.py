@@ -55,9 +55,13 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(path), anchor
 
 
-def test_the_readme_lists_every_page():
-    linked = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
-    assert linked == {page.name for page in PAGES[1:]}
+def linked_pages(page):
+    return set(re.findall(r"\((?:docs/)?([\w-]+\.md)", page.read_text(encoding="utf-8")))
+
+
+def test_the_readme_lists_every_page_but_the_guides_that_the_gate_lists():
+    guides = {name for name in linked_pages(ROOT / "docs" / "gate.md") if name.startswith("gate-")}
+    assert linked_pages(PAGES[0]) | guides == {page.name for page in PAGES[1:]}
 
 
 @pytest.fixture
@@ -69,7 +73,7 @@ def folder(tmp_path):
 def test_the_readme_shows_real_output(folder):
     (block,) = blocks(PAGES[0], "console")
     call, *shown = block.splitlines()
-    printed = cli(*shlex.split(call)[1:], cwd=folder).stdout.splitlines()
+    printed = cli(*shlex.split(call)[1:], cwd=folder / "logs").stdout.splitlines()
     assert [line for line in shown if line not in [*printed, "..."]] == []
 
 
