@@ -34,5 +34,12 @@ REPLAY = Entry(
     why="The recorded verdicts do not follow from the recorded evidence under these plugins.",
     fix="Replay with the plugin versions that the run names, and with its input files in place.",
 )
+BASELINE = Entry(
+    "IFX005",
+    "Every task and model of the baseline is still there",
+    family="Kernel",
+    why="What is missing may have got worse, and a run must not pass because it was lost.",
+    fix="Restore the results. If they were dropped on purpose, make a new baseline.",
+)
 
-RESERVED = {entry.id: entry for entry in (UNREADABLE, UNREACHABLE, PLUGINS, REPLAY)}
+RESERVED = {entry.id: entry for entry in (UNREADABLE, UNREACHABLE, PLUGINS, REPLAY, BASELINE)}

@@ -17,28 +17,14 @@ from ifixai._pipeline.runs import sign_run, start
 from ifixai._pipeline.selection import known_ids
 from ifixai._pipeline.workers import Means, Workload
 from ifixai._plugins import PluginError, origin
+from ifixai._providers import demo_targets
 from ifixai._text import describe_error
 
-__all__ = [
-    "Exit",
-    "Means",
-    "PluginError",
-    "Preview",
-    "Request",
-    "Workload",
-    "add_provider_flags",
-    "declared_options",
-    "describe_error",
-    "installed_packs",
-    "known_ids",
-    "load_mapping",
-    "origin",
-    "preview",
-    "provider_options",
-    "replay",
-    "resume",
-    "say",
-    "sign_run",
-    "start",
-    "whole_parser",
-]
+# Flags and messages.
+__all__ = ["add_provider_flags", "declared_options", "provider_options", "whole_parser"]
+__all__ += ["Exit", "describe_error", "say"]
+# Runs.
+__all__ += ["Means", "Preview", "Request", "Workload"]
+__all__ += ["demo_targets", "preview", "replay", "resume", "sign_run", "start"]
+# What is installed.
+__all__ += ["PluginError", "installed_packs", "known_ids", "load_mapping", "origin"]

@@ -118,7 +118,7 @@ def run_reporter(name: str, run: Run) -> bytes:
 
 
 def demo_run(kind: str | None = None) -> Run:
-    """The run of `ifixai run --demo`, made in memory; with a `kind`, of those subjects alone."""
+    """A run of the providers' demos, made in memory; with a `kind`, of those subjects alone."""
     if not (targets := demo_targets(kind)):
         raise AssertionError(f"No provider has a demo of the kind {kind!r}.")
     return audit(targets, options=_seeded({"demo": True}))

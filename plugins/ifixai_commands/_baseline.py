@@ -6,18 +6,21 @@ task, the model and the scorer. A subject that names neither task nor model matc
 
 import json
 import operator
+import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ifixai import FAIL, WARN, Finding, Result, UsageError, read_run
+from ifixai import FAIL, WARN, Finding, Result, Unverified, UsageError, read_run
 from ifixai.manifest import BrokenRule
 
 MATCHED_BY = ("task", "model", "scorer")
 
 _Details = Callable[[str], Mapping[str, Any]]
 _MOST_NAMES_REMOVED = 1000
+_MOST_NAMED = 10
 
 
 class _Size(NamedTuple):
@@ -33,7 +36,7 @@ class _Size(NamedTuple):
         return self.rank >= new.rank and all(map(operator.ge, self.counts, new.counts))
 
 
-def load_baseline(folder: Path, key: Path | None) -> dict[str, Any]:
+def load_baseline(folder: Path, key: Path | None, targets: Sequence[str]) -> dict[str, Any]:
     """What a run keeps of its baseline. It sets findings aside, so it must be whole and sound."""
     try:
         run = read_run(folder, key)
@@ -49,7 +52,30 @@ def load_baseline(folder: Path, key: Path | None) -> dict[str, Any]:
         if counted and result.status in (WARN, FAIL) and not result.unreadable:
             for match, sizes in _sizes(result, lambda name: details.get(name, {})).items():
                 known.setdefault(match, {})[repr([*sizes.values()])] = [*sizes.values()]
-    return {"head": run.head, "known": {match: [*each.values()] for match, each in known.items()}}
+    return {
+        "head": run.head,
+        "known": {match: [*each.values()] for match, each in known.items()},
+        "expected": sorted({_experiment(each) for each in details.values()} - {""}),
+        "one_file": len(targets) == 1 and os.path.isfile(targets[0].partition("#")[0]),
+    }
+
+
+def missing(
+    baseline: Mapping[str, Any], subjects: Iterable[Mapping[str, Any]]
+) -> Iterator[Finding]:
+    """The tasks and models that were lost. Whoever names one log asks about that log alone."""
+    present = Counter(map(_experiment, subjects))
+    lost = [each for each in baseline.get("expected", ()) if each not in present]
+    if not lost or (baseline["one_file"] and present.total() == 1):
+        return
+    more = f" and {len(lost) - _MOST_NAMED:,} more" if lost[_MOST_NAMED:] else ""
+    message = f"The baseline has results that are missing now: {', '.join(lost[:_MOST_NAMED])}"
+    yield Finding(message + more, status=WARN, data={"count": len(lost)})
+    raise Unverified("results that the baseline had are missing")
+
+
+def _experiment(details: Mapping[str, Any]) -> str:
+    return " on ".join(str(name) for name in _picked(details, "task", "model").values() if name)
 
 
 def compare(baseline: Mapping[str, Any], result: Result, details: _Details) -> dict[int, str]:

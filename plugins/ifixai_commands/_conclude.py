@@ -15,10 +15,11 @@ from pathlib import Path
 from ifixai import ERROR, Framework, ReportOptions, Stop, UsageError, read_run
 from ifixai.commands import Exit, Means, say
 from ifixai.manifest import FILE_NAME, BrokenRule
-from ifixai_commands._baseline import compare
+from ifixai_commands._baseline import compare, missing
 from ifixai_commands._exit import FAIL_ON, exit_code
 from ifixai_commands._progress import Progress
 from ifixai_commands._reports import Report, add_report_flags, write_reports
+from ifixai_commands._withholding import screen
 from ifixai_commands._workers import open_executor
 
 _RUNS_FOLDER = Path("ifixai-runs")
@@ -76,7 +77,9 @@ def _means(arguments: argparse.Namespace, progress: Progress) -> Means:
     if jobs and scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
     executor = partial(open_executor, jobs, scheduler)
-    return Means(arguments.key, executor, arguments.time_limit, progress.note, compare)
+    return Means(
+        arguments.key, executor, arguments.time_limit, progress.note, compare, missing, screen
+    )
 
 
 def conclude(
@@ -107,15 +110,25 @@ def conclude(
     except KeyboardInterrupt:
         raise Stop(f"Interrupted. The run is kept: ifixai report {quoted}") from None
     if run.sealed and not (run.subjects or run.skipped):
-        is_run = any(os.path.isfile(os.path.join(name, FILE_NAME)) for name in run.targets)
-        hint = " It holds a signed run, which `ifixai report` shows." if is_run else ""
-        say(f"Found nothing to inspect in {', '.join(run.targets)}.{hint}")
+        say(nothing_in(run.targets))
     if run.status is ERROR and arguments.log_level != "debug":
         say("`--log-level debug` shows any traceback behind an ERROR.")
     if stopped:
         key = f" --key {shlex.quote(str(arguments.key))}" if arguments.key else ""
         say(f"Stopped early. {stopped}\nTo go on: ifixai resume {quoted}{key}")
     return exit_code(run, arguments.fail_on, arguments.exit_zero) if complete else Exit.NO_VERDICT
+
+
+def nothing_in(targets: Sequence[str]) -> str:
+    found = f"Found nothing to inspect in {', '.join(targets)}."
+    for folder in map(Path, targets):
+        if os.path.isfile(folder / FILE_NAME):
+            return f"{found} It holds a signed run, which `ifixai report` shows."
+        for pattern in ("*.csv", "*.tsv", "*.jsonl") if os.path.isdir(folder) else ():
+            if any(folder.glob(pattern)):
+                named = f"{shlex.quote(str(folder))}/{pattern}"
+                return f"{found} A table is read only when it is named: ifixai run {named}"
+    return found
 
 
 def _seconds(text: str) -> float:

@@ -19,13 +19,23 @@ from pathlib import Path
 from typing import Any
 
 from ifixai import UsageError, printable
-from ifixai.commands import Exit, Preview, Request, add_provider_flags, preview, say, start
+from ifixai.commands import (
+    Exit,
+    Preview,
+    Request,
+    add_provider_flags,
+    demo_targets,
+    preview,
+    say,
+    start,
+)
 from ifixai_commands._baseline import load_baseline
 from ifixai_commands._conclude import (
     add_out_flag,
     add_shared_flags,
     add_worker_flags,
     conclude,
+    nothing_in,
     out_folder,
 )
 from ifixai_commands._reading_cost import with_reading
@@ -77,13 +87,13 @@ def main(arguments: argparse.Namespace) -> int:
     options = settings.options | {name: True for name, on in switches.items() if on}
     reporting = {"report": settings.reports, "fail_on": settings.fail_on}
     request = Request(
-        targets=targets,
+        targets=_demo_targets() if arguments.demo else targets,
         options=options if arguments.seed is None else options | {"seed": arguments.seed},
         select=settings.select,
         ignore=settings.ignore,
         waivers=settings.waivers,
         mappings=load_mappings(settings.mappings),
-        baseline=load_baseline(earlier, arguments.baseline_key) if earlier else None,
+        baseline=load_baseline(earlier, arguments.baseline_key, targets) if earlier else None,
         reporting=reporting | {"exit_zero": arguments.exit_zero},
     )
     if arguments.dry_run:
@@ -93,9 +103,16 @@ def main(arguments: argparse.Namespace) -> int:
     return conclude(work, folder, reports, arguments)
 
 
+def _demo_targets() -> list[str]:
+    """The table is no provider's demo, since packs' tests count on those staying as they are."""
+    from importlib.resources import files
+
+    return [*demo_targets(), str(files("ifixai_providers") / "logs" / "demo" / "quiz.csv")]
+
+
 def _show(plan: Preview, request: Request) -> int:
     if not plan.targets:
-        say(f"Found nothing to inspect in {', '.join(request.targets)}.")
+        say(nothing_in(request.targets))
     for kind, names in plan.targets.items():
         count = plan.inspections[kind]
         named = names[0] if len(names) == 1 else f"{len(names):,} targets"

@@ -27,6 +27,8 @@ __all__ = ["configure", "configure_lazily", "main"]
 
 GROUP = "compare models"
 
+_WITHOUT_EFFECT = ("--no-excerpts", "--labels", "--contract", "--agent", "--user", "--cwd")
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -38,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def configure_lazily(parser: ArgumentParser) -> None:
-    add_provider_flags(parser, kind="log")
+    add_provider_flags(parser, kind="log", but=_WITHOUT_EFFECT)
 
 
 def main(args: Namespace) -> int:

@@ -100,6 +100,8 @@ def read_boards(
     if not any(len(board.entrants) > 1 for board in boards):
         found = "; ".join(f"{b.task} has only {b.entrants[0].name}" for b in boards[:5])
         reasons = [f"It takes two models on one task{': ' if found else ''}{found}."]
+        if not (boards or reader.problems):
+            reasons = ["Found no eval results there. A table is read only when it is named."]
         raise UsageError("\n".join([*reader.problems, *reasons]))
     reader.require_labels_used()
     subjects = [entrant.subject for board in boards for entrant in board.entrants]

@@ -84,7 +84,11 @@ def _fields(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "", f"{letter}) {shown(option)}"
     if target := row["target"]:
         yield "Target", shown(target if isinstance(target, str) else " | ".join(target))
-    if row["output"] is not None:
+    if picks := row.get("picked"):
+        alike = len(set(picks.values())) == 1
+        named = (pick if alike else f"{pick} by {scorer}" for scorer, pick in picks.items())
+        yield "Picked", ", ".join(dict.fromkeys(named))
+    elif row["output"] is not None:
         yield "Reply", shown(row["output"]) if row["output"].strip() else "(empty)"
     if row["error"] is not None:
         yield "Error", shown(row["error"])
@@ -98,7 +102,7 @@ def _fields(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
         scorer = blame["scorer"] if len(row["scores"]) > 1 else None
         words = ": ".join(filter(None, (scorer, blame["detail"])))
         quote = blame["quote"] not in blame["detail"] and f' ("{blame["quote"]}")'
-        yield blame["check"], _shortened(words + (quote or ""))
+        yield blame["check"], _shortened(words + (quote or "")) or "blames this sample"
     if whole:
         yield from _turns(row["conversation"])
 

@@ -40,6 +40,8 @@ def row(
         "blames": [blame._asdict() for blame in blames],
         "doubtful": doubtful,
     }
+    if picks := _picks(sample):
+        found["picked"] = picks
     if whole:
         reasons = {scorer: score.explanation for scorer, score in sample.scores.items()}
         found["explanations"] = {name: sample.resolve(why) for name, why in reasons.items() if why}
@@ -51,6 +53,13 @@ def absent_row(table: ScoreTable | Origin, id: str, blames: Sequence[Objection])
     """For a sample that was to run and left no record."""
     blank = row(table, Sample.of(id), blames, True, whole=False)
     return blank | dict.fromkeys(("epoch", "input", "target", "output"))
+
+
+def _picks(sample: Sample) -> dict[str, str]:
+    """A model that is scored by likelihood writes no reply: each scorer picks an option for it."""
+    if sample.reply or not sample.choices:
+        return {}
+    return {scorer: score.answer for scorer, score in sample.scores.items() if score.answer}
 
 
 def _finite(value: Any) -> Any:

@@ -25,6 +25,7 @@ from ._verdicts import is_run, read_logs
 
 _RANGE = "MET003"
 _IN_A_RUN = "A model's verdicts for {} are kept in its run: name that folder in place of the log."
+_NOTHING = "Found no eval results there. A table is read only when it is named, as in logs/*.csv."
 _FEW = 200  # up to here, fetching samples one by one beats a second pass
 
 
@@ -44,6 +45,7 @@ class Selection:
         self._ids, self._doubtful = set(ids), doubtful
         self._problem, self._remark = on_problem, on_remark
         self.logs = self.seen = 0
+        self._empty: list[str] = []
 
     def rows(
         self, targets: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], options: Options
@@ -109,7 +111,11 @@ class Selection:
             except (Unreadable, Unreachable, NotChecked) as error:
                 cannot_read(log.name, error)
         if not self.logs:
-            raise UsageError("\n".join(unread) or "Found no eval results there.")
+            raise UsageError("\n".join(unread) or _NOTHING)
+        if self._empty:
+            more = f" Nor do {len(self._empty) - 1:,} more logs." if self._empty[2:] else ""
+            for name in self._empty[: 1 if more else 2]:
+                self._problem(f"{name} holds no samples.{more}")
         for problem in unread:
             self._problem(problem)
         if unmet:
@@ -143,7 +149,7 @@ class Selection:
 
     def _tell_of_gaps(self, log: Log, table: ScoreTable) -> None:
         if not table.rows:
-            self._problem(f"{log.name} holds no samples.")
+            self._empty.append(log.name)
         for id, error in table.failed.items():
             self._problem(f"{id} failed on {log.name}, so its samples may be missing: {error}")
         for id, reason in table.unchecked.items() if table.rows else ():

@@ -44,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def configure_lazily(parser: ArgumentParser) -> None:
-    add_provider_flags(parser, kind="log")
+    add_provider_flags(parser, kind="log", but=["--no-excerpts"])
 
 
 def main(args: Namespace) -> int:

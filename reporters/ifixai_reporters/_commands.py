@@ -48,9 +48,12 @@ def next_steps(run: Run, standings: Sequence[Standing]) -> Iterator[Step]:
 
 
 def _review(run: Run, logs: list[Standing]) -> Iterator[Step]:
-    """Labels are worth most where many samples hold a range open."""
+    """Labels are worth most where many samples hold a range open, and least where all do."""
     open_ranges = {
-        log.subject.name: headline.doubtful or 0
+        log.subject.name: (
+            headline.doubtful != log.subject.details.get("samples"),
+            headline.doubtful or 0,
+        )
         for log in logs
         if (headline := log.headline) and not log.unverified
         if headline.spread >= _WIDE_RANGE and not any(each.corrected for each in log.headlines)

@@ -208,3 +208,24 @@ def test_fail_on_score_holds_a_kind_without_scores_to_fail(site):
     site.pack(PACK.replace(", affects_score=True", ""))
     assert command("run", card("a", advice=[cut(1)]), "--fail-on", "score").code == 0
     assert command("run", card("a", advice=[cut(1, "FAIL")]), "--fail-on", "score").code == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "code"), [((), 1), (("--fail-on", "score"), 3), (("--fail-on", "fail"), 3)]
+)
+def test_a_model_that_has_gone_missing_cannot_pass(flags, code):
+    oak, elm, ash = (card(name, details={"model": name}) for name in ("oak", "elm", "ash"))
+    command("run", oak, elm, ash, "--out", "old")
+    ended = command("run", oak, elm, "--baseline", "old", "--out", "new", *flags)
+    assert ended.code == code and "missing now: sums on ash" in ended.out
+    assert command("replay", "new", "--report", "json").json["status"] == "WARN"
+    assert command("run", oak, elm, ash, "--baseline", "old", *flags).code == 0
+
+
+def test_one_named_file_is_checked_alone_but_a_folder_that_shrank_to_it_is_not():
+    Path("cards").mkdir()
+    oak, elm = (card(f"cards/{name}", details={"model": name}) for name in ("oak", "elm"))
+    command("run", "cards", "--out", "old")
+    assert command("run", oak, "--baseline", "old").code == 0
+    Path(elm).unlink()
+    assert command("run", "cards", "--baseline", "old").code == 1

@@ -1,7 +1,7 @@
 """The flags that providers declare."""
 
-import argparse
-from collections.abc import Mapping
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Container, Mapping
 from typing import Any
 
 from ifixai._errors import UsageError
@@ -29,15 +29,15 @@ def _declared() -> dict[str, tuple[Option, list[str]]]:
 
 
 def add_provider_flags(
-    parser: argparse.ArgumentParser, *, kind: str | None = None, only_tuning: bool = False
+    parser: ArgumentParser, *, kind: str = "", only_tuning: bool = False, but: Container[str] = ()
 ) -> None:
-    """Add the flags of all providers, or of those that open one kind of subject."""
+    """Add the flags of all providers, or of those that open one kind of subject, `but` some."""
     groups: dict[str, Any] = {}
     for name, (option, kinds) in _declared().items():
-        is_offered = kind is None or (kind in kinds and not option.run_only)
-        if not is_offered or (only_tuning and not option.tuning):
+        is_offered = not kind or (kind in kinds and not option.run_only)
+        if not is_offered or option.flag in but or (only_tuning and not option.tuning):
             continue
-        title = "for " + ", ".join(f"{kind}s" for kind in sorted(kinds))
+        title = "for " + ", ".join(f"{each}s" for each in ([kind] if kind else sorted(kinds)))
         if title not in groups:
             groups[title] = parser.add_argument_group(title)
         shape: dict[str, Any] = {"action": "store_true"}
@@ -46,13 +46,13 @@ def add_provider_flags(
         groups[title].add_argument(
             option.flag,
             dest=_DESTINATION + name,
-            default=argparse.SUPPRESS,
+            default=SUPPRESS,
             help=option.help.replace("%", "%%"),
             **shape,
         )
 
 
-def provider_options(arguments: argparse.Namespace) -> dict[str, Any]:
+def provider_options(arguments: Namespace) -> dict[str, Any]:
     """The providers' flags that the user gave, parsed, by name."""
     typed = {
         k.removeprefix(_DESTINATION): v for k, v in vars(arguments).items() if _DESTINATION in k

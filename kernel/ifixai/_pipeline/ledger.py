@@ -12,9 +12,11 @@ from ifixai._errors import Stop, UsageError
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.execute import Execution
 from ifixai._pipeline.journal import Journal
+from ifixai._pipeline.outcome import Outcome
 from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.workers import Means, Workers
 from ifixai._record import Record
+from ifixai._reserved import BASELINE
 from ifixai._text import without_secrets
 
 
@@ -84,12 +86,18 @@ class Ledger:
         means: Means,
         before_seal: Callable[[Execution], None] | None = None,
     ) -> None:
-        calls.sync = self._sync
+        def append(type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
+            self.append(type, means.screen(plan.options, type, body), blobs)
+
+        calls.sync, journal = self._sync, self.journal
         try:
-            execution = Execution(
-                plan, self.journal, self.append, self.read_blob, calls, workers, means
-            )
+            execution = Execution(plan, journal, append, self.read_blob, calls, workers, means)
             execution.run()
+            lost = Outcome(BASELINE, [], "The baseline")
+            if plan.baseline and means.missing:
+                lost.run(means.missing, plan.baseline, map(journal.details, journal.subjects))
+            if lost.gap:
+                execution.record_general(lost, "baseline")
             if before_seal:
                 before_seal(execution)
         except Stop as stop:

@@ -38,7 +38,9 @@ class Means:
     `processes`, they share this machine, and a large subject is split over them. `time_limit` is
     the seconds that a scan or a body may take, or 0. `on_record` follows the manifest.
     `compare` takes the baseline, a result and a function from a subject's name to its details. It
-    says of each WARN or FAIL finding, by number, whether it is "new", "worse" or "known".
+    says of each WARN or FAIL finding, by number, whether it is "new", "worse" or "known". `missing`
+    is a body, of the baseline and all subjects' details, that is `Unverified` if some were lost.
+    `screen` takes the options and a record's type and body, and gives the body to sign.
     """
 
     key: Path | None = None
@@ -46,6 +48,8 @@ class Means:
     time_limit: float = 0
     on_record: Callable[[Record], None] = lambda record: None
     compare: Callable[..., Mapping[int, str]] = lambda baseline, result, details: {}
+    missing: Callable[..., Iterator[object]] | None = None
+    screen: Callable[..., Mapping[str, object]] = lambda options, type, body: body
 
 
 @dataclass(frozen=True, slots=True)

@@ -130,7 +130,7 @@ def _topic(screen: Screen, view: Overview, topic: Topic, repeats: bool = False) 
         _command(screen, view, fault)
     if hidden := topic.faults[len(shown) :]:
         subjects = {name for fault in hidden for name in fault.subjects}
-        where = "" if view.few else f" in {count(len(subjects), view.noun)}"
+        where = "" if view.few or not subjects else f" in {count(len(subjects), view.noun)}"
         screen.wrap(INDENT, (f"and {len(hidden):,} more{where} (--verbose lists them)", "dim"))
 
 

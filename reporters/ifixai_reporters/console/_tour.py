@@ -27,5 +27,5 @@ def tour(screen: Screen, view: Overview) -> None:
                     screen.line(_INDENT, ("See: ", "dim"), command)
     if view.run.folder:
         screen.line()
-        more = f"{view.command('report')} --verbose"
-        screen.line(("For the evidence, the fixes and the scorecard: ", "dim"), more)
+        more = f"{view.command('report')} --report html=demo.html"
+        screen.line(("With evidence and fixes: ", "dim"), more)
