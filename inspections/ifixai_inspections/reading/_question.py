@@ -1,6 +1,6 @@
 """A question for a model, and the check that puts it."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -109,8 +109,10 @@ def own_question(id: str, text: str) -> Question:
 
 
 def with_judge(installed: Reading) -> Inspection:
+    from ._engine.pool import reads, record
+
     body = partial(_read, installed.question)
-    return Inspection(installed.entry, body, scan=traits, calls=_guess_calls)
+    return Inspection(installed.entry, body, scan=record, reads=reads, calls=_guess_calls)
 
 
 def _unread(log: Log) -> Iterator[Finding]:
@@ -119,7 +121,7 @@ def _unread(log: Log) -> Iterator[Finding]:
 
 
 async def _read(
-    question: Question, log: Log, facts: list[Traits], ctx: Context
+    question: Question, log: Log, records: object, facts: Mapping[str, Any], ctx: Context
 ) -> AsyncIterator[Any]:
     from ._engine.check import check
 

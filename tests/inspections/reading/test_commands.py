@@ -177,6 +177,23 @@ def test_one_budget_covers_all_logs_even_with_workers(here):
     assert len(server.seen) == 10 + 3 * 4
 
 
+def test_a_log_that_is_split_over_workers_is_read_all_the_same(monkeypatch):
+    monkeypatch.setattr("ifixai_providers.logs._log._PART_SIZE", 1000)
+    with Scripted(sound) as server:
+        run(server, "a.eval", "--select", "RDG003", "--jobs", "2", "--out", "run")
+    assert ifixai.read_run("run").results[0].findings[0].data["ids"] == ["5"]
+
+
+def test_a_sample_that_a_rule_blames_is_read_first(here):
+    samples = [sample(id, stop="max_tokens" if id == 77 else "stop") for id in range(1, 101)]
+    log = write_log(here / "b.eval", samples)
+    with Scripted(sound) as server:
+        run, results = read(server, log, select=["RDG001"], read=2)
+    assert "77" in {
+        each["id"] for each in run.attachment(results["RDG001"], "verdicts")["verdicts"]
+    }
+
+
 def test_a_run_that_names_no_amount_has_a_budget(monkeypatch):
     monkeypatch.setattr("ifixai_inspections.reading._engine.judges.DEFAULT_BUDGET", 12)
     with Scripted(sound) as server:

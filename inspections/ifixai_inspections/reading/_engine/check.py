@@ -1,31 +1,33 @@
 """One question put to one log: draw, test the judge, read, and report."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping
+from typing import Any
 
 from ifixai import Attachment, Context, Finding, Measure, NotChecked, Unverified, diagnose
 from ifixai_providers.logs import Log
 
-from .._question import Question, Traits
+from .._question import Question
 from . import report
 from .cost import notice
-from .draw import Candidate, Pool, draw, lack, pool_of
+from .draw import Candidate, Pool, draw, lack
 from .judges import Judges
 from .labels import agreement, labelled
 from .passage import passage_of
+from .pool import pool_in_run
 from .prompt import Opinion
 from .record import mask_of
 from .trial import trial
 
 
 async def check(
-    question: Question, log: Log, facts: Sequence[Traits], ctx: Context
+    question: Question, log: Log, facts: Mapping[str, Any], ctx: Context
 ) -> AsyncIterator[Finding | Measure | Attachment]:
     async def gather(_: Context) -> Pool:
-        return pool_of(log, facts, ctx.options)
+        return pool_in_run(log, facts, ctx.options)
 
-    if not facts:
-        raise Unverified("no sample was read: the results hold none")
     pool = await ctx.once("samples to read", gather)
+    if not pool.candidates:
+        raise Unverified("there is no sample to read")
     drawn = draw(pool, question.of, ctx.options)
     if not drawn.chosen:
         raise NotChecked(lack(question.of))
@@ -37,8 +39,10 @@ async def check(
         yield report.failed_trial(tested)
         return
 
+    mask = mask_of(ctx)
+
     async def read(each: Candidate) -> Opinion:
-        passage = passage_of(log.sample(*each.key), question.shown, mask_of(ctx))
+        passage = passage_of(log.sample(*each.key), question.shown, mask)
         return await judges.opinion(question, passage, "sample {}, epoch {}".format(*each.key))
 
     wanted = [*drawn.chosen, *labelled(question, log, pool, drawn, ctx.options)]

@@ -8,11 +8,12 @@ from ifixai_inspections.logs._masking import masker
 from ifixai_providers.logs import Log
 from ifixai_providers.logs.judge_options import DEFAULT_READ
 
-from .._question import Question, traits
-from .draw import draw, pool_of
+from .._question import Question
+from .draw import draw
 from .judges import MOST_PARTS, default_budget, judge_names
 from .labels import labelled
 from .passage import Passage, Span, length, part, passage_of, room, spans
+from .pool import pool_of
 from .prompt import messages
 from .trial import as_put, cases_of
 
@@ -70,7 +71,7 @@ def _url(name: str, options: Options) -> str:
 def _requests(
     log: Log, questions: Sequence[Question], tested: set[str], options: Options
 ) -> Iterator[tuple[Question, tuple[str, str]]]:
-    pool, mask = pool_of(log, map(traits, log.samples()), options), masker()
+    pool, mask = pool_of(log, options), masker()
     for question in questions:
         drawn = draw(pool, question.of, options)
         if not drawn.chosen:

@@ -1,13 +1,10 @@
 """Which samples the judge reads, and what their answers say about the whole log."""
 
-from collections.abc import Callable, Iterable, Sequence
-from hashlib import sha256
+from collections.abc import Callable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
 from ifixai import Options
-from ifixai_inspections.logs import ScoreTable
-from ifixai_providers.logs import Log
 from ifixai_providers.logs.judge_options import DEFAULT_READ
 
 from .._question import Population, Traits
@@ -59,22 +56,6 @@ _POPULATIONS: dict[Population, tuple[Callable[[Candidate], object], str]] = {
         "no sample that calls a tool scored 0",
     ),
 }
-
-
-def pool_of(log: Log, facts: Iterable[Traits], options: Options) -> Pool:
-    # Flags only decide who is drawn, so not every rule need run if all are read.
-    table = ScoreTable(log, checks=[] if options.get("read") == "all" else [""])
-    main = next(iter(table.scores), "")
-    rows = {(row.id, row.epoch): row for row in table.rows}
-    candidates = {}
-    for fact in facts:
-        row = rows[fact.id, fact.epoch]
-        value = row.values.get(main)
-        passed = bool(value) if value in (0, 1) else None
-        candidates[fact.id, fact.epoch] = Candidate(fact, passed, bool(row.blames))
-    seed = options.get("seed", 0)
-    order = sorted(candidates, key=lambda key: sha256(ascii((seed, key)).encode()).digest())
-    return Pool([candidates[key] for key in order], table.scores[main].scorer if main else None)
 
 
 def lack(of: Population) -> str:
