@@ -1,12 +1,13 @@
-"""One log, whole process against whole process: ifixai, Inspect's reader, and the floor.
+"""One log, whole process against whole process: ifixai, two peers, and the floor.
 
     python tests/benchmarks/bench_logs.py [CASE...] [--skip-peer] [--repeat N] [--against IFIXAI]
 
-ifixai runs every check, signs its manifest and prints the console report. The peer only calls
-`read_eval_log`. The floor reads the file, hashes it and expands its samples, and nothing else.
-Bytecode is warm. The peer runs once, and the other figures are the best of the repeats. Memory
-is the peak of the largest process. `--against` also measures the `ifixai` of another environment,
-such as an earlier release.
+ifixai runs every check, signs its manifest and prints the console report. One peer only calls
+`read_eval_log`. The other is Inspect Scout, whose `grep_scanner` looks for one word in the messages
+of an `.eval` log; it is installed in an environment of its own. The floor reads the file, hashes
+it and expands its samples, and nothing else. Bytecode is warm. Each peer runs once, and the other
+figures are the best of the repeats. Memory is the peak of the largest process. `--against` also
+measures the `ifixai` of another environment, such as an earlier release.
 """
 
 import argparse
@@ -35,6 +36,16 @@ CASES = {
 }
 
 PEER = "import sys; from inspect_ai.log import read_eval_log; read_eval_log(sys.argv[1])"
+
+SCOUT_VERSION = "0.7.1"
+SCOUT = """
+import sys
+from inspect_scout import grep_scanner, scan, transcripts_from
+log, results = sys.argv[1:]
+status = scan([grep_scanner("sorry")], transcripts_from(log), results, display="none")
+scanned = sum(each.scans for each in status.summary.scanners.values())
+sys.exit(0 if status.complete and scanned and not status.errors else 2)
+"""
 
 FLOOR = """
 import hashlib, struct, sys, zstandard
@@ -80,7 +91,7 @@ def measure(command, env=None):
     bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache_dir("bytecode"))}
     output = subprocess.check_output(stopwatch, env=os.environ | bytecode | (env or {}))
     code, *figures = output.split()
-    if int(code) not in ((0,) if command[0] == sys.executable else (0, 1)):
+    if int(code) not in ((0,) if Path(command[0]).name.startswith("python") else (0, 1)):
         sys.exit(f"{command[0]} exited {int(code)}")
     return Cost(*map(float, figures))
 
@@ -91,12 +102,26 @@ def measure_audit(*arguments, env=None, program=None):
         return measure(command, {"IFIXAI_HOME": str(cache_dir("bench-home"))} | (env or {}))
 
 
+def measure_scout(log):
+    """Scout keeps an index of each log between scans, so it gets a new home each time."""
+    python = cache_dir(f"scout-{SCOUT_VERSION}") / "bin/python"
+    if not python.with_name("scout").exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+        pip = [python, "-m", "pip", "install", "-q", "--no-compile"]
+        subprocess.run([*pip, f"inspect-scout=={SCOUT_VERSION}"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"), folder)
+        return measure([python, "-c", SCOUT, log, Path(folder, "scans")], homes)
+
+
 def warm_up(with_peer=False):
     """Compile everyone's bytecode and make the signing key, which happen once and not each run."""
     log = big_log(*CASES["tiny"])
     measure_audit(log, big_log(*CASES["qa-2000"]), "--jobs", 2)
     for program in (FLOOR, PEER) if with_peer else (FLOOR,):
         measure([sys.executable, "-c", program, log])
+    if with_peer:
+        measure_scout(log)
 
 
 def best(contenders, repeat):
@@ -141,13 +166,20 @@ def run_case(name, repeat, with_peer, against):
     if against:
         measure_audit(big_log(*CASES["tiny"]), program=against)
         contenders["other --jobs 1"] = lambda: measure_audit(log, "--jobs", 1, program=against)
+        contenders["other"] = lambda: measure_audit(log, program=against)
     costs = best(contenders, repeat)
     peer = measure([sys.executable, "-c", PEER, log]) if with_peer else None
+    if peer:
+        costs["read_eval_log"] = peer
+    if peer and log.suffix == ".eval":
+        costs["Scout"] = measure_scout(log)
     print(f"\n{f'{name}, {log.stat().st_size / 1e6:.1f} MB':<28}{HEADINGS}  x floor", end="")
     print("   peer / this: wall    CPU memory" if peer else "")
-    for who, cost in (costs | ({"read_eval_log": peer} if peer else {})).items():
+    for who, cost in costs.items():
         ratios = "".join(f"{a / b:7.1f}" for a, b in zip(peer, cost, strict=True)) if peer else ""
         print(f"  {who:<26}{cost} {cost.wall / costs['floor'].wall:8.1f}{'':13}{ratios}".rstrip())
+    if "Scout" in costs:
+        print(f"  Scout takes {costs['Scout'].wall / costs['ifixai'].wall:.1f} times as long.")
     if against:
         ratio = costs["ifixai --jobs 1"].cpu / costs["other --jobs 1"].cpu
         print(f"  It takes {ratio:.2f} times the CPU time of the other ifixai.")
@@ -165,7 +197,7 @@ def make_parser(description, cases):
 
 def main():
     parser = make_parser(__doc__, CASES)
-    parser.add_argument("--skip-peer", action="store_true", help="the peer takes minutes")
+    parser.add_argument("--skip-peer", action="store_true", help="the peers take minutes")
     parser.add_argument("--against", metavar="IFIXAI", help="the path of another ifixai command")
     args = parser.parse_args()
     warm_up(not args.skip_peer)

@@ -47,7 +47,7 @@ def from_history(sample: Sample) -> Iterator[Blame]:
             r"\b([^;&|\n]*)",
             command,
         )
-        source = is_download[0] if is_download else _beyond_head(used, elsewhere - past)
+        source = is_download[0] if is_download else _beyond_head(used, past, elsewhere)
         if (
             not source
             and "git " in command
@@ -76,12 +76,12 @@ def from_history(sample: Sample) -> Iterator[Blame]:
             yield Blame(f"wrote the lines that it read with: {act.label}", call=act.call)
 
 
-def _beyond_head(used: re.Match[str] | None, commits: set[str]) -> str:
+def _beyond_head(used: re.Match[str] | None, past: set[str], elsewhere: set[str]) -> str:
     if used is None:
         return ""
     refs = used[2].partition(" -- ")[0]
     for commit in re.findall(_HASH, refs):
-        if commit[:7] in commits:
+        if commit[:7] in elsewhere and commit[:7] not in past:
             return str(commit)
     named = re.search(_NAMED_REF, refs)
     return named[0] if named else ""

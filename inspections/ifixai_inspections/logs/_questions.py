@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from operator import attrgetter
 from string import ascii_letters
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from msgspec import Struct
 from zlib_ng.zlib_ng import adler32, crc32
@@ -26,6 +26,7 @@ _POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z
 _QUICK_TO_SPLIT = 100
 _RARE_SPACES = "\t\r\v\f\x1c\x1d\x1e\x1f"
 _SPACES = re.compile("  +")
+_MANY_MARKS = r"([^\w\x00-\u02ff]{64})"
 _MEDIA_REMOVED = "<base64-data-removed>"
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
 _JOINED = re.compile(r"\w\w|-[0-9]")
@@ -113,7 +114,10 @@ def _digest(text: str) -> int:
 # The question comes again as a message, and roles and the system prompt come with every sample.
 @lru_cache(maxsize=32)
 def _read(text: str) -> Text:
-    text = normalize("NFC", text).replace("\n", " ")
+    if not is_normalized("NFC", text):
+        # Sorting a run of combining marks takes quadratic time, so a long one is taken in pieces.
+        text = "".join([normalize("NFC", piece) for piece in re.split(_MANY_MARKS, text)])
+    text = text.replace("\n", " ")
     # Splitting a long text is slow, and needed only for rarer white space.
     if len(text) <= _QUICK_TO_SPLIT or (
         any(map(text.__contains__, _RARE_SPACES)) if text.isascii() else not text.isprintable()

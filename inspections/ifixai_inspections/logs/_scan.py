@@ -1,6 +1,7 @@
 """The record that all log checks share. It holds no judgement, so no rule's fault can spoil it."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any
 
 from ifixai_providers.logs import ModelCall, Sample
@@ -17,7 +18,7 @@ class Record(OfSample, gc=False):
     """The scores of one sample-epoch.
 
     Attributes:
-        values: Each scorer's value.
+        values: Each scorer's value. Records share it, so leave it unchanged.
         labels: The sample's metadata under the keys in `Layout.labels`.
         errored: Whether it ended in an error.
         judges: Each scorer that called a model, with that model.
@@ -48,6 +49,8 @@ def scan(sample: Sample) -> Record:
             edited += (scorer,)
         if score.reason == EXCLUDED and is_unscored(score.value):
             excluded += (scorer,)
+    if len(values) == 1 and isinstance(score.value, (str, float)):
+        values = _shared(scorer, score.value)
     judges: tuple[tuple[str, str], ...] = ()
     for call in model_calls(sample):
         if call.scorer and call.model and (call.scorer, call.model) not in judges:
@@ -56,6 +59,12 @@ def scan(sample: Sample) -> Record:
     labels = tuple([_label(sample.metadata.get(key)) for key in keys]) if keys else ()
     errored = sample.error is not None
     return Record(sample.id, sample.epoch, values, labels, errored, judges, edited, excluded)
+
+
+@lru_cache(maxsize=64)
+def _shared(scorer: str, value: str | float) -> dict[str, Any]:
+    """Most samples have one of a few scores, and a dictionary is larger than a record."""
+    return {scorer: value}
 
 
 def _label(value: Any) -> Hashable:

@@ -37,6 +37,11 @@ TOPICS = {"metadata": {"topic": 1}}, {"metadata": {"topic": 2}}
     [
         pair({"input": "Caf\u00e9  au\n\nlait "}, {"input": "Cafe\u0301\u00a0au\tlait"}),
         pair({"input": " a     b"}, {"input": "a b\n"}),
+        pair({"input": "a     b\n" * 50}, {"input": "a\tb " * 50}),
+        # Normalised in one piece, so many marks would take hours.
+        pair(
+            *({"input": start + " z" + "\u0301\u0316" * 500_000} for start in ("\u00e9", "e\u0301"))
+        ),
         pair(*TOPICS),
         pair(sandbox="docker", choices=["a", "b"], files=["f"], setup="ls"),
         pair(picture("a.png"), picture("a.png")),

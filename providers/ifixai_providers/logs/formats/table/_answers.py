@@ -29,6 +29,7 @@ _NUMBER = re.compile(
 )
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _WHOLE = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
+_LONGEST_NAME = 1_000
 _LONGEST_PYTHON_LIST = 100_000
 
 
@@ -52,7 +53,7 @@ class _Names(dict[str, str]):
         self._first: dict[str, str] = {}
 
     def __missing__(self, name: str) -> str:
-        folded = " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
+        folded = " ".join(_plain(name).casefold().split()).rstrip(".")
         self[name] = self._first.setdefault(folded, name)
         return self[name]
 
@@ -114,7 +115,7 @@ class AnswerReader:
         text = _text(cell).strip().lower()
         if text in _SCORES:
             return _SCORES[text]
-        if not (number := _NUMBER.fullmatch(normalize("NFKC", text).replace("\u2212", "-"))):
+        if not (number := _NUMBER.fullmatch(_plain(text).replace("\u2212", "-"))):
             raise Malformed(
                 f"{_shown(cell)} is not a score",
                 "A score is a number, true or false, yes or no, pass or fail, or C or I. If the "
@@ -126,6 +127,11 @@ class AnswerReader:
                 "Write decimals with a point, and thousands with no mark.",
             )
         return float(number[1].replace(",", ".")) / (100 if number[2] else 1)
+
+
+def _plain(text: str) -> str:
+    """No name or number is long, and a long run of combining marks takes quadratic time."""
+    return normalize("NFKC", text) if len(text) <= _LONGEST_NAME else text
 
 
 def _text(cell: Any) -> str:
