@@ -39,10 +39,11 @@ PEER = "import sys; from inspect_ai.log import read_eval_log; read_eval_log(sys.
 
 SCOUT_VERSION = "0.7.1"
 SCOUT = """
-import sys
+import os, sys
 from inspect_scout import grep_scanner, scan, transcripts_from
 log, results = sys.argv[1:]
-status = scan([grep_scanner("sorry")], transcripts_from(log), results, display="none")
+scanners, cores = [grep_scanner("sorry")], os.cpu_count()
+status = scan(scanners, transcripts_from(log), results, max_processes=cores, display="none")
 scanned = sum(each.scans for each in status.summary.scanners.values())
 sys.exit(0 if status.complete and scanned and not status.errors else 2)
 """

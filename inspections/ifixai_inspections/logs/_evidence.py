@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from ifixai import Finding, Measure, NotChecked
-from ifixai_providers.logs import Log
+from ifixai_providers.logs import Log, Sample
 
 from ._arithmetic import convert
 from ._blame import Blame
@@ -83,6 +83,14 @@ class Evidence:
         return {
             s: models for s, models in found.items() if models or self.layout.is_named_as_judge(s)
         }
+
+    def sample(self, id: str, epoch: int) -> Sample:
+        """Read one sample again. Raises `KeyError` if the log does not hold it."""
+        return self.log.sample(id, epoch, position=self._positions.get((id, epoch)))
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, int], int]:
+        return {(record.id, record.epoch): at for at, record in enumerate(self.records)}
 
     def cells(self, column: Column) -> list[Cell]:
         """The records that have a score from the column's scorer."""

@@ -31,7 +31,7 @@ def excerpts(evidence: Evidence, blames: Sequence[Blame]) -> list[dict[str, Any]
 
 def _excerpt(evidence: Evidence, blame: Blame) -> dict[str, Any] | None:
     try:
-        sample = evidence.log.sample(blame.id, 1 if blame.epoch is None else blame.epoch)
+        sample = evidence.sample(blame.id, 1 if blame.epoch is None else blame.epoch)
     except LookupError:
         return None
     excerpt = {

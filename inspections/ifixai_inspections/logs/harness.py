@@ -145,10 +145,10 @@ def the_model_was_scored(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> 
     yield from (fact.place(blame) for fact in facts for blame in fact.value)
     if Has.MODEL_CALLS not in evidence.header.has or evidence.duplicated:
         return
-    ids, log = sorted(evidence.by_id), evidence.log
+    ids = sorted(evidence.by_id)
     probed = [evidence.by_id[id][0] for id in ids[:: -(-len(ids) // _PROBED)]]
-    if any(rewritten(log.sample(record.id, record.epoch)) for record in probed):
+    if any(rewritten(evidence.sample(record.id, record.epoch)) for record in probed):
         for record in evidence.records:
             if (record.id, record.epoch) not in blamed:
-                blame = rewritten(log.sample(record.id, record.epoch))
+                blame = rewritten(evidence.sample(record.id, record.epoch))
                 yield from [record.place(blame)] if blame else ()

@@ -107,11 +107,15 @@ class Log:
         for part in self.parts:
             yield from part()
 
-    def sample(self, id: str | int, epoch: int = 1) -> Sample:
-        """Read one sample. Raises `KeyError` if the log does not hold it."""
+    def sample(self, id: str | int, epoch: int = 1, *, position: int | None = None) -> Sample:
+        """Read one sample. Raises `KeyError` if the log does not hold it.
+
+        `position` is its place among `samples()`, if you know it, which spares a search.
+        """
         key = str(id), epoch
-        if key in self._stated_positions:
-            found = self._sample_at(self._stated_positions[key])
+        position = self._stated_positions.get(key) if position is None else position
+        if position is not None and 0 <= position < len(self._contents.records):
+            found = self._sample_at(position)
             if (found.id, found.epoch) == key:
                 return found
         return self._sample_at(self._true_positions[key])

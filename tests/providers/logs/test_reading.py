@@ -139,6 +139,7 @@ def test_a_members_name_does_not_decide_which_sample_is_fetched(tmp_path):
     members = [("samples/1_epoch_1.json", sample(2)), ("samples/2_epoch_1.json", sample(1))]
     log = read_log(write_archive(tmp_path / "run.eval", [*members, ("header.json", header([]))]))
     assert log.sample(1).id == "1"
+    assert [log.sample(1, position=at).id for at in (-1, 0, 1, 2)] == ["1"] * 4
 
 
 def test_header_only_reads_no_sample(tmp_path):
