@@ -45,6 +45,7 @@ async def serve(app: App, door: Door, listener: socket.socket, stop: asyncio.Eve
     config = uvicorn.Config(
         app,
         interface="asgi3",
+        http="h11",  # Else httptools is used if installed, and it takes headers of any size.
         lifespan="off",
         ws="none",
         log_level="error",
