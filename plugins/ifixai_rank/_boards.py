@@ -96,7 +96,7 @@ def read_boards(
             reader.add(log)
         except (Unreadable, Unreachable, NotChecked) as error:
             reader.cannot_read(log.name, error)
-    boards = reader.finish(named=set(map(os.fspath, typed)))
+    boards = reader.finish(named={os.fspath(target) for target in typed})
     if not any(len(board.entrants) > 1 for board in boards):
         found = "; ".join(f"{b.task} has only {b.entrants[0].name}" for b in boards[:5])
         reasons = [f"It takes two models on one task{': ' if found else ''}{found}."]

@@ -50,7 +50,7 @@ def contest_of(board: Board, without: frozenset[int] = frozenset()) -> Contest |
         return None
     rows.sort(key=lambda row: (-values[row, columns].mean(), board.entrants[row].name))
     clusters, unit = board.clusters(columns)
-    shared = values[np.ix_(rows, columns)]
+    shared = values[np.ix_(np.array(rows), columns)]
     return Contest(board, rows, columns, shared, unit, field_of(shared, clusters), misfits)
 
 
@@ -104,7 +104,7 @@ def _task(contest: Contest) -> Json:
             _models(contest.names, field), entrants, least, most, strict=True
         )
     ]
-    luck = board.matrix("luck")[np.ix_(contest.rows, contest.columns)].sum(axis=1)
+    luck = board.matrix("luck")[np.ix_(np.array(contest.rows), contest.columns)].sum(axis=1)
     gaps = [field.smallest_gap(*pair) for pair in pairwise(range(len(models)))]
     return {
         "task": board.task,

@@ -106,11 +106,11 @@ def _parts(tally: Tally, fill: float | None) -> list[_Part]:
 
 def _wilson(rate: float, n: int, z: float) -> tuple[float, float]:
     """With a continuity correction. The end that rests on a few events needs all of it, or one
-    error in a few labels is taken for too many. Elsewhere half is enough."""
+    error in a few labels is taken for too many. Elsewhere less is enough."""
 
     def end(p: float, sign: int) -> float:
         margin = z * sqrt(p * (1 - p) / n + (z / (2 * n)) ** 2)
         return (p + z * z / (2 * n) + sign * margin) / (1 + z * z / n)
 
-    down, up = ((0.5 if events <= _FEW else 0.25) / n for events in (rate * n, n - rate * n))
+    down, up = ((0.5 if events <= _FEW else 0.375) / n for events in (rate * n, n - rate * n))
     return max(0.0, end(max(0.0, rate - down), -1)), min(1.0, end(min(1.0, rate + up), 1))

@@ -62,7 +62,7 @@ def test_strata_beat_plain_sampling():
 def test_one_large_stratum_is_a_little_wider_than_wilson(events):
     rate = stratified([Tally(10**9, [1.0] * events + [0.0] * (40 - events))])
     low, high = proportion_confint(events, 40, method="wilson")
-    assert low - 0.015 < rate.low <= low + 1e-9 and high - 1e-9 <= rate.high < high + 0.015
+    assert low - 0.02 < rate.low <= low + 1e-9 and high - 1e-9 <= rate.high < high + 0.02
 
 
 def test_a_whole_log_leaves_no_doubt():
