@@ -8,7 +8,10 @@ Examples:
   ifixai questions logs/ --json > suspects.json
 """
 
+import shlex
 from argparse import ArgumentParser, Namespace
+
+from ifixai.commands import say
 
 __all__ = ["configure", "main"]
 
@@ -27,4 +30,11 @@ def main(args: Namespace) -> int:
     from ._suspects import questions_of
     from ._telling import tell_questions
 
-    return carry_out(args, "Questions", QUESTIONS, questions_of, tell_questions, answers=True)
+    code = carry_out(args, "Questions", QUESTIONS, questions_of, tell_questions, answers=True)
+    if not (args.json or args.report):
+        flags = [("--columns", args.columns), ("--score", args.score), ("--labels", args.labels)]
+        flags += [("--rerun", target) for target in args.rerun or ()]
+        given = (word for flag in flags if flag[1] for word in flag)
+        words = ["ifixai", "review", *args.targets, "--questions", *given]
+        say(f"To read them, the most suspect first: {shlex.join(words)}")
+    return code

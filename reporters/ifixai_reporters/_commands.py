@@ -44,7 +44,7 @@ def next_steps(run: Run, standings: Sequence[Standing]) -> Iterator[Step]:
     if any(len(names) >= _MODELS_TO_RANK for names in models.values()):
         targets = _targets(run, standings)
         yield Step("Rank", "See which model really leads", _on_logs(run, "rank", targets))
-        yield Step("Broken", "Find the broken questions", _on_logs(run, "questions", targets))
+        yield Step("Questions", "Find the broken questions", _on_logs(run, "questions", targets))
 
 
 def _review(run: Run, logs: list[Standing]) -> Iterator[Step]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.toy import command
+from tests.support.toy import PROVIDER, command
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -82,3 +82,22 @@ def odd(sample):
     assert "zebra [masked]" in signed("open") and KEY not in signed("open")
     assert command("run", "t.csv", "--out", "closed", "--no-excerpts").code == 3
     assert "zebra" not in signed("closed") and "ValueError (" in signed("closed")
+
+
+def test_a_pack_that_provides_csv_keeps_that_suffix(site):
+    site.install("toy_csv", PROVIDER, providers={"csv": "open_toy"})
+    Path("logs").mkdir()
+    Path("logs/t.csv").write_text("id,score\n1,1\n")
+    for target in ("logs", "logs/t.csv"):
+        (subject,) = command("run", target, "--report", "json").json["subjects"]
+        assert subject["kind"] == "toy"
+
+
+def test_each_command_leads_to_the_next():
+    rows = (f"{model},{n},Q{n},A,B{n},0" for model in ("oak", "elm", "ash") for n in range(9))
+    Path("my runs.csv").write_text("\n".join(["model,id,input,target,output,ok", *rows]))
+    audit = command("run", "my runs.csv", "--columns", "score=ok")
+    asked = command(*shlex.split(re.search(r"Questions: ifixai (.*)", audit.out)[1]))
+    review = shlex.split(re.search(r"first: ifixai (.*)", asked.err)[1])
+    assert command(*review, "--draw", "2", "--labels", "sheet.csv").code == 0
+    assert len(Path("sheet.csv").read_text().splitlines()) == 3

@@ -124,6 +124,17 @@ def test_replay_fails_when_a_result_differs(site, change, expected):
     assert not os.path.exists("sent")
 
 
+@pytest.mark.parametrize(
+    ("change", "expected"), [(("{replies} ", "{replies}! "), "PASS"), (("WARN", "FAIL"), "FAIL")]
+)
+def test_after_an_upgrade_a_replay_asks_for_the_same_statuses_only(site, change, expected):
+    site.pack(CALLING)
+    command("run", "service:a", "--out", "run")
+    site.pack(CALLING.replace(*change) + "#" * 9, version="2.0")
+    assert "only statuses were compared" in command("replay", "run", "--out", "again").out
+    assert statuses(read_run("again"))["IFX004"] == expected
+
+
 def test_replaying_a_run_that_checked_nothing_is_no_pass(site):
     site.pack(READING)
     command("run", toy("a.toy"), "--select", "TOY002", "--out", "run")

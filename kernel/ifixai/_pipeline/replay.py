@@ -19,6 +19,7 @@ from ifixai._pipeline.watchdog import time_limit
 from ifixai._pipeline.workers import Means, Workers
 from ifixai._record import Record, portable
 from ifixai._reserved import REPLAY
+from ifixai._status import PASS
 
 _MOST_DIFFERENCES_LISTED = 50
 
@@ -81,11 +82,11 @@ def _compare(recorded: _Results, replayed: _Results, execution: Execution) -> No
     changed = [name for name, now in replayed.digests.items() if recorded.digests.get(name) != now]
     for name in changed[:_MOST_DIFFERENCES_LISTED]:
         outcome.take(Finding("This is not the file that the run inspected.", where=name))
-    differing = [
-        key
-        for key in recorded.found | replayed.found
-        if recorded.found.get(key) != replayed.found.get(key)
-    ]
+    old, new, then = recorded.found, replayed.found, recorded.start and recorded.start.body
+    differing = [key for key in old | new if old.get(key) != new.get(key)]
+    if differing and then and not then["plugins"].items() <= execution.plan.plugins.items():
+        outcome.take(Finding("Versions differ, so only statuses were compared.", status=PASS))
+        differing = [key for key in differing if old.get(key, ())[:1] != new.get(key, ())[:1]]
     for key in differing[:_MOST_DIFFERENCES_LISTED]:
         before, after = (run.found.get(key, ("absent",))[0] for run in (recorded, replayed))
         change = "with other findings or measures" if before == after else f"but is now {after}"

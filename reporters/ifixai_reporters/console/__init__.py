@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from ifixai import NOT_CHECKED, Run
+from ifixai import ERROR, NOT_CHECKED, Run
 from ifixai_reporters._clauses import DISCLAIMER, Coverage
 from ifixai_reporters._overview import Overview
 from ifixai_reporters.console import _findings, _others, _scorecards, _subjects, _tour
@@ -22,7 +22,7 @@ def report(run: Run, out: BinaryIO) -> None:
         screen.wrap((warning, "WARN"))
     hint = " (no pass; --verbose says why)" if view.counts[NOT_CHECKED] else ""
     screen.wrap((view.scope("" if run.report.verbose else hint), "dim"))
-    if run.options.get("demo") and not run.report.verbose:
+    if run.options.get("demo") and not (run.report.verbose or view.counts[ERROR]):
         _tour.tour(screen, view)
     else:
         _subjects.subjects(screen, view)
@@ -101,6 +101,7 @@ def _record(screen: Screen, view: Overview) -> None:
     fields |= record if run.folder else {}
     if fields:
         screen.line()
+    width = max(map(len, ["Replays", *fields])) + 1
     for name, value in fields.items():
         if value:
-            screen.line((f"{name + ':':<8} ", "dim"), value)
+            screen.line((f"{name + ':':<{width}} ", "dim"), value)
