@@ -126,8 +126,7 @@ def why_no_samples(log: Log) -> str:
     return "no sample was checked: the results hold none"
 
 
-@dataclass(frozen=True, slots=True)
-class RuleScan:
+class RuleScan(NamedTuple):
     """A rule's scan. Equal ones are made once for a sample, and so is a test that several share."""
 
     pick: Scan

@@ -47,14 +47,14 @@ class Facts:
         parts: Sequence[Part],
         pool: Executor | None,
     ) -> None:
-        self._kind = kind
         self._owners: dict[Scan, str] = {}
         for each in inspections:
             if each.scan:
                 self._owners.setdefault(each.scan, each.id)
-        for each in inspections:
-            for name, scan in _read_by(each, kind).items():
-                self._owners.setdefault(scan, f"{each.id}/{name}")
+        self._reads = {each.id: _read_by(each, kind) for each in inspections}
+        for id, read in self._reads.items():
+            for name, scan in read.items():
+                self._owners.setdefault(scan, f"{id}/{name}")
         scans = {id: scan for scan, id in self._owners.items()}
         self._all = Scanned({id: [] for id in scans})
         self._coming = _scan_parts(kind, scans, parts if scans else (), pool)
@@ -76,7 +76,7 @@ class Facts:
         own = [self._all.facts[self._owners[inspection.scan]]] if inspection.scan else []
         if inspection.reads is None:
             return own
-        scans = _read_by(inspection, self._kind)
+        scans = self._reads[inspection.id]
         return [*own, {name: self._facts_or_cause(scan) for name, scan in scans.items()}]
 
     def starved(self, inspection: Inspection) -> Gap | None:
