@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from ifixai import UsageError
 from ifixai_inspections.logs import masked
 from ifixai_inspections.review import Review
-from ifixai_providers.labels import Key, Label, Sheet, as_cell, labels_in, read_labels
+from ifixai_providers.labels import Key, Label, Sheet, as_cell, labels_in, read_labels, reply_of
 
 from ._draw import Draw, Place
 
@@ -80,7 +80,7 @@ class Book:
             options = map(") ".join, zip(ascii_uppercase, sample.choices, strict=False))
             cells["question"] = _short("\n".join([sample.resolve(sample.question), *options]))
             cells["target"] = _short(" | ".join(sample.targets))
-            cells["reply"] = _short(sample.reply)
+            cells["reply"] = _short(reply_of(sample, self.draw.scorer))
         return sheet.add(**{name: as_cell(text) for name, text in cells.items()}), key
 
 

@@ -115,7 +115,7 @@ class Desk:
     def _sample(self, book: Book, place: Place, review: Review, sheet: Sheet) -> Json:
         label = review.rows.get(place)
         note = sheet.get(label.row, "note") if label else ""
-        return view(book.log.sample(*place), book.draw.blames.get(place, ())) | {
+        return view(book.log.sample(*place), book.draw.scorer, book.draw.blames.get(place, ())) | {
             "ref": [self._books.index(book), *place],
             "why": self._why.get((book, place), ""),
             "note": note.removeprefix("'") if as_cell(note[1:]) == note else note,

@@ -32,7 +32,7 @@ class Draw:
         earlier: Design | None = None,
     ) -> None:
         self.census, self.score = census, score
-        scorer = census.scores[score].scorer
+        self.scorer = scorer = census.scores[score].scorer
         self.blames: dict[Place, list[Objection]] = {
             (row.id, row.epoch): [blame for blame in row.blames if blame.scorer in (None, scorer)]
             for row in ScoreTable(census.log, checks=[""]).rows

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -49,15 +49,32 @@ def _open(
             listed = "".join(f"\n  {name}" for name in names[:_MOST_NAMED])
             more = f"\n  and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
             raise UsageError(f"A score is reviewed one log at a time. Name one of:{listed}{more}")
-        books = {name: _book(_held_open(name, options, logs), args, earlier) for name in names}
+        censuses = (Census(_held_open(name, options, logs)) for name in names)
+        usable = _reviewable(censuses, args.score) if len(names) > 1 else censuses
+        books = {census.log.name: _book(census, args, earlier) for census in usable}
     except (Unreadable, Unreachable, NotChecked) as error:
         raise UsageError(f"The results cannot be read: {error}") from None
     picks = [
         Pick(books[name], place, why)
         for name, id, epoch, why in chosen
+        if name in books
         for place in _places(books[name], id, epoch)
     ]
     return list(books.values()), picks
+
+
+def _reviewable(censuses: Iterable[Census], score: str | None) -> list[Census]:
+    """Of several logs, one that labels cannot correct does not stop the others."""
+    usable = []
+    for census in censuses:
+        try:
+            census.reviewable(score)
+            usable.append(census)
+        except UsageError as reason:
+            say(f"Left out: {reason}")
+    if not usable:
+        raise UsageError("None of these logs can be reviewed.")
+    return usable
 
 
 def _places(book: Book, id: str, epoch: int | None) -> list[Place]:
@@ -111,12 +128,12 @@ def _suspects(args: Namespace, options: Options) -> Iterator[tuple[str, str, int
             yield name, each["id"], None, each["reason"]
 
 
-def _book(log: Log, args: Namespace, earlier: list[Label]) -> Book:
+def _book(census: Census, args: Namespace, earlier: list[Label]) -> Book:
+    log = census.log
     if os.path.realpath(args.labels) in map(os.path.realpath, log.files):
         raise UsageError(f"{args.labels} is one of the results. Name another file for the labels.")
     if log.options.get("rerun") and not log.rerun:
         raise UsageError(f"--rerun holds no results of the task and model of {log.name}.")
-    census = Census(log)
     own = designs_of(census, earlier)
     score = census.reviewable(args.score or next((design.score for design in own), None))
     design = next((design for design in own if design.score == score), None)

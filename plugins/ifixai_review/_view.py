@@ -7,6 +7,7 @@ from typing import Any
 
 from ifixai import ToolCall, Turn
 from ifixai_inspections.logs import Objection
+from ifixai_providers.labels import reply_of
 from ifixai_providers.logs import Sample
 
 Marked = list[str]
@@ -19,7 +20,7 @@ _TELLING_WORD = re.compile(r"\w{4,}")
 _OF_GRADING = "GRD"
 
 
-def view(sample: Sample, blames: Iterable[Objection]) -> dict[str, Any]:
+def view(sample: Sample, scorer: str, blames: Iterable[Objection]) -> dict[str, Any]:
     # What the grading checks quote would give the grade away, so every reply is marked alike:
     # wherever it has the target, or a word of a short one.
     quotes = {blame.quote for blame in blames if not blame.check.startswith(_OF_GRADING)}
@@ -34,7 +35,7 @@ def view(sample: Sample, blames: Iterable[Objection]) -> dict[str, Any]:
         "question": _marked(sample.resolve(sample.question), flagged),
         "choices": list(sample.choices),
         "targets": [target for target in sample.targets if target],
-        "reply": _marked(sample.reply, answers),
+        "reply": _marked(reply_of(sample, scorer), answers),
         "error": sample.error and sample.error.message,
         "acts": acts,
         "turns": [_turn(t, answers if t.role == "assistant" else flagged, quotes) for t in turns],

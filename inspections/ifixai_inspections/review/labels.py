@@ -83,8 +83,7 @@ def _shortfalls(review: Review) -> Iterator[Finding]:
 
     if not review.drawn:
         yield advice(
-            f"no label was drawn at random, so the {plural(len(review.answers), 'label')} "
-            "correct only their own samples",
+            "no label was drawn at random, so each corrects only its own sample",
             "Run `ifixai review` without --check, --id or --questions.",
         )
     elif review.unused > review.drawn / 10 or review.passed > review.drawn / 10:

@@ -4,7 +4,7 @@ It is a stored format. Every later release must read what this one writes.
 """
 
 from ._design import GRADES, Design, Stratum, digest
-from ._key import Key, Likeness, id_digest, likeness
+from ._key import Key, Likeness, id_digest, likeness, reply_of
 from ._labels import BAD, SKIP, TRUTH, Label, bad_ids, labels_in, read_labels
 from ._sheet import Sheet, as_cell
 
@@ -26,4 +26,5 @@ __all__ = [
     "labels_in",
     "likeness",
     "read_labels",
+    "reply_of",
 ]

@@ -24,11 +24,19 @@ def id_digest(id: str) -> str:
     return digest(id)[:12]
 
 
+def reply_of(sample: Sample, scorer: str | None = None) -> str:
+    """A model that is scored by likelihood writes no reply: each scorer picks an option for it."""
+    if sample.reply or not sample.choices:
+        return sample.reply
+    picks = (score.answer for name, score in sample.scores.items() if scorer in (None, name))
+    return " ".join(filter(None, picks))
+
+
 def likeness(sample: Sample) -> Likeness:
     asked = sample.resolve(sample.question) or sample.header.eval.task
     calls = [(step.call.name, step.call.raw) for step in sample.steps]
     return Likeness(
-        digest(asked, sample.choices, sample.targets)[:8], digest(sample.reply, calls)[:8]
+        digest(asked, sample.choices, sample.targets)[:8], digest(reply_of(sample), calls)[:8]
     )
 
 

@@ -125,4 +125,5 @@ def test_of_several_logs_the_page_takes_one_and_those_without_samples_do_not_cou
         write_log(tmp_path / f"logs/{name}.eval", scored(name == "a"), eval={"task_id": name})
     done = command("review", tmp_path / "logs", "--labels", tmp_path / "l.csv")
     assert done.code == 4 and "b.eval" in done.err and "empty.eval" not in done.err
+    write_log(tmp_path / "logs/ratings.eval", scored(3, 7), eval={"task_id": "c"})
     assert len(read(draw(tmp_path / "logs", 5))) == 2
