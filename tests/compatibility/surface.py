@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 import ifixai_providers.logs
-from ifixai import _plugins, catalogue
+from ifixai import __version__, _plugins, catalogue
 from ifixai._cli.parser import whole_parser
 from ifixai._reserved import RESERVED
 from ifixai.commands import Exit
@@ -133,6 +133,8 @@ def signature(function):
 
 
 def plain(default):
+    if default == __version__:
+        return ...
     simple = default is inspect.Parameter.empty or type(default) in (type(None), bool, int, str)
     return default if simple else ...
 

@@ -56,3 +56,10 @@ def test_the_key_and_the_configuration_load():
     assert public == keys.load_public_key(Path("not-secret.key.pub"))
     config, _ = load_config(Path("ifixai.yaml"))
     assert [waiver.check for waiver in config.waivers] == ["MET003", "SCO004"]
+
+
+def test_a_stopped_run_is_finished_with_the_calls_that_it_paid_for():
+    command("resume", "stopped", "--key", "not-secret.key")
+    run = read_run("stopped", "not-secret.key.pub")
+    assert run.sealed and run.subjects[0].calls > 2
+    assert '"upgrade"' in Path("stopped/manifest.jsonl").read_text(encoding="utf-8")

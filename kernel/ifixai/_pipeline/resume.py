@@ -33,6 +33,8 @@ def resume(folder: Path, tuning: Options, means: Means) -> None:
         calls.read_blob = ledger.read_blob
         with start_workers(plan.targets, means, may_fork=False) as workers:
             ledger.resume()
+            if plan.plugins != _plugins.census():
+                ledger.append("upgrade", {"plugins": _plugins.census()}, {})
             ledger.finish(plan, calls, workers, means)
 
 
@@ -45,7 +47,9 @@ def _carried_over(plan: Plan) -> Options:
 def _require_same_plugins(plan: Plan) -> None:
     installed = _plugins.census()
     for name, version in plan.plugins.items():
-        if installed.get(name) != version:
+        # Our calls are recorded as in 1.0. The summaries that compare several subjects are not.
+        carries_on = (name, version, len(plan.targets)) == ("ifixai-kernel", "1.0.0", 1)
+        if installed.get(name) != version and not carries_on:
             raise UsageError(
                 f"The run began with {name} {version}, and now it is "
                 f"{installed.get(name, 'not installed')}. Restore that version, or start a new run."
