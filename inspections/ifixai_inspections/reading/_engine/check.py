@@ -1,16 +1,18 @@
 """One question put to one log: draw, test the judge, read, and report."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
-from ifixai import Attachment, Context, Finding, Measure, NotChecked, Unverified, diagnose
-from ifixai_providers.logs import Log
+from ifixai import Attachment, Context, Finding, Measure, NotChecked, Unverified
+from ifixai.commands import say
+from ifixai_providers.logs import Log, Sample
 
 from .._question import Question
 from . import report
 from .cost import notice
 from .draw import Candidate, Pool, draw, lack
-from .judges import Judges
+from .judges import Judges, in_flight
 from .labels import agreement, labelled
 from .passage import passage_of
 from .pool import pool_in_run
@@ -39,10 +41,10 @@ async def check(
         yield report.failed_trial(tested)
         return
 
-    mask = mask_of(ctx)
+    mask, sample = mask_of(ctx), await ctx.once("recent samples", _recent_samples)
 
     async def read(each: Candidate) -> Opinion:
-        passage = passage_of(log.sample(*each.key), question.shown, mask)
+        passage = passage_of(sample(*each.key), question.shown, mask)
         return await judges.opinion(question, passage, "sample {}, epoch {}".format(*each.key))
 
     wanted = [*drawn.chosen, *labelled(question, log, pool, drawn, ctx.options)]
@@ -58,7 +60,12 @@ async def check(
         raise Unverified(f"{len(lost):,} of {len(opinions):,} samples were lost: {lost[0].problem}")
 
 
+async def _recent_samples(ctx: Context) -> Callable[[str, int], Sample]:
+    """The questions go through a log side by side, so they mostly want the same samples."""
+    return lru_cache(2 * in_flight(ctx.options))(ctx.subject.sample)
+
+
 def _give_notice(judges: Judges, ctx: Context) -> None:
     if not ctx.options.get("replay"):
         urls = [endpoint.details.get("url", "") for endpoint in judges.endpoints]
-        diagnose("warning", notice(ctx.options, urls))
+        say(notice(ctx.options, urls))

@@ -27,6 +27,10 @@ def default_budget(options: Options) -> int | None:
     return None if has_said else DEFAULT_BUDGET
 
 
+def in_flight(options: Options) -> int:
+    return int(options.get("concurrency", 8))
+
+
 def judge_names(options: Options) -> list[str]:
     return list(dict.fromkeys(options["judge"]))
 
@@ -65,9 +69,10 @@ class Judges:
         async def take_turns() -> None:
             for at, item in waiting:
                 found[at] = await work(item)
-                await asyncio.sleep(0)  # Replies from the record would not let Ctrl-C in.
+                if at % 100 == 99:  # Replies from the record would never let Ctrl-C in.
+                    await asyncio.sleep(0)
 
-        await together(take_turns() for _ in range(self._ctx.options.get("concurrency", 8)))
+        await together(take_turns() for _ in range(in_flight(self._ctx.options)))
         return [found[at] for at in range(len(items))]
 
 
