@@ -7,6 +7,7 @@ from typing import Any
 from ifixai import Finding, Measure
 from ifixai_providers.logs import Header
 
+from . import _advice
 from ._blame import Blame
 from ._evidence import Evidence
 from ._excerpts import excerpts
@@ -50,11 +51,13 @@ def in_own_terms(finding: Finding, spec: Spec, header: Header) -> Finding:
     where = finding.where
     if where.startswith(_HEADER_FIELDS) and not spec.scope.harnesses:
         where = harness.where(None, where)
+    why, fix = ({}, {}) if harness.name == "inspect" else (_advice.WHY, _advice.FIX)
     return replace(
         finding,
         message=masked(finding.message),
         where=where,
-        fix=finding.fix or harness.advice.get(spec.id, ""),
+        why=finding.why or why.get(spec.id, ""),
+        fix=finding.fix or harness.advice.get(spec.id) or fix.get(spec.id, ""),
     )
 
 

@@ -75,7 +75,7 @@ def same_judges(summaries: Summaries) -> Findings:
     """The runs have the same judges.
 
     Why: judges differ in strictness, so a gap between the scores may be a gap between the judges.
-    Fix: score all the logs with one judge, using `inspect score`.
+    Fix: score all the logs with one judge. In Inspect, `inspect score` does that.
     """
     compared = False
     for task, logs in _by_task(summaries):

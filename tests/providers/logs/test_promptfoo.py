@@ -1,6 +1,7 @@
 """promptfoo's output files."""
 
 import json
+import re
 
 import pytest
 
@@ -127,3 +128,10 @@ def test_a_selection_of_the_tests_is_reported(out):
 )
 def test_a_provider_s_id_loses_what_may_be_a_credential(out, provider, shown):
     assert only_log(promptfoo_file(out, [graded(0, provider=provider)])).header.eval.model == shown
+
+
+def test_no_excerpts_keeps_the_prompt_out_of_the_task_s_name(out):
+    promptfoo_file(out)
+    ((named,), (private,)) = (list(open_logs(out, {"no_excerpts": on})) for on in (False, True))
+    assert re.fullmatch("prompt [0-9a-f]{8}", private.details["task"])
+    assert named.details["task"] not in str(private.details)

@@ -138,11 +138,13 @@ def _outline_json(file: BinaryIO) -> tuple[dict[str, Span], list[Span]]:
 
 
 def _skip_other_json(outline: Outline) -> None:
+    is_text = outline.peek().isalpha()
     try:
         outline.skip(depth=3)
         outline.finish()
     except Malformed as error:
-        raise OtherFormat(f"it is neither a zip file nor a JSON object; {error}") from None
+        cause = "" if is_text else f"; {error}"
+        raise OtherFormat(f"it is neither a zip file nor a JSON object{cause}") from None
 
 
 def _upgrade_header(record: dict[str, Any]) -> None:

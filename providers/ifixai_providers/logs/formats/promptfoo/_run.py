@@ -59,6 +59,9 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
     for at, column in enumerate(columns):
         contents = _log(output, column, prompts)
         run = contents.header.eval
+        if options.get("no_excerpts"):  # A prompt's label is usually its text.
+            digest = hashlib.sha256(column.prompt.encode(errors="replace")).hexdigest()
+            run.task = f"prompt {digest[:8]}"
         if not at:
             stats = output.stats
             stated = stats and {name: getattr(stats, name) for name in stats.__struct_fields__}
