@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 from ifixai import Finding, Inspection, Measure, NotChecked, Unreadable, Unverified
 from ifixai_providers.logs import Has, Header, Log, Sample
 
@@ -126,7 +128,7 @@ def why_no_samples(log: Log) -> str:
     return "no sample was checked: the results hold none"
 
 
-class RuleScan(NamedTuple):
+class RuleScan(Struct, frozen=True):
     """A rule's scan. Equal ones are made once for a sample, and so is a test that several share."""
 
     pick: Scan

@@ -201,7 +201,7 @@ def _changed_ids(versions: Iterable[tuple[str, str]]) -> list[str]:
 
 def _protocol(log: Log) -> dict[str, Any]:
     header, config = log.header, log.header.eval.config
-    values = {
+    values: dict[str, Any] = {
         "task_version": header.eval.task_version or 0,
         "config.epochs": header.epochs,
     }
