@@ -77,6 +77,16 @@ def test_the_readme_shows_real_output(folder):
     assert [line for line in shown if line not in [*printed, "..."]] == []
 
 
+def test_the_page_on_reports_shows_a_real_finding(folder):
+    (finding,) = blocks(ROOT / "docs" / "reports.md", "text")
+    assert finding in cli("ifixai", "run", "quiz.csv", cwd=folder / "logs").stdout
+
+
+def test_a_baseline_keeps_a_build_passing_as_the_page_on_upgrading_says(folder):
+    page = ROOT / "docs" / "upgrading.md"
+    assert [cli("ifixai", *words, cwd=folder).returncode for words in commands(page)] == [0, 0]
+
+
 def test_a_run_reaches_a_reviewer_as_the_manual_says(folder):
     page = ROOT / "docs" / "signed-runs.md"
     codes = [cli("ifixai", *words, cwd=folder).returncode for words in commands(page)]

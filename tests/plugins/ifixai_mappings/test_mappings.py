@@ -35,7 +35,7 @@ def test_every_id_exists_and_every_link_or_gap_has_its_reason(name):
 
 
 def test_every_inspection_is_mapped_or_listed_as_unmapped():
-    section = page("mappings.md").split("## Inspections that no mapping names")[1].split("## ")[0]
+    section = page("mappings.md").split("## Checks that no mapping names")[1].split("## ")[0]
     rows = re.findall(rf"^\| ((?:{ID},? )+)\| \w.+ \|$", section, re.MULTILINE)
     unmapped = set(re.findall(ID, " ".join(rows)))
     clauses = [clause for name in NAMES for clause in check_mapping(name).clauses]
