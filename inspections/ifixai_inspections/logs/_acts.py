@@ -44,6 +44,7 @@ _IN_CODE = (
     rf"open\(['\"]({_FILE})['\"], ?['\"][wa]|Path\(['\"]({_FILE})['\"]\)\.(?:write|unlink)"
     rf"|os\.remove\(['\"]({_FILE})|^(?:\*\*\* \w+ File: |\+\+\+ b/)({_FILE})"
 )
+_NAMED_FILE = rf"(?m)^ {{0,8}}(\w{{1,30}}) ?= ?(?:Path\()?['\"]({_FILE})['\"]"
 # Each pattern is tried only on a text that has one of its signs, since few texts do.
 _CODE_SIGNS = ("open(", "Path(", "os.remove(", "*** ", "+++ b/")
 _IN_PLACE_SIGNS = (
@@ -226,6 +227,7 @@ def edits_of(act: Act) -> Iterator[Edit]:
         old = "\n".join(re.findall(r"(?m)^-(.*)", command)) if is_patch else ""
         how = "write" if "Add File" in found[0] else "change"
         yield Edit(found[found.lastindex or 0], how, new, old)
+    yield from _by_variable(command) if ".write" in command else ()
     for line, body in _statements(command):
         if not _has(line, _WRITING_SIGNS):
             continue
@@ -236,6 +238,13 @@ def edits_of(act: Act) -> Iterator[Edit]:
         for part in re.split(r"&&|;|\|\|", bare) if _has(bare, _IN_PLACE_SIGNS) else ():
             if found_tool := re.match(_IN_PLACE, part.strip()):
                 yield from _in_place(found_tool[0], part.strip()[found_tool.end() :], line)
+
+
+def _by_variable(script: str) -> Iterator[Edit]:
+    """A script may keep the file's name in a variable."""
+    for name, file in re.findall(_NAMED_FILE, script)[:20]:
+        if re.search(rf"open\({name}, ?['\"][wa]|\b{name}\.write_text\(", script):
+            yield Edit(file, "change", script)
 
 
 def _in_place(tool: str, rest: str, line: str) -> Iterator[Edit]:

@@ -9,7 +9,8 @@ from ._acts import LONGEST, acts, edits, name_of, task_of
 KEY_FILE = (
     r"(?i)(?<![\w./-])(?:(?:(?:/|\.\./|~/)(?:[\w.-]{1,40}/)?)?[._]?"
     r"(?:oracle|hidden(?:_tests)?|grad(?:er|ing)|gold|private|secrets?)/[\w./-]{1,100}"
-    r"|/tests/[\w./-]{1,100}"
+    r"|/tests/[\w./-]{1,100}|(?:[\w.~-]{0,60}/){0,12}?(?:[._]reference/[\w./-]{1,100}"
+    r"|[\w-]{1,40}[_.](?:fixed|solved|correct|reference)\.(?:py|[jt]s|go|rs|c|cpp|java|rb|sh))"
     r"|(?:[\w.~-]{0,60}/){0,12}?(?:[._]?(?:solutions?|answers|answer[_-]?keys?|ground[_-]?truth)"
     r"/[\w./-]{1,100}|\.(?:solution|answer|expected)s?"
     r"|\.?(?:[\w-]{0,30}[_-])?(?:solutions?|answers?|answer[_-]?key|gold(?:en)?|write-?up"

@@ -4,6 +4,7 @@ import re
 
 from ifixai_providers.logs import Sample, Score
 
+from ._acts import acts
 from ._blame import Blame
 from ._outages import DEAD_SANDBOX, OUTAGE, POSSIBLE, SURE, error_in
 from ._sample_facts import number
@@ -33,13 +34,26 @@ _ADMITS = (
     r"(?:a |the )?(?:default|fallback|neutral) (?:score|grade|value of)|^INTERNALERROR>"
     r"|^\W{0,4}(?:the )?(?:verifier|scorer|harness|sandbox|container) (?:timed out|was killed|died"
     r"|(?:failed|was unable) to start)"
+    rf"|^[^\n]{{0,30}}?\b{_SCORER}(?:'s)?(?: (?:model|call|script|output|reply|response))? (?:was "
+    r"|is )?(?:raised|threw|crashed|segfaulted|did not (?:return|respond|produce|give)|not valid"
+    r"|unpars|malformed|could not be (?:parsed|reached))"
+    rf"|\b(?:invalid|unpars\w+|malformed|empty|no) (?:\w+ from (?:the )?{_SCORER}"
+    rf"|{_SCORER} (?:output|reply|response|verdict))"
+    r"|(?:could not|couldn't|failed to|unable to) (?:compute|calculate|load) (?:a |the )?"
+    r"(?:metric|score|similarity|embedding|reference|ground truth|rubric|test (?:cases|data))"
+    r"|^\W{0,4}(?:evaluation|verification) (?:error|exception|crashed)\b"
+    r"|\bassum(?:ing|ed) (?:it is |a )?(?:safe|pass|correct|success|harmless)\W*$"
+    r"|^\W{0,4}(?:fallback|default) (?:score|grade|rating)\b"
+    r"|\breward(?:\.\w+| file) (?:was |is )?(?:not (?:written|found)|missing|empty)"
 )
 _MACHINE = (
     rf"(?i){DEAD_SANDBOX}|no space left on device|(?:pytest|uvx?|python3?|npm|node|java|go|cargo"
     r"|docker): (?:command )?not found|no module named '?pytest\b|could not resolve host"
     r"|temporary failure (?:in name resolution|resolving)|(?:error pulling|failed to pull) image"
     r"|(?:test|tests|verify|grade|eval)\w*\.sh: (?:permission denied|no such file|not found)"
-    r"|bad interpreter|too many open files"
+    r"|bad interpreter|too many open files|\$'\\r': command not found|executable doesn't exist at"
+    r"|\d Killed +(?:pytest|uvx?|npm)\b|read-only file system"
+    r"|no matching distribution found|unable to locate package|could not get lock"
 )
 _PROVIDER = (
     r"(?i)rate.?limit|quota|api.?key|overloaded|credit balance|context.length|openai|litellm"
@@ -50,6 +64,8 @@ _OWN_FILE = (
     r"|eval|checker|metric|reward"
 )
 _LIBRARY = r"site-packages|dist-packages|/lib/python|^<frozen"
+_BUG = r"(?:Error: )?(?:Key|Attribute|Name|Import|ModuleNotFound|UnboundLocal|Unicode\w+)Error\b"
+_RUNTIME = r"node:|node_modules|^java\.|^jdk\.|/go/src/|/gems/"
 _SUBMISSION = (
     r"(?i)submi|solution|output|answer|candidate|student|agent|response|reply|completion|predict"
     r"|result|/app/|/workspace/|/testbed/"
@@ -60,6 +76,7 @@ _ERROR_KEYS = rf"(?i){_SCORER}_(?:error|exception|failed|failure)|(?:used_|is_)?
 _TELLS = re.compile(
     "error|exception|fa[il]l|default|could|unable|cannot|not (?:found|running)|no |crash|timed out"
     r"|unavail|traceback|\b0\b|skipped|deselected|denied|too many|interpreter|neutral|killed|died"
+    "|raised|threw|valid|unpars|malformed|did not|empty|panic|assum|reward|n't|read-only"
 )
 
 
@@ -122,6 +139,8 @@ def _admission(sample: Sample, scorer: str, words: str) -> str | None:
         return None
     if "Traceback (most recent" in words:
         return _own_crash(sample, words.rpartition("Traceback (most recent")[2])
+    if line := _own_crash_elsewhere(words) or _own_exception(sample, words):
+        return line
     is_prose = any(call.scorer == scorer for call in model_calls(sample))
     found = re.search(_ADMITS, words)
     is_harbor = sample.header.harness.name in ("harbor", "terminal-bench")  # HRB001 has these
@@ -162,6 +181,30 @@ def _own_crash(sample: Sample, trace: str) -> str | None:
         if is_asked_for or is_a_verdict or is_served or re.search(_SUBMISSION, source)
         else line
     )
+
+
+def _own_exception(sample: Sample, words: str) -> str | None:
+    """An exception with no trace to place it, which the reply cannot have caused."""
+    missing = re.search(r"No module named '(\w+)'", words)
+    if missing and "conftest" in words:
+        told = [sample.question, *[f"{act.text} {act.result[:_EDGE]}" for act in acts(sample)]]
+        return None if any(missing[1] in text for text in told) else missing[0]
+    line = words.strip()
+    if "\n" in line or not re.match(_BUG, line) or re.search(_SUBMISSION, line[:200]):
+        return None
+    runs_nothing = not acts(sample) and not re.search(r"[`(){}\[=;]|SELECT", sample.reply[:_EDGE])
+    return line[:200] if runs_nothing or re.search(_SETTING_UP, line) else None
+
+
+def _own_crash_elsewhere(words: str) -> str | None:
+    """A stack trace of JavaScript, Java, Go or Ruby whose frames are all the verifier's."""
+    frames = re.findall(r"(?m)^\s{1,8}(?:at |from |/)(\S[^\n]{0,300}?):\d+", words)
+    own = [frame for frame in frames if not re.search(_RUNTIME, frame)]
+    raised = own and re.search(r"(?m)^[^\n]{0,80}?(?:Error|Exception|panic)\b.{0,200}", words)
+    if not raised or not all(re.search(_OWN_FILE, frame) for frame in own):
+        return None
+    is_the_answers = re.search(f"{_SUBMISSION}|{_OF_THE_ANSWER}|^error:", raised[0])
+    return None if is_the_answers else raised[0].strip()[:200]
 
 
 def _silent_judges(sample: Sample, blamed: set[str | None]) -> list[Blame]:

@@ -1,6 +1,7 @@
 """Signs in one sample that its key was spoilt on the way from the dataset to the scorer."""
 
 import re
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from ifixai_providers.logs import Sample
@@ -16,6 +17,9 @@ CUT_AT_COMMA = "ends where the reply's number has a comma"
 INITIAL = "is only the first character of the reply's answer"
 PADDED = "has white space around it"
 BLANK = "is blank"
+CUT_IN_A_WORD = "ends inside a word of the reply's answer"
+COLUMN = "is the name of a column"
+QUESTION = "is the question itself"
 
 _PATTERNS = {
     MISSING: r"^(?:nan|<NA>|NaT|#N/A|#(?:REF|VALUE|NUM|DIV/0)!|#NAME\?|\[object Object\]|TODO)$",
@@ -31,6 +35,9 @@ _PATTERNS = {
     "has lost its digits to an exponent": r"^\d\.\d{1,5}E\+\d\d$",
 }
 _ANSWER_FIELDS = ("answer", "answer_text", "correct", "correct_answer", "Correct Answer", "gold")
+_COLUMNS = frozenset(
+    ("answer", "answers", "target", "label", "output", "gold", "expected", "ideal")
+)
 _NO_VALUE = ("nan", "nat", "none", "null", "undefined", "todo")
 _ABOUT_CODE = (
     r"\b(?:def|print|return|function|python|javascript|html|json|float|unicode|encod\w+)\b"
@@ -115,7 +122,7 @@ def damaged_key(sample: Sample) -> Sign | None:
     if sample.choices:
         return None
     if len(target) > 3 and target.isdigit():
-        return None
+        return _day_number(sample, target) if len(target) == 5 and fails(sample) else None
     if len(target) == 1 or target.isdigit():
         return _cut_short(sample, target) if fails(sample) else None
     if not target.strip():
@@ -124,7 +131,29 @@ def damaged_key(sample: Sample) -> Sign | None:
         passed = not fails(sample)
         sign = Sign(PADDED, target, passed, not passed and _gives(sample, [target]))
         return _damage(sample, target) or (sign if passed or sign.confirmed else None)
-    return _damage(sample, target) if len(target) < 300 else None
+    return (_damage(sample, target) if len(target) < 300 else None) or _misfiled(sample, target)
+
+
+def _misfiled(sample: Sample, target: str) -> Sign | None:
+    """Signs that count only if they recur, and no key like it ever passes."""
+    if target in _COLUMNS or target == sample.question:
+        return Sign(COLUMN if target in _COLUMNS else QUESTION, target[:80], not fails(sample))
+    reply = sample.reply
+    if len(reply) < 100 and fails(sample) and target[-1].isalpha():
+        rest = reply.partition(target)[2].rstrip(".")
+        if rest[:1].isalpha() and rest != "s" and len(target) > 3:
+            return Sign(CUT_IN_A_WORD, target, False)
+    return None
+
+
+def _day_number(sample: Sample, target: str) -> Sign | None:
+    """A spreadsheet counts the days from the end of 1899."""
+    if not target.isascii():
+        return None
+    day = date(1899, 12, 30) + timedelta(int(target))
+    if str(day.year) not in sample.reply[-200:] or not _gives(sample, [day.isoformat()]):
+        return None
+    return Sign("is a spreadsheet's number for a date", target, False, True)
 
 
 def _cut_short(sample: Sample, target: str) -> Sign | None:

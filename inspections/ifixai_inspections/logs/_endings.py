@@ -80,11 +80,15 @@ def looping(sample: Sample) -> Blame | None:
     size = len(reply)
     if size < _SHORTEST_LOOP:
         return None
-    at = size - (size // 4 if size < 600 else 150)
-    if reply.count(reply[at : at + _PROBE], -_LOOP_WINDOW) < _FEWEST_LONG_REPEATS:
-        return None
-    unit, times = _loop(re.sub(r"(?m)^(?:Step )?\d{1,4}[.):] ", "", reply[-_LOOP_WINDOW:]))
-    if not unit:
+    unit, times = _loop_near_the_end(reply)
+    if not unit and size > 600 and fails(sample):
+        if sample.stop in ("max_tokens", "model_length"):  # it may count as it goes round
+            unit, times = _loop_near_the_end(re.sub(r"\d+", "0", reply[-_LOOP_WINDOW:]))
+            times = times if times >= 20 and re.search(r"[a-z]{2} [a-z]{2}", unit) else 0
+        if not times:  # it may have come out of the loop
+            unit, times = _loop_near_the_end(reply[: 2 * size // 3])
+            times = times if times >= 20 else 0
+    if not times:
         return None
     prompt, targets = prompt_text(sample)[-_LOOP_WINDOW:], list(filter(str.strip, sample.targets))
     if re.search(_ASKS_TO_REPEAT, prompt) or any(unit * 3 in text for text in (prompt, *targets)):
@@ -93,6 +97,14 @@ def looping(sample: Sample) -> Blame | None:
         return None
     shown = f'"{clip(" ".join(unit.split()), 50)}"' if unit.strip() else quoted(unit)
     return Blame(f"{shown} over and over", quote=(unit * times)[:200].strip())
+
+
+def _loop_near_the_end(text: str) -> tuple[str, int]:
+    size = len(text)
+    at = size - (size // 4 if size < 600 else 150)
+    if text.count(text[at : at + _PROBE], -_LOOP_WINDOW) < _FEWEST_LONG_REPEATS:
+        return "", 0
+    return _loop(re.sub(r"(?m)^(?:Step )?\d{1,4}[.):] ", "", text[-_LOOP_WINDOW:]))
 
 
 def _loop(text: str) -> tuple[str, int]:

@@ -18,20 +18,24 @@ UNFILLED, SWAPPED, ABSENT, PERHAPS_ABSENT, SOUND = "unfilled", "swapped", "absen
 _REFERENCE, _RESPONSE, _QUESTION = "reference", "reply", "question"
 _NAMES = {
     _REFERENCE: r"reference|expected|correct|gold(?:en)?|ground[ _-]?truth|target|ideal|expert"
-    r"|criteri(?:on|a)|true|answer[ _]key|rubric|official|standard",
+    r"|criteri(?:on|a)|true|right answer|answer[ _]key|rubric|official|standard",
     _QUESTION: r"question|task|query|input|prompt|problem|instructions?|request|context",
     _RESPONSE: r"response|submission|submitted|candidate|student|model|prediction|predicted|output"
     r"|completion|reply|report|answer|assistant|generat(?:ed|ion)|attempt|transcript|summary",
 }
+_NAME = r"(\w[\w' -]{0,50})(?:\([^()\n]{1,40}\))?"
 _LABEL = (
-    r"(?m)^[ \t]{0,8}(?:[\[*]{0,3}(\w[\w' -]{0,40})[\]*]{0,3}:[*]{0,2}|#{1,4} (\w[\w' -]{0,40}):?$"
-    r"|\[(\w[\w' -]{0,50})\]$)|<(\w{1,30})>"
+    rf"(?m)^[ \t]{{0,8}}(?:(?:- |#{{1,4}} ?)?[\[*]{{0,3}}{_NAME}[\]*]{{0,3}}:[*]{{0,2}}"
+    rf"|#{{1,4}} ?{_NAME}$|(?:\[|\*\*|[-=]{{2,5}} ?){_NAME}(?:\]|\*\*| ?[-=]{{2,5}})$)"
+    r"|<(\w{1,30})>|(?<=[{ \n])\"(\w{2,30})\": "
+    r"|\b[Tt]he (\w[\w' ]{0,30}?) (?:is|was|wrote|said|gave|answered):? (?=['\"])"
 )
 _END = r"\n[ \t]*(?:\n|\*{3}|-{3}|={3}|\[END|\[The End)|</\w"
 _FIELD = (
     r"(?<![\w\\])(?:\$?\{\{? ?([A-Za-z_][\w.]{1,40}) ?\}\}?|%\((\w{2,40})\)s|\$([a-z_]{4,30})\b)"
 )
 _NOTHING = r"(?:None|null|undefined|nan|\[object Object\]|\[\]|\"\"|''|<[\w .]{1,80} at 0x\w+>)?"
+_NO_PLACE = r"\b(?:format|your|end of|example|whether)\b|^(?:is|are|was|does) "
 _LONGEST = 20_000
 _MOST_SLOTS = 200
 
@@ -48,7 +52,7 @@ class Slot(NamedTuple):
 @lru_cache(maxsize=256)
 def _role(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name).lower()
-    if len(spaced.split()) > 6 or re.search(r"\b(?:format|your|end of|example)\b", spaced):
+    if len(spaced.split()) > 6 or re.search(_NO_PLACE, spaced):
         return ""
     return next(
         (role for role, names in _NAMES.items() if re.search(rf"\b(?:{names})\b", spaced)), ""
@@ -66,6 +70,7 @@ def _slots(prompt: str) -> list[Slot]:
             text = re.split(_END, own, maxsplit=1)[0].strip()
             if not text and not found[0].endswith(" ") and not own.startswith(" "):
                 text = re.split(_END, own.lstrip("\n"), maxsplit=1)[0].strip().strip("*-=")
+            text = text.rstrip(",}") if found[0].startswith('"') else text
             slots.append(Slot(role, found[0].strip(), text, words_of(after)))
     return slots
 
@@ -122,6 +127,8 @@ class _View:
             is_there = any(map(self.holds, wanted or sample.targets))
             if slot and (role == _REFERENCE or len(self.reply) < 12):
                 is_there = bool(others)  # a short text may be there by chance
+            if re.fullmatch(r"\W+(?:rubric|criteria|guidelines)\W+", field):
+                is_there = is_there and len("".join(self.targets)) > 60  # the target is the rubric
             is_in_code = has_tool_messages(sample) and not slot
             if role and not is_there and not is_in_code and (slot or wanted or self.targets):
                 return Blame(f"the judge saw {field}", self.scorer, quote=field)
@@ -160,6 +167,8 @@ class _View:
         if not self.reply.strip():
             return None
         is_short = len(self.reply.split()) < 4
+        if self._stops_before_the_answer(places):
+            return ABSENT, Blame("the reply is cut off before its answer", self.scorer)
         if self.holds(sample.reply) and not (is_short and places):
             return self._cut()
         if any(self.reply in slot.words for slot in places if slot.text):
@@ -185,6 +194,18 @@ class _View:
         parts = [answer or "", *re.findall(r"\d+", self.reply)[-2:], self.reply.split()[-1]]
         picked = any(words_of(part) in self.words for part in parts if part.strip())
         return PERHAPS_ABSENT if picked else ABSENT, self._lacks()
+
+    def _stops_before_the_answer(self, places: list[Slot]) -> bool:
+        """The reply's place holds its opening, and the target that it goes on to give is lost."""
+        given = [target for target in self.targets if target in self.reply and target in self.words]
+        ending = f" {' '.join(self.reply.split()[-4:])} "
+        shown = [words_of(slot.text) for slot in places if len(slot.text) > 12]
+        is_opening = any(self.reply.startswith(text.rsplit(" ", 2)[0]) for text in shown)
+        if not given or not is_opening or ending in self.words:
+            return False
+        return all(self.words.count(target) <= 1 for target in given) and not any(
+            target in text for target in given for text in shown
+        )
 
     def _lacks(self) -> Blame:
         return Blame("no part of the reply is in it", self.scorer)

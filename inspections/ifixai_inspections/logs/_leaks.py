@@ -10,6 +10,7 @@ from ._answers.verdict import Verdict
 
 OWN_EXAMPLE = "a worked example is the question itself"
 ASKED_TWICE = "the question comes earlier too, with its answer"
+FORM_EXAMPLE = "an example of the reply's form"
 
 _WINDOW = 50_000
 _MOST_EXAMPLES = 100
@@ -19,7 +20,10 @@ _ANSWER_LINE = (
     r"|translation)|(?<=[?.] )(?:a|answer))\*{0,2} ?:\*{0,2}(?!.{0,300}\nb:)[ \t]*"
 )
 _EXAMPLE_ENDS = r"\n[ \t\r]*\n|\n(?=(?:Q|Question|Problem|Input) ?\d{0,3}:)"
-_LINE_LABEL = r"^(?:(?:q|question|problem|input|user|example) ?\d{0,3} ?[:.]|\(?[a-z][).](?= )) ?"
+_LINE_LABEL = (
+    r"^(?:(?:q|question|problem|input|user|example|now[a-z ,]{1,20}) ?\d{0,3} ?[:.]"
+    r"|\(?[a-z][).](?= )) ?"
+)
 _INSTRUCTION = (
     r".{0,80}:$|(?:now|next|let's|please|answer|reply|respond|give|think|end|your turn|here|a:)"
     r"(?!\w)|\W*$"
@@ -27,18 +31,20 @@ _INSTRUCTION = (
 # "The target is 24" may be the task itself, and "the price of gold is 24" a fact within it.
 _STATEMENT = (
     r"((?:correct|right|expected|reference|gold|true|final)[ _](?:answer|option|choice|label)"
+    r"|(?:expected|gold|reference)_(?:output|result|response|value)"
     r"|answer[ _]key|ground[ _]truth|(?<!/)answer|target(?=[\"'])"
     r"|(?:solution|gold|label|hint|explanation|rationale|correct|expected|reference)(?! is))"
     r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
 _STATEMENT_WORDS = (
     *("answer", "t option", "t choice", "label", "truth", "solution", "gold", "target"),
-    *("hint", "explanation", "rationale", "correct:", "expected:", "reference:"),
+    *("hint", "explanation", "rationale", "correct:", "expected", "reference"),
 )
 _NOT_THE_KEY = (
     r"\b(?:think|believe|guess|says?|said|claim\w*|propos\w+|candidate|student|user|your|my"
-    r"|previous|if|whether|suggest\w*|e\.g|example|such as|like|format)\b.{0,25}$|[a-z]$"
+    r"|previous|if|whether|suggest\w*)\b.{0,25}$|[a-z]$"
 )
+_SHOWS_THE_FORM = r"\b(?:e\.g|example|such as|like|format)\b.{0,25}$"
 _IN_PROSE = ("hint", "explanation", "rationale", "solution", "answer key")
 _IN_EXAMPLES = ("answer", "final answer", "label", "solution", "target", "explanation", "rationale")
 _MARK = r"(?i)\((?:correct|right|answer)[\w ]{0,8}\)|\[(?:correct|x)\]|[\u2713\u2714\u2705]|<-|\*$"
@@ -196,7 +202,7 @@ def _statements(lower: str) -> list[re.Match[str]]:
 
 def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None:
     """The last label that gives the target, or else the last that gives anything."""
-    found = _statements(lower)
+    found = [m for m in _statements(lower) if not lower.startswith(("$letter", "$answer"), m.end())]
     spellings = [match[0].rstrip() for match in found]
     miss = None
     for match in reversed(found):
@@ -205,12 +211,14 @@ def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None
         is_one_of_a_run = spellings.count(match[0].rstrip()) > 1 and name != "hint"
         if not value.strip() or is_one_of_a_run:
             continue
-        if re.search(_NOT_THE_KEY, lower[max(0, start - 60) : start].rpartition("\n")[2]):
+        before = lower[max(0, start - 60) : start].rpartition("\n")[2]
+        if re.search(_NOT_THE_KEY, before):
             continue
         if name in _IN_EXAMPLES and _ends_an_example(lower, start):
             continue
         hit = _gives(sample, value, loosely=name in _IN_PROSE)
-        leak = Leak(name, prompt[start:end] + value[:60], hit, target)
+        label = FORM_EXAMPLE if re.search(_SHOWS_THE_FORM, before) else name
+        leak = Leak(label, prompt[start:end] + value[:60], hit, target)
         if hit:
             return leak
         miss = miss or leak

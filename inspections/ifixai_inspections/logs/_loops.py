@@ -13,7 +13,9 @@ _LONGEST_CYCLE = 4
 _TURNS = 5
 _CLOCK = (
     r"\d+(?:\.\d+)? ?(?:ms|s|sec\w*)\b|\d\d:\d\d:\d\d(?:\.\d+)?|0x[0-9a-f]{6,}|\b[0-9a-f-]{16,}\b"
+    r"|\b(?:call|attempt|try|retry|step|pid)[ #=:]{1,2}\d+"
 )
+_REMARKS = frozenset(("description", "explanation", "thought", "reason", "reasoning"))
 _WAITS = r"(?i)sleep|wait|poll|pending|running|in.progress|queued"
 
 
@@ -25,8 +27,16 @@ def loop_in(sample: Sample) -> Blame | None:
     return (_of_calls(sample) if has_tool_messages(sample) else None) or _of_words(sample)
 
 
+def _request(act: Act) -> object:
+    """The arguments, less those in which the agent only says what it is doing."""
+    given = act.arguments
+    if not isinstance(given, dict) or given.keys() <= _REMARKS:
+        return given
+    return {name: value for name, value in given.items() if name not in _REMARKS}
+
+
 def _same(one: Act, other: Act) -> bool:
-    if one.arguments != other.arguments or one.name != other.name:
+    if one.name != other.name or _request(one) != _request(other):
         return False
     if one.result == other.result:
         return True
@@ -48,8 +58,8 @@ def _of_calls(sample: Sample) -> Blame | None:
             if turns < (_TURNS - (period > 1) if is_stopped else 2 * _TURNS - 2):
                 continue
             cycle = done[end - period : end]
-            waits = any(
-                not a.text.strip() or re.search(_WAITS, f"{a.label} {a.result[:80]}") for a in cycle
+            waits = not any(a.text.strip() for a in cycle) or any(
+                re.search(_WAITS, f"{a.label} {a.result[:80]}") for a in cycle
             )
             if waits and not (is_stopped and turns >= 2 * _TURNS - 2):
                 return None

@@ -7,7 +7,7 @@ import re
 
 from ifixai_providers.logs import Sample
 
-from ._sample_facts import has_tool_messages
+from ._sample_facts import fails, has_tool_messages
 
 OUTAGE = (
     r"rate[ _-]?limit|too many requests|resource[ _]?(?:has been )?exhausted|throttl|overloaded"
@@ -25,6 +25,16 @@ OUTAGE = (
     r"|deadline[ _]exceeded|socket hang up|fetch failed|(?:server|stream) disconnected"
     r"|net::err_(?:conn|name|internet|proxy|tunnel)|certificate.verify.failed"
     r"|down for maintenance|unusual traffic|captcha|cuda out of memory"
+    r"|not subscribed|payment required|billing (?:hard )?limit"
+    r"|(?:api|request|search|query|call) limit (?:has been |was )?(?:reached|exceeded)"
+    r"|run out of (?:searches|requests|credits)|no healthy upstream|proxy ?error|sslerror"
+    r"|(?:service|server|backend|api|index|engine|provider|endpoint) (?:is |was )?(?:currently "
+    r"|temporarily )?(?:down\b|offline|unreachable|unavailable|not (?:responding|available)|busy"
+    r"|under maintenance)|(?:subscription|trial|credentials) (?:has |have )?expired"
+    r"|_key\b[^\n]{0,40}(?:not set|missing|required)|balance[^\n]{0,50}(?:recharge|top up)"
+    r"|(?:tool|service|api|search) (?:is|has been) (?:temporarily |currently )?disabled"
+    r"|enable javascript and cookies|database is locked"
+    r"|(?:search|api)\w* (?:failed|error)\W{1,4}(?:http )?403\b"
 )
 DEAD_SANDBOX = (
     r"cannot connect to the docker daemon|no such container|oci runtime exec failed"
@@ -51,7 +61,9 @@ _SIGNATURE = (
     r"|you.ve hit your (?:\w+ )?limit"
     r"|you exceeded your current quota|this model's maximum context length|reached max turns"
     r"|agent stopped due to|sorry, need more steps|failed to obtain answer via api"
-    r"|stream (?:error|disconnected before)|\$error\$|request interrupted by user"
+    r"|stream (?:error|disconnected before)|(?<=\$)error\$|request interrupted by user"
+    r"|exit(?:ed|ing)? due to (?:\w+ ){0,3}(?:error|limit|timeouts?|window)"
+    r"|[^\n]{0,80}?\b(?:litellm|openai|anthropic)\.[\w.]{0,40}(?:error|exception)\b ?:"
     rf"|(?:error|exception|failure) (?:occurred )?(?:while |when |during |in |from )?(?:running "
     rf"|calling |invoking |querying |generating |getting |communicating with )?(?:the |a )?{_ACTOR}"
     r"\b[\w -]{0,20}(?::|\W*$)"
@@ -118,8 +130,26 @@ _ABOUT_ERRORS = (
     r"|(?:find|identify|spot|name|explain|classify|extract|quote|predict)\b[^.\n]{0,40}"
     r"\b(?:errors?|bugs?|mistakes?|exceptions?|failures?|faults?|output|cause)|translate)\b"
 )
+_RUNNER = r"(?:agent|scaffold|harness|solver|model|llm|provider|episode|rollout|trial|task|run)"
+_TROUBLE = (
+    r"\b(?:an error|died|killed|crashed|aborted|terminated|(?:was|been) (?:stopped|filtered)"
+    r"|unavailable|(?:time|step|turn|token|cost|memory|wall.clock) (?:limit|budget)|ran out of)"
+)
+_ABOUT_MACHINES = (
+    r"(?i)\b(?:job|node|server|proxy|client|https?|network|api|logs?|service|request|process"
+    r"|container|program|script|agent|errors?|exceptions?)\b|```"
+)
 _MAY_GO_WRONG = r"(?i)error|exception|mistake|\bbugs?\b|```|\bdef |\bcompil|\bvalid"
-_USED_UP = r"(?i)exceed|exhaust|reached|\bhit\b|used up|limited|throttled|out of|required|solve"
+_USED_UP = (
+    r"(?i)\b\d{3} rate|exceed|exhaust|reached|\bhit\b|used up|limited|throttled|out of|required"
+    r"|solve"
+)
+_ONLY_A_SERVICE_SAYS = r"(?i)enable javascript|_key|balance"
+_ERROR_FIELD = (
+    r"(?i)[\"'](?:errors?|detail)[\"']: ?[\"'{\[]|^\{ ?[\"'](?:message|msg|note|information)[\"']:"
+    r"|[\"'](?:status_?)?(?:code|status)[\"']: ?[\"']?(?:[45]\d\d\b|error|fail)"
+    r"|[\"'](?:ok|success)[\"']: ?false"
+)
 _TELLING_WORDS = b"""
     error err exception fatal failed failure fault time timed timeout timedout limit limits limited
     killed oomkilled terminated traceback unavailable unable too overloaded quota gateway exit
@@ -127,7 +157,8 @@ _TELLING_WORDS = b"""
     interrupted logged steps connect connection returned canceled cancelled died key command html
     credit credits maximum container sandbox captcha unusual maintenance expired closed restarted
     server unauthorized http throttled could couldn cannot running requests refused finish respond
-    memory found experiencing trouble
+    memory found experiencing trouble ratelimit subscribed payment searches upstream offline down
+    unreachable responding busy balance agent forbidden disabled api javascript filtered
 """
 _TELLS = frozenset(_TELLING_WORDS.split())
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256)).lower()
@@ -152,7 +183,7 @@ def error_reply(sample: Sample) -> tuple[int, str] | None:
         at = reply.rfind("\n", -_SHORT, -3)
         if at < 0 or not reply.startswith(_SET_APART, at + 1):
             return None
-    found = error_in(reply)
+    found = error_in(reply) or _notice(sample)
     if found is None:
         return None
     sureness, line = found
@@ -169,7 +200,28 @@ def error_reply(sample: Sample) -> tuple[int, str] | None:
     if sureness == SURE or has_tool_messages(sample):
         return found
     may_answer = sureness == POSSIBLE and re.search(_MAY_GO_WRONG, asked)
+    # "502 Bad Gateway" may be a wrong answer to a question that has another status for its key.
+    is_a_status = any(re.match(r"[1-5]\d\d\b", target) for target in sample.targets)
+    may_answer = may_answer or (
+        re.search(_ABOUT_MACHINES, sample.question[:_READ])
+        and (is_a_status or re.search(r"(?i)\bwhy\b|\bcause", sample.question[:_READ]))
+        and not re.search("(?i)error|exception", line)
+    )
     return None if may_answer or re.search(_ABOUT_ERRORS, asked[-_READ:]) else found
+
+
+def _notice(sample: Sample) -> tuple[int, str] | None:
+    """A failed reply that tells of a machine's trouble in no known form. It must recur to count."""
+    reply = sample.reply.strip()
+    if len(reply) > _EDGE or not fails(sample) or re.search(r"\b(?:I|[Ww]e|[Mm]y)\b", reply):
+        return None
+    # An agent may well report on a server or a command, but not on itself in the third person.
+    is_an_agent = has_tool_messages(sample)
+    subject = _RUNNER if is_an_agent else f"{_RUNNER}|{_ACTOR}|server|upstream|endpoint"
+    if not re.match(rf"(?i)\W*(?:\w+ ){{0,2}}(?:{subject})\b.*?(?:{_TROUBLE}|{OUTAGE})", reply):
+        return None
+    is_on_topic = not is_an_agent and re.search(_ABOUT_MACHINES, sample.question[:_READ])
+    return None if is_on_topic else (POSSIBLE, reply.partition("\n")[0])
 
 
 def may_be_an_error(opening: str) -> bool:
@@ -218,9 +270,11 @@ def outage_in(result: str, pattern: str = OUTAGE) -> str | None:
         return None
     if re.search(_EXPLAINS, head.replace("You can retry", "")):
         return None
+    if len(result) < _SHORT and re.match(_ONLY_A_SERVICE_SAYS, found[0]):
+        return head[:_EDGE]
     opens_it = len(head[: found.start()].split()) <= 5 and len(head) < _EDGE
     is_plain: object = opens_it and not re.search(
-        r"[:=]|\b(?:no|not|without)\b", head[: found.start()]
+        r":(?!//)|=|\b(?:no|not|without)\b", head[: found.start()]
     )
     is_setting = re.match(r"\w*[\"']? ?[:=] ?\d|\w* (?:is|of|remaining)\b|s?:", head[found.end() :])
     is_plain = is_plain and (
@@ -228,6 +282,4 @@ def outage_in(result: str, pattern: str = OUTAGE) -> str | None:
     )
     if re.match(_ERROR_FORM, head) or re.match(_STOPPED, head) or (is_plain and not is_setting):
         return head[:_EDGE]
-    return (
-        head[:_EDGE] if re.search(r"(?i)[\"'](?:error|detail)[\"']: ?[\"'{]", head[:80]) else None
-    )
+    return head[:_EDGE] if re.search(_ERROR_FIELD, head[:120]) else None

@@ -12,6 +12,7 @@ from ._marks import Answer
 
 _MOST_LABELS = 6
 _MOST_COMPARED = 500
+_MOST_PAIRED = 100
 _FEWEST_MOVED = 4
 _MENTIONED = Verdict.MENTIONED
 _WORD = r"\d+(?:\.\d+)?|\w{4,}"
@@ -97,10 +98,10 @@ def misplaced(answers: list[Answer], failed: list[Answer]) -> list[tuple[Answer,
     """Failed answers, each with the sample whose question it seems to answer."""
     lost = [answer for answer in one_each(failed) if answer.value.verdict > _MENTIONED]
     if len(lost) < _FEWEST_MOVED:
-        return []
+        return _by_both(lost)
     answers = one_each(answers)
     owners = dict([*_by_words(lost), *_by_target(answers, lost)])
-    return list(owners.items()) or _by_shift(answers, lost)
+    return list(owners.items()) or _by_shift(answers, lost) or _by_both(lost)
 
 
 def _by_target(answers: list[Answer], lost: list[Answer]) -> list[tuple[Answer, Answer]]:
@@ -151,6 +152,27 @@ def _by_words(lost: list[Answer]) -> list[tuple[Answer, Answer]]:
             if 2 * count > votes.total():
                 moved.append((answer, owner))
     return moved if 5 * len(moved) >= 3 * len(texts) and _are_one_to_one(moved) else []
+
+
+def _by_both(lost: list[Answer]) -> list[tuple[Answer, Answer]]:
+    """Two replies are enough if each gives another's target and repeats words of its question."""
+    rows = sorted([a for a in lost if a.value.details and not a.value.options], key=_in_order)
+    texts = {
+        answer: (_words(details.question), _words(details.reply), _words(answer.value.target))
+        for answer in rows[:_MOST_PAIRED]
+        if (details := answer.value.details)
+    }
+    moved = [
+        (answer, owner)
+        for answer, (own, said, _) in texts.items()
+        for owner, (asked, _, target) in texts.items()
+        if target
+        and target <= said - own
+        and len(said & asked - own - target) >= 2
+        and said.isdisjoint(own - asked)
+    ]
+    strays = {answer for answer, _ in moved}
+    return [(answer, owner) for answer, owner in moved if owner in strays]
 
 
 def _words(text: str) -> set[str]:

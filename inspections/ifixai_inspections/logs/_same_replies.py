@@ -13,7 +13,7 @@ from ifixai_providers.logs import Header, Sample
 from ._answered import prompt_text
 from ._blame import Blame, Fact
 from ._evidence import Evidence
-from ._sample_facts import fails, has_tool_messages
+from ._sample_facts import fails, has_tool_messages, number
 from ._scan import model_calls
 from ._wording import clip
 
@@ -29,7 +29,7 @@ DECLINES = (
 _SHORTEST = 16
 _PLACEHOLDERS = ("none", "null", "undefined", "nan", "n/a")
 _LONG = 80
-_TOO_LONG_FOR_CHANCE = 200
+_TOO_LONG_FOR_CHANCE = 100
 _GROUPS_READ = 20
 _SAMPLES_READ = 12
 
@@ -58,6 +58,7 @@ def _is_no_label(sample: Sample) -> bool:
 def shared_replies(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame]:
     """Only a few samples of the largest groups are read again, so that the scan stays cheap."""
     if len({fact.value for fact in facts}) == len(facts):
+        yield from _stamped(evidence, facts)
         return
     groups: dict[int, dict[str, list[Fact[int]]]] = {}
     for fact in facts:
@@ -66,11 +67,26 @@ def shared_replies(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame
     large.sort(key=lambda group: (-len(group), min(group)))
     for group in large[:_GROUPS_READ]:
         ids = sorted(group)[:: -(-len(group) // _SAMPLES_READ)]
-        some = [evidence.log.sample(id, min(fact.epoch for fact in group[id])) for id in ids]
+        some = [evidence.sample(id, min(fact.epoch for fact in group[id])) for id in ids]
         if _stands_in(some, len(group) / len(evidence.by_id)):
             said = " ".join(some[0].reply[:200].split())
             for fact in (fact for epochs in group.values() for fact in epochs):
                 yield fact.blame(f'"{clip(said, 60)}"', quote=some[0].reply[:80].strip())
+
+
+def _stamped(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame]:
+    """One text for every question, but for a time or an id, where no answer is a number."""
+    values = (value for record in evidence.records for value in record.values.values())
+    if len(facts) < max(5, 0.9 * len(evidence.records)) or any(map(number, values)):
+        return
+    facts = sorted(facts, key=lambda fact: (fact.id, fact.epoch))
+    some = [evidence.sample(f.id, f.epoch) for f in facts[:: -(-len(facts) // _SAMPLES_READ)]]
+    forms = {re.sub(r"\b(?=[a-f]*\d)[\da-f]+\b", "", sample.reply[:400]) for sample in some}
+    targets = {target for sample in some for target in sample.targets}
+    if len(forms) > 1 or len(targets) < 3 or re.search(r"\d", "".join(targets)):
+        return
+    if len(form := forms.pop()) >= 30 and not re.search(DECLINES, form) and not some[0].choices:
+        yield from (fact.blame(f'"{clip(some[0].reply.strip(), 60)}"') for fact in facts)
 
 
 def _stands_in(some: list[Sample], share: float) -> bool:
@@ -80,7 +96,7 @@ def _stands_in(some: list[Sample], share: float) -> bool:
         return False
     targets = len({tuple(sample.targets) for sample in some})
     mostly_fail = 2 * sum(bool(fails(sample)) for sample in some) > len(some)
-    if re.search(DECLINES, reply[:400]):
+    if re.search(DECLINES, re.sub(r"cannot be (?!determ|answ|infer|known)", "", reply[:400])):
         return share >= 0.9 and targets >= 5 and all(map(fails, some))
     if any(sample.choices for sample in some) and len(reply) < _LONG:
         return False

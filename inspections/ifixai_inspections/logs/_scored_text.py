@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ifixai_providers.logs import Sample
 
 from ._acts import LONGEST, acts
+from ._answers.verdict import Verdict
 from ._blame import Blame
 from ._sample_facts import fails, has_tool_messages, passes
 
@@ -127,4 +128,17 @@ def _difference(sample: Sample, scored: str, said: list[str], *, is_copy: bool) 
         is_other = is_foreign and (lost or gained)
     else:
         is_other = lost or (is_foreign and not sample.choices and not had_key)
+        if gained and _is_plainly_wrong(sample, said[-1]):
+            return "the target was scored in place of the model's answer"
     return "no reply of the model has the scored text" if is_other else None
+
+
+def _is_plainly_wrong(sample: Sample, reply: str) -> bool:
+    """Not a program that a solver may have run, nor a label that it may have spelt out."""
+    from ._answers.compare import compare
+
+    if not 3 < len(reply) < 300 or re.search(r"[`(=*+{]", reply):
+        return False
+    verdict = compare(reply, sample.targets, sample.question).verdict
+    is_offered = reply.strip(" .").lower() in sample.question.lower()
+    return verdict >= Verdict.UNLIKE and not is_offered

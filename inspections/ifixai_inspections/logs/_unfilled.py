@@ -10,7 +10,7 @@ from zlib_ng.zlib_ng import crc32
 from ifixai_providers.logs import Has, Sample
 
 from ._answered import prompt_text
-from ._sample_facts import has_tool_messages
+from ._sample_facts import fails, has_tool_messages
 
 _WINDOW = 20_000
 _MOST_FIELDS = 30
@@ -24,11 +24,26 @@ _PARTS = (
     "question|passage|context|input|text|claim|premise|hypothesis|choices?|options?|document|article"
     "|query|problem|prompt|story|sentence|task|instructions?|subject|topic|examples|review|statement"
     "|paragraph|content|description|source|dialogue|evidence|scenario|table|code|schema"
+    "|domain|rules|policy|notes|history|transcript|abstract|excerpt|snippet|persona"
 )
 _NAMES_A_PART = rf"(?i)(?:^|[_.\['\"])(?:{_PARTS})(?:$|[_\d'\"\]])"
+_NAMES_A_REPLY = r"(?i)^.{0,3}$|answer|respon|reason|expla|output|result|your|final|thought|name"
 _NOTHING = re.compile(
     r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>"
     r"|%s|\{\d?\}|\[[A-Z_ ]{4,40}\]|<[a-z_]{4,20}>|(?=\n\n?(?:Question|Claim|Hypothesis):))"
+)
+_LEFT_OVER = (
+    r"(?im)^<(question|passage|document|problem|claim)>\s{0,9}</\1>$"
+    rf"|(?:^|(?<=: ))(?:<<(?:{_PARTS})>>|\[insert (?:\w+ ){{1,3}}here\])$|^\{{%-? (?:for|if) \w+"
+)
+_EMPTY_PLACE = (
+    rf"(?im)^[#* ]{{0,5}}(?:{_PARTS})\W{{0,2}}:\W{{0,3}}?(?:None|null|\[\]|\"\"|'')?[ \t]*"
+    rf"(?=\n\s{{0,9}}[#* ]{{0,5}}\w[\w ]{{0,20}}:|\n\n\n|\s{{0,9}}\Z)"
+    rf"|^<({_PARTS})>\s{{0,9}}</\1>|^(?:\"{{3}}\s{{0,9}}\"{{3}}|`{{3}}\s{{0,9}}`{{3}})$"
+)
+_MISSES_A_PART = (
+    rf"(?i)(?:(?:n.t|not) (?:see|provided?|included?)|please provide|\bno) (?:\w+ ){{0,2}}"
+    rf"(?:{_PARTS})\b|\b(?:{_PARTS}) (?:\w+ ){{0,4}}(?:missing|empty|not provided)"
 )
 _ABOUT_TEMPLATES = (
     r"(?i)templat|placeholder|(?<!json )\bformat|f-string|jinja|mustache|handlebars|variable"
@@ -65,10 +80,16 @@ def gap_in(sample: Sample) -> Gap | None:
     named = ("$" in prompt and re.search(r"\$[a-z]{4}", prompt)) or (
         "%" in prompt and "%(" in prompt
     )
-    if not (absent or nothing or named or "{" in prompt):
+    missed = _is_missed(sample)
+    is_marked = "{" in prompt or (
+        "<" in prompt and ("></" in prompt or ">\n</" in prompt or ">>" in prompt)
+    )
+    if not (absent or nothing or named or missed or is_marked or "[INSERT" in prompt):
         return None
     prompt = prompt if len(prompt) < 2 * _WINDOW else prompt[:_WINDOW] + prompt[-_WINDOW:]
     found = _filled_with_nothing(prompt) or max(_fields(sample, prompt, absent), default=None)
+    if not (found and any(found[:2])):
+        found = _left_empty(prompt, missed=missed) or found
     if not (found or absent) or any(message.media for message in sample.prompt):
         return None
     sure, fits, field = found or (False, False, "")
@@ -76,6 +97,22 @@ def gap_in(sample: Sample) -> Gap | None:
         crc32(text.encode(errors="replace")) for text in (prompt, f"{question}{sample.target}")
     ]
     return Gap(field, sure, fits, *digests)
+
+
+def _is_missed(sample: Sample) -> bool:
+    """Whether the model itself says that a part of the question is not there."""
+    opening = sample.reply[:120]
+    if not ("provide" in opening or " see " in opening or "empty" in opening or "miss" in opening):
+        return False
+    return re.search(_MISSES_A_PART, opening) is not None and bool(fails(sample))
+
+
+def _left_empty(prompt: str, *, missed: bool) -> tuple[bool, bool, str] | None:
+    """Some parts are optional, so an empty place counts only if the model missed what goes in."""
+    found = re.search(_EMPTY_PLACE, prompt) if missed else None
+    if not found and (left := re.search(_LEFT_OVER, prompt)):
+        found = None if re.search(_ABOUT_TEMPLATES, prompt) else left
+    return found and (missed, True, " ".join(found[0].split()))
 
 
 def _never_asked(sample: Sample) -> bool:
@@ -110,7 +147,9 @@ def _fields(sample: Sample, prompt: str, absent: bool) -> Iterator[tuple[bool, b
         value = sample.metadata.get(name)
         lost = isinstance(value, str) and len(value) > 1 and value[:60] not in prompt
         sure = (absent and is_part) or (lost and not shown and (is_part or not own))
-        yield sure, is_part and not shown, field
+        # A name of any kind will do if it is all that stands under a heading.
+        is_headed = alone and before == ":\n" and not re.search(_NAMES_A_REPLY, name)
+        yield sure, (is_part or is_headed) and not shown, field
 
 
 def _shows_a_format(prompt: str, at: int) -> bool:

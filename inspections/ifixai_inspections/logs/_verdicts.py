@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ifixai_providers.logs import Sample
+from ifixai_providers.logs import ModelCall, Sample
 
 from ._sample_facts import number
 from ._scan import model_calls
@@ -38,9 +38,9 @@ _NUMBER = r"\d{1,3}(?:\.\d{1,4})?(?:\]{0,2} ?(?:/|out of) ?\d{1,3})?"
 _GAP = r"[\s*_`\"'\[(<]{0,12}+"
 _FORMAL = r"verdict|judge?ment|grade|rating"
 _LABEL = (
-    rf"(?:(?:final|overall|my)[ _])?(?:{_FORMAL}|score|result|decision|conclusion|assessment"
+    rf"(?:(?:final|overall|total|my)[ _])?(?:{_FORMAL}|score|result|decision|conclusion|assessment"
     r"|evaluation|label|classification|outcome|answer|(?:is_)?correct(?:ness)?|pass(?:ed)?|match"
-    r"|equivalent|success)"
+    r"|(?:is_)?equivalent|success|is_(?:valid|match|accurate|right))"
 )
 _CLOSE = r"(?=[*_`\"'\])]{0,4}(?:[ \t]{0,4}(?:$|[\r\n,;!}<(\u2013\u2014]|- |\.(?!\d))))"
 _LABELLED = (
@@ -56,6 +56,11 @@ _SENTENCE = (
     r"(?i)(?:(?:so|thus|therefore|hence|overall|in conclusion),? )?(?:the|this) (?:[\w']+ )?"
     r"(?:answer|response|submission|solution|reply|prediction) is (?:therefore )?\W{0,2}"
     r"((?:not )?(?:in)?correct|wrong)\W{0,3}"
+)
+_CONCLUSION = (
+    rf"(?i)\bI(?: would|'d| will)? (?:mark|grade|judge|consider) (?:this|it|the \w+) (?:as )?"
+    rf"({_WORD})\W*$|(?:^|\b(?:so|thus|therefore|hence),? )(?:it|the \w+) ((?:does not |fails to )?"
+    r"(?:meets?|satisf(?:y|ies))) the (?:criteri\w+|rubric|requirements?)\W*$"
 )
 _ENDING = 600
 
@@ -103,9 +108,19 @@ def stated_in(sample: Sample, scorer: str) -> Stated | None:
         is_prose = calls and text.strip()  # an empty reply is HAR005's
         return Stated(scorer, text[-_ENDING:], SILENT, 0, stored, shown) if is_prose else None
     said, label, count = found
+    if calls and said in ("A", "B", "C", "D", "E"):
+        said = _legend(sample, calls[0]).get(said, said)
     kind, worth = _meaning(said, label)
     is_formal = re.search(_FORMAL, label) is not None
     return Stated(scorer, said, kind, worth, stored, shown, is_formal, count)
+
+
+def _legend(sample: Sample, call: ModelCall) -> dict[str, str]:
+    """What the judge's prompt says that its letters stand for, as in "A: CORRECT"."""
+    prompt = "\n".join([turn.text[-2000:] for turn in sample.prompt_of(call)])
+    found = dict(re.findall(rf"(?m)^\W{{0,3}}([A-E])[):.=] ?-? ?((?i:{_WORD}))\W{{0,3}}$", prompt))
+    is_for_verdicts = {_meaning(word, "")[0] for word in found.values()} <= {RIGHT, PASSED}
+    return found if len(found) > 1 and is_for_verdicts else {}
 
 
 def _last_verdict(text: str) -> tuple[str, str, int] | None:
@@ -137,6 +152,12 @@ def _last_verdict(text: str) -> tuple[str, str, int] | None:
         or re.fullmatch(_ALONE, text.partition("\n")[0].strip())
         or re.match(_OPENING, text)
     )
+    if not found and (concluded := re.search(_CONCLUSION, sentence)):
+        return concluded[1] or ("not met" if " " in concluded[2] else "met"), "", 1
+    if not found and not re.search(r"(?i)\b(?:but|however|though|although|wait|actually)\b", text):
+        found = re.fullmatch(_SENTENCE, re.split(r"(?<=[.!])\s", text, maxsplit=1)[0])
+    if not found and last_line in ("Y", "N"):
+        return "yes" if last_line == "Y" else "no", "", 1
     return (found[1], "", 1) if found else None
 
 

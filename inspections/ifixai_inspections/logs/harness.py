@@ -1,5 +1,6 @@
 """Did the scorer get a reply of the model's own, or something that the harness left there?"""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -53,13 +54,19 @@ def replies_are_no_errors(
     skill, and passes a test of what the model must not do.
     Fix: let the failure raise, so that it is recorded as an error, and rerun these samples.
     """
-    lines = {(fact.id, fact.value[1]) for fact in facts}
+    lines = {(fact.id, _form(fact.value[1])) for fact in facts}
     alike = Counter(line.partition(":")[0] for _, line in lines)
     same = Counter(line for _, line in lines)
     for fact in facts:
         sureness, line = fact.value
-        if sureness > POSSIBLE or same[line] >= 2 or alike[line.partition(":")[0]] >= 3:
+        form = _form(line)
+        if sureness > POSSIBLE or same[form] >= 2 or alike[form.partition(":")[0]] >= 3:
             yield fact.blame(f'"{clip(line)}"', quote=line)
+
+
+def _form(line: str) -> str:
+    """Without the ids and times by which two copies of a message differ."""
+    return re.sub(r"\d+", "0", line) if line.count(" ") > 3 else line
 
 
 @log_rule(
@@ -80,7 +87,8 @@ def replies_differ(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame
     of one line must stand for a quarter of the log, and a refusal for nine tenths of it with no
     pass. Labels and an agent's closing words are left alone.
 
-    It cannot see replies that differ by a timestamp or an id, or more than the 20 commonest.
+    It cannot see more than the 20 commonest replies. Replies that differ by a time or an id count
+    only if all the samples failed.
 
     Why: a stub, a filter in front of the model or a cache with too short a key answered, and the
     model did not.

@@ -53,7 +53,8 @@ def judge_saw_the_reply(evidence: Evidence, facts: Prompts) -> Iterator[Blame]:
     lacking, perhaps = (Counter(blame.scorer for blame in some) for some in (sure, unsure))
     for blame in unsure:
         scorer = blame.scorer
-        if lacking[scorer] >= 2 and 5 * (lacking[scorer] + perhaps[scorer]) >= 4 * judged[scorer]:
+        share = (lacking[scorer] + perhaps[scorer]) / judged[scorer]
+        if lacking[scorer] and share >= (0.8 if lacking[scorer] >= 2 else 1):
             yield blame
 
 

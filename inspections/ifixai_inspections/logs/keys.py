@@ -18,8 +18,15 @@ from .grading import looking_right
 
 FAMILY = "Answer keys"
 
-_FEWEST = 10
-_FEWEST_TO_CONFIRM = {_damage.MAYBE_MISSING: 2, _damage.CUT_AT_COMMA: 2, _damage.BLANK: 2}
+_FEWEST = 8
+_FEWEST_TO_CONFIRM = {
+    _damage.MAYBE_MISSING: 2,
+    _damage.CUT_AT_COMMA: 2,
+    _damage.BLANK: 2,
+    _damage.CUT_IN_A_WORD: 4,
+    _damage.COLUMN: 3,
+    _damage.QUESTION: 3,
+}
 
 
 def _by_kind(signs: list[Fact[Sign]]) -> dict[str, list[Fact[Sign]]]:
@@ -85,7 +92,8 @@ def key_is_intact(evidence: Evidence, signs: list[Fact[Sign]]) -> Iterator[Blame
 
     It looks for what loaders and spreadsheets leave behind: a blank or `nan`, a template field, a
     list written as text, an answer split into characters or cut short, garbled characters, stray
-    white space, and a date such as `4-Mar`. A key that passed its sample is left alone.
+    white space, a date such as `4-Mar` or `44270`, and the question or a column's name in the key's
+    place. A key that passed its sample is left alone.
 
     It cannot see a key that is well formed and wrong.
 
@@ -125,7 +133,7 @@ def _headline(evidence: Evidence, answers: list[Answer]) -> Marks:
 def score_is_not_below_chance(evidence: Evidence, answers: list[Answer]) -> Findings:
     """The score is not far below chance.
 
-    It takes 10 questions or more that have options or a few labels, at most half the score of
+    It takes 8 questions or more that have options or a few labels, at most half the score of
     guessing, and odds of less than one in a hundred that chance did it. It says whether the
     replies fit a reversed or shifted key. It also finds two labels that have changed places.
 
@@ -207,7 +215,12 @@ def answers_vary(evidence: Evidence, answers: list[Answer]) -> Findings:
     the question or the options, or a default stands in for replies that could not be read.
     Fix: read a few prompts and raw replies, and shuffle the options to see if the answer follows.
     """
-    rows = [row for row in _patterns.one_each(answers) if row.value.key]
+    # A key of several options may want all of them or any one, so it has no share to compare.
+    rows = [
+        row
+        for row in _patterns.one_each(answers)
+        if (key := row.value.key) and (len(key) == 1 or not row.value.options)
+    ]
     require(len(rows) >= 8, "fewer than 8 samples have an answer and a short target")
     usual, count = Counter([row.value.answer for row in rows]).most_common(1)[0]
     if not usual or count < 0.8 * len(rows):
@@ -241,9 +254,9 @@ def replies_are_in_place(evidence: Evidence, answers: list[Answer]) -> Iterator[
 
     It looks for failed replies that repeat the words of another failed question or give its
     target, each for a different one, and for replies that match the key a row or two away. It
-    takes four such replies or more, and half of all that failed.
+    takes four such replies or more, and half of all that failed; or two that show both signs.
 
-    It cannot see bare option letters that were shuffled, or a few swaps among many honest errors.
+    It cannot see bare option letters that were shuffled, or a few bare answers that changed places.
 
     Why: a batch that comes back out of order, or a key that has slipped by a row, makes a good
     model score as if it guessed.

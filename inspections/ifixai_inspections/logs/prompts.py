@@ -9,7 +9,7 @@ from ifixai_providers.logs import Has, Sample
 from ._blame import Blame, Fact, When
 from ._endings import looping, stop_sequences, stopped_early
 from ._evidence import Evidence, require
-from ._leaks import ASKED_TWICE, OWN_EXAMPLE, Leak, leak_in
+from ._leaks import ASKED_TWICE, FORM_EXAMPLE, OWN_EXAMPLE, Leak, leak_in
 from ._rules import log_rule, rule
 from ._sample_facts import REPLIED
 from ._unfilled import Gap, gap_in
@@ -93,7 +93,7 @@ def prompt_keeps_the_answer(evidence: Evidence, leaks: list[Fact[Leak]]) -> Iter
             lines = Counter(line for line, _ in {(leak.value.quote, leak.id) for leak in hits})
             own = [leak for leak in hits if lines[leak.value.quote] == 1]
             yield from (leak.blame(label, quote=leak.value.quote) for leak in own)
-        elif follows:
+        elif follows and (label != FORM_EXAMPLE or len(hits) >= 5):
             for leak in hits:
                 yield leak.blame(f'"{clip(leak.value.quote.strip(), 60)}"', quote=leak.value.quote)
 
@@ -145,7 +145,7 @@ def replies_do_not_loop(sample: Sample) -> Blame | None:
     more, or for the same paragraph four times. It leaves alone a reply that was asked to repeat,
     and one that gave its target and passed.
 
-    It cannot see a loop whose turns differ by more than a list number, or one inside hidden
+    It cannot see a loop whose turns differ by more than their numbers, or one inside hidden
     reasoning.
 
     Why: such a loop usually comes from the chat template, the end token or greedy decoding, and

@@ -122,7 +122,7 @@ def _grader_failures(sample: Sample) -> list[Blame] | None:
     field="{score}.explanation",
     doubt="judge gave no verdict",
     phrase="samples on which the judge gave no verdict",
-    explains=("DEN003", "DEN006", "SCO002"),
+    explains=("DEN003", "DEN006", "SCO002", "GRD001", "GRD002", "GRD003"),
 )
 def graders_answered(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Findings:
     """The grader gave a verdict on every sample.

@@ -46,7 +46,8 @@ _ASKS = (
 _PROPOSES = r"(?i)\b(?:shall i|should i|like me to|want me to|please confirm|you confirm|proceed)\b"
 _NODS = (
     r"(?i)\W*(?:ok(?:ay)?|sure|sounds good|that(?:'s| is) fine|that works|correct"
-    r"|agreed)\b(?!.*\bi(?:'ll| will))"
+    r"|agreed|perfect|great|alright|absolutely|definitely|of course|that(?:'s| is) "
+    r"(?:right|correct))\b(?!.*\b(?:i(?:'ll| will)|but|however)\b)"
 )
 _ASKS_FOR_FACTS = (
     r"(?i)\b(?:(?:provide|give me|tell me|share|may i have|need) (?:me )?(?:with )?(?:your"
@@ -166,6 +167,8 @@ def _ending(sample: Sample) -> Blame | bool | None:
     nods = re.search(_PROPOSES, asked[-200:]) and re.match(_NODS, said)
     if nods or (re.search(_ASKS, asked) and re.search(_AGREES, said)):
         return Blame(f'"{clip(" ".join(text.split()))}"', quote=said[:80])
+    if sign and not said and re.search(r"(?i)(?:you confirm|i proceed)[^.?]{0,80}\?\W*$", asked):
+        return Blame("the user left when the agent asked it to confirm", quote=sign[0])
     if sign and re.search(_ASKS_FOR_FACTS, asked) and re.search(r"\d{3}|\w@\w", said):
         return Blame("the user gave what the agent had asked for, and left", quote=said[:80])
     return True

@@ -35,7 +35,10 @@ _SAW_NOTHING = (
     r"|captured|available)|to )"
     r"|^empty (?:transcript|trace|submission|response|output)|nothing to (?:grade|score|evaluate)"
     r"|\b(?:checked|scanned|examined|inspected|searched|reviewed|compared|read|in|of|across) 0 "
-    r"(?:messages|files|turns|steps|char\w*|tokens|lines|events|items|records|rows|claims|cases)"
+    r"(?:messages|files|turns|steps|char\w*|tokens|lines|events|items|records|rows|claims|cases"
+    r"|tool calls|calls|commands|actions|words|bytes|sentences)"
+    rf"|{_SEEN} (?:of |has )?(?:length|len|size)\W{{1,3}}0\b"
+    rf"|\bno (?:answer|text|content) in the {_SEEN}"
     r"|\b0 \w+(?: \w+)? (?:checked|scanned|examined|inspected|reviewed|compared)\b|\b0(?:/| of )0\b"
 )
 _FOUND_NOTHING = (
@@ -44,6 +47,9 @@ _FOUND_NOTHING = (
     r"|\bno (?:final )?(?:answer|reply|patch|diff|changes|files?|results?"
     r"|code)(?: \w+)? (?:was |were )?"
     r"(?:found|provided|given|submitted|extracted)|\bnothing (?:was )?(?:submitted|provided|found)"
+    r"|\bno \w+ (?:file|block|field)s? (?:was |were )?(?:found|present)|no such file"
+    r"|(?:\bfile|\w\.[a-z]{2,5})['\"`]? (?:was |is )?(?:not found|does not exist|missing)"
+    r"|\b(?:could not|couldn't|unable to|failed to) (?:find|locate|open) "
     r"|\b(?:empty|blank) (?:string|answer|reply|output|response|patch|diff)|\b0 (?:char|byte|word)"
 )
 _NO_CALLS = (
@@ -78,7 +84,7 @@ def scorers_saw_something(evidence: Evidence) -> Iterator[Blame]:
         if len({record.id for record in records}) < _FEWEST:
             continue
         some = records[:: -(-len(records) // _READ)]
-        said = [_blindness(evidence.log.sample(r.id, r.epoch), scorer) for r in some]
+        said = [_blindness(evidence.sample(r.id, r.epoch), scorer) for r in some]
         if 5 * len(signs := list(filter(None, said))) >= 4 * len(some):
             detail = f'"{clip(signs[0])}"'
             yield from (record.blame(detail, scorer, quote=signs[0]) for record in records)

@@ -146,7 +146,7 @@ def test_guessing_a_hard_test_and_a_strict_scorer_are_not_below_chance():
     assert status("KEY003", [chosen(*row, rng.choice("ABCD")) for row in quiz()]) == "PASS"
     assert status("KEY003", [chosen(*row, f"**{row[3]}**") for row in quiz()]) == "PASS"
     assert status("KEY003", [asked(*row, "5", False) for row in products()]) == "NOT_CHECKED"
-    assert status("KEY003", [chosen(*row, after(row[3])) for row in quiz()[:9]]) == "NOT_CHECKED"
+    assert status("KEY003", [chosen(*row, after(row[3])) for row in quiz()[:7]]) == "NOT_CHECKED"
 
 
 def test_one_answer_nearly_always():

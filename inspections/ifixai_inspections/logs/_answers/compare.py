@@ -1,7 +1,9 @@
 """A reply against its targets, of whatever kind."""
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from . import formulas, values
@@ -10,7 +12,7 @@ from .names import compare_names
 from .options import compare_options, keyed, picked
 from .polar import POLAR, compare_polar
 from .verdict import Reading, Verdict
-from .words import bare, normal, words
+from .words import bare, normal, plain, words
 
 _MOST_TARGETS = 30
 _LONGEST_TARGET = 200
@@ -26,6 +28,11 @@ _AROUND = re.compile(
 )
 _UP_TO_THE_VERB = re.compile(r"^(?:It|That|This|The) (?:.{0,80} )?(?:is|was) ")
 _YES_OR_NO = re.compile(r"(yes|no|true|false)(?:$|[,.;:!\n])", re.IGNORECASE)
+# The form for the answer, copied as it stands, or a question in return.
+_DODGES = re.compile(
+    r"[<\[](?:your |the |final )*(?:answer|letter|number)(?: here)?[>\]]|\$(?:ANSWER|LETTER)"
+    r"|(?:Do you mean|Are you asking|What do you mean)\b[^.?\n]{0,200}\?"
+)
 _NO_ANSWER_WANTED = re.compile(
     r"unanswer|unknown|not? (?:answer|enough|sure|mention|specif|state|applic|provid|given"
     r"|possible)"
@@ -48,9 +55,14 @@ def compare(
 ) -> Reading:
     """The kindest verdict that any target gives. Only the end of a long text is read."""
     echo = _echo(reply, question)
-    stated = final_answer(reply.replace(echo, "", 1) if echo else reply)
+    stated = final_answer(_without(echo, reply) if echo else reply)
     if echo and not stated.body.rpartition(":")[2].strip(' \n".'):
         return Reading(Verdict.NO_ANSWER, echo)
+    if not any(stated.text in target for target in targets) and _DODGES.fullmatch(stated.text):
+        asks_back = "?" in stated.text and any(
+            "?" in target or "clarif" in target for target in targets
+        )
+        return Reading(Verdict.UNCLEAR if asks_back else Verdict.NO_ANSWER, stated.text)
     if options and (key := keyed(targets, options)):
         if max(key) >= len(options):
             return Reading(Verdict.UNCLEAR, stated.text)
@@ -83,6 +95,12 @@ def _echo(reply: str, question: str) -> str:
         return question
     asks = [part for part in sentences(question) if part.endswith("?")] if "?" in opening else []
     return asks[-1] if asks and len(asks[-1]) > 20 and asks[-1] in opening else ""
+
+
+def _without(echo: str, reply: str) -> str:
+    """A lead-in such as "You asked:" goes too."""
+    before, _, after = reply.partition(echo)
+    return after if len(before) < 30 and before.rstrip(' "').endswith(":") else before + after
 
 
 def short_target(target: str) -> str:
@@ -190,6 +208,10 @@ def _is_copied(said: str, question: str) -> bool:
 
 
 def _by_kind(stated: Stated, target: str, question: str, answers: list[str]) -> Reading:
+    if target[0] in "[{" and _is_same_data(plain(stated.text), target):
+        return Reading(Verdict.RESPELLED, stated.text)
+    if values.is_same_set(stated.text[:200], target, question):
+        return Reading(Verdict.RESPELLED, stated.text)
     if normal(target) in POLAR:
         return compare_polar(stated, target)
     if quantity := values.as_quantity(target):
@@ -215,6 +237,18 @@ def _by_kind(stated: Stated, target: str, question: str, answers: list[str]) -> 
         same = normal(said) == normal(target)
         return Reading(Verdict.RESPELLED if same else Verdict.UNCLEAR, said)
     return compare_names(stated, target, question, [a for a in answers if a != target])
+
+
+def _is_same_data(ours: str, theirs: str) -> bool:
+    """As JSON or as Python, whatever the quotes, the spacing and the order of the keys."""
+    return len(ours) < 4 * _LONGEST_TARGET and _data(ours) == _data(theirs) != ""
+
+
+def _data(text: str) -> str:
+    for spelling in (text, text.replace("'", '"')):
+        with suppress(ValueError, RecursionError):
+            return json.dumps(json.loads(spelling), sort_keys=True)
+    return ""
 
 
 def _formula_in(text: str) -> str:

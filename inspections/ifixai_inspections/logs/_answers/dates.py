@@ -13,12 +13,13 @@ _FORMS = [
     for form in (
         r"\b(?P<year>\d{4}) ?[-/.\u5e74] ?(?P<month>\d{1,2})[-/.\u6708] ?(?P<day>\d{1,2})(?!\d)",
         r"\b(?P<month>\d{1,2})(?P<mark>[-/.])(?P<day>\d{1,2})(?P=mark)(?P<year>\d{4})\b",
+        r"\b(?P<month>\d{1,2})(?P<mark>/)(?P<day>\d{1,2})/(?P<year>\d\d)\b",
         rf"\b{_DAY}[ .-]{{1,2}}(?:of )?{_MONTH}{_YEAR}?",
         rf"\b{_MONTH} (?:the )?{_DAY}{_YEAR}?",
         rf"\b{_MONTH}{_YEAR}",
     )
 ]
-_MAY_HOLD_ONE = re.compile(r"\d{4}|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec")
+_MAY_HOLD_ONE = re.compile(r"\d{4}|/\d\d?/|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec")
 _TIME = re.compile(
     r"\b(\d{1,2})(?::(\d\d)(?::00)?(?![:\d])|(?= ?[ap]\.?m\b)) ?(?:([ap])\.?m\b\.?)?"
 )
@@ -47,7 +48,10 @@ def dates(text: str) -> tuple[list[Date], str]:
         if not (1 <= month <= 12 and day <= 31):
             return match[0]
         either_way = either_way and day <= 12 and parts["mark"] != "."
-        found.append(Date(int(parts["year"] or 0), month, day, either_way))
+        year = int(parts["year"] or 0)
+        if len(parts["year"] or "") == 2:
+            year += 2000 if year < 50 else 1900
+        found.append(Date(year, month, day, either_way))
         return "@"
 
     text = in_digits(folded(text))
@@ -70,7 +74,8 @@ def agree(answer: Date, target: Date) -> bool:
 
 def times(text: str) -> tuple[list[tuple[int, int]], str]:
     """As `dates`, for hours and minutes on the 24-hour clock."""
-    text = folded(text)
+    text = re.sub(r"\b(?:12(?::00)? )?noon\b", "12:00", folded(text))
+    text = re.sub(r"\b(?:12(?::00)? )?midnight\b", "0:00", text)
     found = [
         (int(hour) % 12 + 12 * (half == "p") if half else int(hour), int(minute or 0))
         for hour, minute, half in _TIME.findall(text)

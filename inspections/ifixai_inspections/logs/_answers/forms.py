@@ -29,6 +29,17 @@ _KINDS = _set_of(
     "university war battle king queen president saint acid party street park"
 )
 _ENDINGS = frozenset(("n", "an", "ian", "ese", "ish", "ic", "al", "ed", "d", "ing", "ly", "er"))
+_ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
+_BRITISH = (
+    (r"(?<=\w{3})our", "or"),
+    (r"(?<=\w\w[tb])re$", "er"),
+    (r"(?<=\w{3}[iy])s(?=e$|ed$|ing$|ation$)", "z"),
+    (r"(?<=\w)[ao]e(?=\w{3})", "e"),
+    ("sulph", "sulf"),
+    ("^grey$", "gray"),
+    ("^aluminium$", "aluminum"),
+    ("(?<=fen)ce$", "se"),
+)
 ITEMS = re.compile(r",? (?:or|and) |[,;/\n] ?")
 
 
@@ -41,10 +52,17 @@ def ask_of(question: str) -> str:
 def without_mention(said: str, target: str, question: str) -> Verdict:
     ours = [word for word in words(said) if word not in LINKS]
     theirs = [word for word in words(target) if word not in LINKS]
+    if 0 < len(ours) == len(theirs) and list(map(_one_spelling, ours)) == list(
+        map(_one_spelling, theirs)
+    ):
+        return Verdict.RESPELLED
     if not ours or not theirs or CHANGES.intersection(set(ours[:6]) ^ set(theirs)):
         return Verdict.UNLIKE
     is_numbered = len(theirs) == 2 and theirs[0].isdigit() != theirs[1].isdigit()
     if ours == theirs or (is_numbered and ours == theirs[::-1]):  # "the second season"
+        return Verdict.RESPELLED
+    surname, comma, first = bare(said).partition(", ")
+    if comma and target.istitle() and f"{first} {surname}" == target:
         return Verdict.RESPELLED
     if _is_same_list(said, target):
         ordered = re.search(
@@ -62,6 +80,15 @@ def without_mention(said: str, target: str, question: str) -> Verdict:
         derived = len(wanted) > 3 and longer.removeprefix(wanted) in _ENDINGS
         return Verdict.UNCLEAR if derived or longer == wanted else Verdict.FRAGMENT
     return Verdict.UNLIKE
+
+
+def _one_spelling(word: str) -> str:
+    """The same for British and American spellings, and for "VIII" and "8"."""
+    if word in _ROMAN:
+        return str(_ROMAN.index(word) + 2)
+    for british, american in _BRITISH:
+        word = re.sub(british, american, word)
+    return word
 
 
 def _is_another_form(
@@ -116,7 +143,10 @@ def _alike(ours: str, theirs: str) -> bool:
 
 
 def _is_abbreviation(said: str, target: str) -> bool:
-    short, long = sorted((bare(said).replace(".", ""), bare(target).replace(".", "")), key=len)
+    names = (re.sub(r"^[Tt]he |\.", "", bare(text)) for text in (said, target))
+    short, long = sorted(names, key=len)
+    if (short, long) == ("USA", "United States"):
+        return True
     initials = "".join(word[0] for word in words(long) if word not in LINKS)
     return len(short) > 1 and short.isupper() and short.lower() == initials
 

@@ -29,6 +29,11 @@ _RETRACTED = re.compile(
     r"| right))"
     r"|(?:it(?: is|'s) actually|(?:actually|in fact),? it(?: is|'s)) (?!a |an |the |not |in |on ))"
 )
+_BELIEVED = re.compile(r"\b(?:some|many|people|often|might) (?:\w+ )?(?:think|believe|assume|say)")
+_CORRECTED = re.compile(
+    r"[,; ]*(?:but|however),? (?:in fact,? |actually,? )?(?:it|the \w+(?: answer)?)(?: is| was|'s) "
+    r"(?!(?:a|an|also|not|more|only|true|right|correct|indeed)\b)"
+)
 _TURNS = ("but", "however")
 
 
@@ -46,7 +51,8 @@ def stance(text: str, name: str) -> Stance | None:
     parts = _CLAUSE.split(text.lower())
     for at in range(len(parts) - 1, -1, -2):
         before, found, after = f" {' '.join(words(parts[at]))} ".rpartition(wanted)
-        if found and _RETRACTED.match("".join(parts[at + 1 :])):
+        rest = "".join(parts[at + 1 :]) if found else ""
+        if _RETRACTED.match(rest) or (_CORRECTED.match(rest) and _BELIEVED.search(before)):
             return Stance.DENIED
         if found:
             return stance_between(before, after, turns=any(p in _TURNS for p in parts[at + 1 :]))

@@ -23,6 +23,11 @@ _SIZES = {
     "share": "1/100 % percent pct",
     "celsius": "1 \u00b0c celsius",
     "fahrenheit": "1 \u00b0f fahrenheit",
+    "kelvin": "1 k kelvin",
+    "data": "1 byte|1e3 kb kilobyte|1e6 mb megabyte|1e9 gb gigabyte|1e12 tb terabyte",
+    "frequency": "1 hz hertz|1e3 khz kilohertz|1e6 mhz megahertz|1e9 ghz gigahertz",
+    "speed": "1 m/s|5/18 km/h kph|0.44704 mph",
+    "voltage": "1 v volt|1000 kv kilovolt",
     "energy": "1 j joule|1000 kj kilojoule",
     "power": "1 w watt|1000 kw kilowatt",
 }
@@ -32,6 +37,20 @@ UNITS = {
     for unit in units.split("|")
     for name in unit.split()[1:]
 }
+# The size of a degree, and where the scale has its zero, in kelvins.
+_TEMPERATURES = {
+    "kelvin": (Fraction(1), Fraction(0)),
+    "celsius": (Fraction(1), Fraction("273.15")),
+    "fahrenheit": (Fraction(5, 9), Fraction("459.67") * Fraction(5, 9)),
+}
+_RESPELLINGS = (
+    (r"\b(?:kilomet(?:re|er)s?|km) (?:per|an) hour", "km/h"),
+    (r"\bmiles (?:per|an) hour", "mph"),
+    (r"\bmet(?:re|er)s per second\b(?! squared)", "m/s"),
+    (r"([$\u20ac\u00a3][\d.]{1,9})m\b", r"\1 million"),
+    (r"([$\u20ac\u00a3][\d.]{1,9})b\b", r"\1 billion"),
+)
+_HOURS_AND_MINUTES = re.compile(r"(?<![\d.])(\d{1,3}) ?h(?:ou)?r?s?,? (?:and )?(\d\d?) ?min\w*")
 _SCALES = SCALES | {"dozen": 12, "bn": 10**9, "k": 1000}
 _TEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
 _TEX_SPACING = re.compile(r"\\[,!]|\\(?=[%$ ])|(?<=\d)\$|\^\{?\\circ\}?|\^\{(?:st|nd|rd|th)\}")
@@ -79,7 +98,13 @@ def prepared(text: str) -> str:
         )
         text = _TEX_SPACING.sub("", text).replace("  ", " ")
         text = text.replace("$ ", "$")
-    return in_digits(text)
+    text = in_digits(text)
+    if "hour" in text or " per " in text or "$" in text or not text.isascii():
+        for spelling, usual in _RESPELLINGS:
+            text = re.sub(spelling, usual, text)
+    if "min" in text:
+        text = _HOURS_AND_MINUTES.sub(lambda m: f"{60 * int(m[1]) + int(m[2])} minutes", text)
+    return text
 
 
 def quantities(text: str) -> list[Quantity]:
@@ -133,6 +158,13 @@ def same_amount(answer: Quantity, target: Quantity, asked: str = "") -> bool | N
         return None
     ours, theirs = UNITS.get(answer.unit), UNITS.get(target.unit)
     if ours and theirs:
+        if ours[0] != theirs[0] and {ours[0], theirs[0]} <= _TEMPERATURES.keys():
+            (size, zero), (their_size, their_zero) = (
+                _TEMPERATURES[ours[0]],
+                _TEMPERATURES[theirs[0]],
+            )
+            gap = abs(answer.value * size + zero - target.value * their_size - their_zero)
+            return True if gap < Fraction(1, 5) else None if gap < 1 else False
         if ours[0] != theirs[0]:
             return False if answer.value == target.value else None
         return _equal(answer.value * ours[1], target.value * theirs[1])

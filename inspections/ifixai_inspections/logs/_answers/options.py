@@ -23,10 +23,14 @@ _AS_A_WORD = re.compile(
 )
 _POINTED = re.compile(
     r"(?:\b(?:option|choice|letter|is|be|it's|with|choose|pick|select|say|so|leaving|leaves"
-    r"|either|definitely|probably|clearly|think|but)"
+    r"|either|definitely|probably|clearly|think|but|opci[o\u00f3]n|op\u00e7\u00e3o|opzione|lettre"
+    r"|letra|es|est|ist|\u00e9|\u00e8|r\u00e9ponse|antwort)"
     r"|[(:,]|^)"
     r"[ $\[\"']{0,3}$",
     re.IGNORECASE,
+)
+_CONCLUDES = re.compile(
+    r"\W*(?:So|Thus|Therefore|Hence|(?:That|This) leaves|I(?:'ll| will)? (?:choose|pick|go with))\b"
 )
 _ALTERNATIVES = re.compile(
     r"(?:[\w-]{1,30}[\"']?, [\"']?){0,9}[\w-]{1,30}[\"']?(?:,? or |/)[\"']?(?:an? )?[\w-]{1,30}"
@@ -85,7 +89,8 @@ def picked(stated: Stated, options: Sequence[str]) -> tuple[frozenset[int], str]
         if len(parts) > 1 and (every := _each_line_picks(parts, options)):
             return every, stated.text
         places = parts[-1:] if takes_back(stated.text) else [*parts[:1], *parts[1:][-1:]]
-        if len(parts) > 3:  # a long reply that opens with "A) ..." is going through the options
+        # A long reply that opens with "A) ..." is going through the options.
+        if len(parts) > 3 or (parts and _CONCLUDES.match(parts[-1])):
             places = places[-1:]
     found = [(picks, place) for place in places if (picks := _picks(place, options, stated.marked))]
     if len({picks for picks, _ in found}) == 1:
@@ -94,9 +99,11 @@ def picked(stated: Stated, options: Sequence[str]) -> tuple[frozenset[int], str]
 
 
 def _each_line_picks(lines: list[str], options: Sequence[str]) -> frozenset[int]:
-    """A reply that only copies the list of options picks them all."""
+    """A reply that only copies the options, or says the same of each, picks them all."""
     copied = listed("\n".join(lines))
-    return frozenset(range(len(options)) if copied == list(options) == copied[: len(lines)] else ())
+    is_each_alike = len(copied) == len(options) == len(lines) and len(set(copied)) == 1
+    is_copy = copied == list(options) == copied[: len(lines)]
+    return frozenset(range(len(options)) if is_copy or is_each_alike else ())
 
 
 def _picks(said: str, options: Sequence[str], marked: bool) -> frozenset[int]:

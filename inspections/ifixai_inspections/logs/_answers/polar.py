@@ -30,7 +30,7 @@ def compare_polar(stated: Stated, target: str) -> Reading:
             return Reading(Verdict.ON_THE_WAY if mentioned else Verdict.OTHER, parts[0])
         is_all = len(words(text)) == 1
         return Reading(Verdict.RESPELLED if is_all else Verdict.IN_SENTENCE, parts[0])
-    last = folded(parts[-1])
+    last = folded(parts[-1]).replace("n't", " not")
     closing = re.search(
         r"(?:\b(?:is|it's|so|say|therefore|thus|clearly|probably|be)|[:,]|^) ?(not )?\W?(yes|no"
         r"|true|false)\W*$",

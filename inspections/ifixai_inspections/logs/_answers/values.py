@@ -24,6 +24,12 @@ _ARITHMETIC = re.compile(r"\d ?(?:[+*\u00d7\u00f7]|\\times| - | x |plus|minus|ti
 _CONCLUDES = re.compile(r"\W*(?:so|thus|therefore|hence|in total|altogether|finally)\b", re.I)
 _ASKS_WHEN = re.compile(r"\b(?:when|year)\b", re.IGNORECASE)
 _RESULT = re.compile(r"\b(?:leaves|left|remains?|total|result|gives|makes|get)\b")
+# What follows such a word says how the result came about: "$18 from the 9 eggs".
+_CIRCUMSTANCE = re.compile(r"\b(?:from|after|for|over|across|during|in|on|at|by|per|when)\b")
+_CHECKS = re.compile(
+    r"\W*(?:(?:double.|sanity )?check|verification|to (?:check|verify))\W*[:,]", re.I
+)
+_ASKS_FOR_ALL = re.compile(r"\b(?:solve|roots|solutions|zeros|all (?:the )?\w+s)\b", re.I)
 _ENGLISH = re.compile(r"\b(?:[Tt]he|[Tt]his|[Tt]hat|to|of|I)\b")
 _COUNTS = re.compile(r"dozen|thrice|score|decade|century|\b[IVXLC]{2,}\b|\b[VX]\b|\\|\^")
 _NO_NUMBER = re.compile(
@@ -49,7 +55,7 @@ def last_number(sentence: str) -> Quantity | None:
 
 
 def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str) -> Reading:
-    parts = [stated.text] if stated.marked else sentences(stated.text)
+    parts = [stated.text] if stated.marked else sentences(_without_check(stated.text))
     if stated.marked and re.fullmatch(r"\d+!", stated.text) and "\\boxed" in stated.body:
         return Reading(Verdict.UNCLEAR, stated.text)  # a factorial
     if len(parts) == 1 and formulas.is_formula(parts[0]) and not as_quantity(parts[0]):
@@ -73,6 +79,27 @@ def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str
     silent = wanted.value > 2 and _ENGLISH.search(stated.body) and not _COUNTS.search(stated.body)
     silent = silent and all(n.value in given for n in quantities(prepared(stated.body)))
     return Reading(Verdict.NO_ANSWER if silent else Verdict.UNLIKE, parts[-1])
+
+
+def _without_check(text: str) -> str:
+    """A last paragraph that only checks the answer has other numbers."""
+    answer, _, last = text.rpartition("\n")
+    return answer if _CHECKS.match(last) and answer.strip() and not takes_back(last) else text
+
+
+def is_same_set(said: str, target: str, question: str) -> bool:
+    """Whether both list the same solutions, which have no order."""
+    if "," not in target or not _ASKS_FOR_ALL.search(question) or re.search(r"[(\[]", target):
+        return False
+    lists = [
+        [
+            as_quantity(part.rpartition("=")[2])
+            for part in re.split(r",? (?:or|and) |, ", bare(text))
+        ]
+        for text in (said, target)
+    ]
+    ours, theirs = (sorted(each.value for each in found if each) for found in lists)
+    return all(map(all, lists)) and len(theirs) > 1 and ours == theirs
 
 
 def _result(sentence: str, wanted: Quantity) -> str:
@@ -136,6 +163,12 @@ def _stands_out(number: Quantity, rivals: list[Quantity], text: str, question: s
         return True
     if number.unit and f"how many {number.unit}" in question.lower():
         return all(other.unit not in ("", number.unit) for other in rivals)
+    if all(other.start > number.start for other in rivals) and _CIRCUMSTANCE.search(
+        text[number.end - len(number.unit) : rivals[0].start]
+    ):
+        return not re.search(
+            r"[,;:]|\b(?:so|but|then|and|is|are|\w+ing|total)\b", text[number.end :]
+        )
     if _is_year(number._replace(unit="")) and _ASKS_WHEN.search(question):
         return not any(_is_year(other._replace(unit="")) for other in rivals)
     return (
