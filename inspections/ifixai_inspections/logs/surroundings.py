@@ -145,11 +145,12 @@ def _ending(sample: Sample) -> Blame | bool | None:
     last = messages[at]
     if last.role != "user" or (last.source == "input" and at < len(messages) - 1):
         return None
+    before = [turn for turn in messages[:at] if turn.role == "assistant"]
+    if not before and (sample.choices or sample.target or sample.output.choices):
+        return None  # a mere question
     text = last.text[-1000:].strip()
     sign = re.search(_ENDS, text)
-    before = [turn for turn in messages[:at] if turn.role == "assistant"]
-    is_a_question = sample.choices or sample.target or sample.output.choices
-    if not before and (is_a_question or not sign or sign.end() < len(text)):
+    if not before and (not sign or sign.end() < len(text)):
         return None
     if sample.limit or not fails(sample):
         return True
