@@ -101,3 +101,17 @@ def test_the_configuration_and_the_script_in_the_manual_work(folder):
     assert done.returncode == 0 and "The grader was down" in done.stdout
     assert (folder / "audit.html").exists()
     assert "SCO004 FAIL" in cli("python", "-c", *blocks(page, "python"), cwd=folder).stdout
+
+
+def test_the_page_on_ranking_shows_real_output(tmp_path):
+    """The key to question 40 is wrong, and no two models make the same mistake."""
+    mistakes = {"oak": [39], "elm": range(1, 39, 2), "ash": [1, *range(2, 39, 2)]}
+    rows = ["task,model,id,question,target,output,score"]
+    for error, (model, wrong) in enumerate(mistakes.items(), 1):
+        for n in range(1, 41):
+            key, reply = 270 if n == 40 else 7 * n, 7 * n + error * (n in wrong)
+            rows.append(f"arithmetic,{model},{n},What is {n} times 7?,{key},{reply},{key == reply}")
+    (tmp_path / "results.csv").write_text("\n".join(rows))
+    shown = blocks(ROOT / "docs" / "rank.md", "text")
+    for command, block in zip(("rank", "questions"), shown, strict=True):
+        assert block in cli("ifixai", command, "results.csv", cwd=tmp_path).stdout
