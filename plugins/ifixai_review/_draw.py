@@ -31,6 +31,7 @@ class Draw:
         doubted: Collection[Place] = (),
         earlier: Design | None = None,
     ) -> None:
+        census = census.within(score)
         self.census, self.score = census, score
         self.scorer = scorer = census.scores[score].scorer
         self.blames: dict[Place, list[Objection]] = {

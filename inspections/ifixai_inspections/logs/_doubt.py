@@ -64,6 +64,8 @@ def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     cause_of, spans = _doubtful(evidence, column, rules, numbers, converted=means is not None)
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops
     unnamed = _unnamed(evidence)
+    if column.entry.split is not None:  # nothing tells the split of a sample with no record
+        by_id, unnamed = {r.id: by_id[r.id] for r in evidence.due(column.scorer)}, 0
     lost = scheduled = unnamed * epochs
     bounds, short = {}, []
     is_simple = epochs == 1 and means is None  # as most logs are, so it is worth a short cut
@@ -107,7 +109,7 @@ def _doubtful(
     """The cause of each doubtful record, and the least and the most that it could have earned."""
     objections = _objections(evidence, column, rules)
     causes, spans = {}, {}
-    for record in evidence.records:
+    for record in evidence.due(column.scorer):
         number = numbers.get(record)
         if not objections and number is not None and isfinite(number):
             continue

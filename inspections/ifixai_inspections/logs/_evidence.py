@@ -12,7 +12,7 @@ from ifixai_providers.logs import Log, Sample
 
 from ._arithmetic import convert
 from ._blame import Blame
-from ._layout import Column, layout_of
+from ._layout import SPLIT, Column, layout_of
 from ._masking import masked
 from ._scan import Record
 from ._wording import clip
@@ -91,6 +91,13 @@ class Evidence:
     @cached_property
     def _positions(self) -> dict[tuple[str, int], int]:
         return {(record.id, record.epoch): at for at, record in enumerate(self.records)}
+
+    def due(self, scorer: str) -> list[Record]:
+        """The records that ought to have a score from this scorer: all, or those of its split."""
+        if (split := self.layout.splits.get(scorer)) is None:
+            return self.records
+        at = self.layout.labels.index(SPLIT)
+        return [record for record in self.records if record.labels[at] == split]
 
     def cells(self, column: Column) -> list[Cell]:
         """The records that have a score from the column's scorer."""

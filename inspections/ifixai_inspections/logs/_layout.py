@@ -15,6 +15,7 @@ from ifixai_providers.logs import Entry, Header, Metric, ScorerSpec
 from ._arithmetic import METRICS
 
 TEXT_MATCHERS = ("match", "includes")
+SPLIT = "split"
 
 _BUILT_IN = "inspect_ai/"
 _NUMERIC = frozenset({*METRICS, "ci", "ci_wilson"})
@@ -114,7 +115,7 @@ class Column(Struct, eq=False):
 
 
 class Layout:
-    """`labels` are the keys of a sample's metadata by which metrics group or cluster."""
+    """`labels` are the keys of a sample's metadata by which metrics group, cluster or split."""
 
     def __init__(self, header: Header) -> None:
         self.header = header
@@ -128,7 +129,8 @@ class Layout:
         metrics = [metric for column in self.columns for metric in column.numeric]
         clusters = {metric.cluster for metric in metrics if metric.cluster is not None}
         groups = {str(metric.grouping.get("group_key")) for metric in metrics if metric.grouping}
-        self.labels = sorted(clusters | groups)
+        self.splits = {e.scorer: e.split for e in header.entries if e.split is not None}
+        self.labels = sorted(clusters | groups | ({SPLIT} if self.splits else set()))
         self.cluster_key, self.group_key = min(clusters, default=None), min(groups, default=None)
         self._kinds = {key: spec.name.removeprefix(_BUILT_IN) for key, spec in self.specs.items()}
 

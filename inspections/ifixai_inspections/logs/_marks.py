@@ -23,8 +23,8 @@ class Marks(NamedTuple):
     """The answers to which one score, or one `member` of a dictionary score, gave 1 and 0.
 
     Attributes:
-        is_first: Whether it is the log's headline.
-        is_alone: Whether it is the log's only score.
+        is_first: Whether it is the headline of the log, or of its split.
+        is_alone: Whether it is the only score there.
         is_binary: Whether it gave nothing in between.
         judged: Whether a model gave the marks.
     """
@@ -65,7 +65,9 @@ def _marks(evidence: Evidence, answers: list[Answer]) -> Iterator[Marks]:
     reported = {scorer for scorer, _ in names}
     names += [(scorer, None) for scorer in evidence.scorers if scorer not in reported]
     names = list(dict.fromkeys(names))
-    for at, (scorer, member) in enumerate(names):
+    splits = evidence.layout.splits
+    for scorer, member in names:
+        rivals = [name for name in names if splits.get(name[0]) == splits.get(scorer)]
         by_value: dict[object, list[Answer]] = defaultdict(list)
         for answer, record in zip(answers, records, strict=True):
             value = record.values.get(scorer)
@@ -88,8 +90,8 @@ def _marks(evidence: Evidence, answers: list[Answer]) -> Iterator[Marks]:
                 member,
                 passed,
                 failed,
-                not at,
-                len(names) == 1,
+                rivals[0] == (scorer, member),
+                len(rivals) == 1,
                 is_binary,
                 scorer in evidence.judges,
             )

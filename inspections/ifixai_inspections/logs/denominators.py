@@ -52,7 +52,8 @@ def all_were_counted(log: Log) -> Iterator[Finding]:
 def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
     def change(column: Column) -> Iterator[tuple[str, Any]]:
         yield from ((r.id, value) for r, value in evidence.cells(column) if not r.errored)
-        yield from ((blame.id, 0) for blame in errored)
+        due = {record.id for record in evidence.due(column.scorer)}
+        yield from ((blame.id, 0) for blame in errored if blame.id in due)
 
     values = [v for r in evidence.records if r.errored for v in r.values.values()]
     if len(values) >= len(errored) and all(convert(value) == 0 for value in values):

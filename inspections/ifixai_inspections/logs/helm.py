@@ -49,9 +49,7 @@ def other_statistics_are_finite(log: Log) -> Iterator[Finding | Measure]:
     """
     figures = log.header.eval.metadata["figures"]
     require(figures, "the run stores no other statistic")
-    results = log.header.results
-    size = (results.total_samples or 0) // log.header.epochs if results else 0
-    for name, value in figures.items():
+    for name, (value, size) in figures.items():
         yield Measure(name, None if value is None else finite(value), size)
         if value is not None and not isfinite(value):
             yield Finding(f"{clip(name)} is not a finite number", "stats.json")

@@ -1,6 +1,7 @@
 """Every sample of a log as a label sees it: its stored grade, and digests of its text."""
 
 from collections import Counter
+from copy import copy
 from functools import cached_property
 from math import isfinite
 from typing import NamedTuple
@@ -48,6 +49,19 @@ class Census:
             stored = {name: n for name, n in numbers if n is not None and isfinite(n)}
             self.units[record.id, record.epoch] = Unit(record.id, record.epoch, alike, stored)
         self._fingerprints: dict[str, str] = {}
+        self._splits = {
+            each.name: [(record.id, record.epoch) for record in evidence.due(each.scorer)]
+            for each in measured
+            if each.scorer in evidence.layout.splits
+        }
+
+    def within(self, score: str) -> "Census":
+        """The samples that a score is for: all, unless it is the score of one split."""
+        if score not in self._splits:
+            return self
+        part = copy(self)
+        part.units = {place: self.units[place] for place in self._splits[score]}
+        return part
 
     @cached_property
     def tries(self) -> Counter[str]:
@@ -61,7 +75,8 @@ class Census:
     def fingerprint(self, score: str) -> str:
         """It survives a new name, format or order of the file, and nothing else."""
         if score not in self._fingerprints:
-            units = sorted((*unit[:3], unit.stored.get(score)) for unit in self.units.values())
+            own = self.within(score).units.values()
+            units = sorted((*unit[:3], unit.stored.get(score)) for unit in own)
             self._fingerprints[score] = digest(units)[:16]
         return self._fingerprints[score]
 

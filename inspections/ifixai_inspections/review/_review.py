@@ -46,8 +46,9 @@ class Review:
     """
 
     def __init__(self, census: Census, labels: Sequence[Label], design: Design | None) -> None:
-        self.census, self.design = census, design
         self.score = design.score if design else census.reviewable(None)
+        census = census.within(self.score)
+        self.census, self.design = census, design
         self.scorer = census.scores[self.score].scorer
         self.rows: Mapping[Place, Label] = placed(census, labels, design)
         self.bad = {id for (id, _), label in self.rows.items() if label.word == BAD}

@@ -51,6 +51,7 @@ class Entry(Struct):
     """An item of `results.scores`: one scorer has an entry for each reducer and dictionary key.
 
     `scorer` is the key in `Sample.scores`. `name` is the same, or one key of a dictionary score.
+    With a `split`, the scorer is only for the samples whose metadata has that `split`.
     """
 
     name: str = ""
@@ -60,6 +61,7 @@ class Entry(Struct):
     unscored_samples: int | None = None
     params: dict[str, Any] = {}
     metrics: dict[str, Metric] = {}
+    split: str | None = field(default=None, name="(split)")
 
     def __post_init__(self) -> None:
         self.scorer = self.scorer or self.name

@@ -3,7 +3,10 @@
 import pytest
 
 import ifixai
+from ifixai_inspections.logs import ScoreTable
+from ifixai_inspections.review import Census
 from ifixai_providers.logs import open_logs
+from ifixai_review._draw import Draw
 from tests.support.agent_results import edit, measures, objections, only_log, said
 from tests.support.checks import results
 from tests.support.text_results import helm_run, request_state, stat
@@ -18,15 +21,26 @@ def test_a_sound_run_passes_whichever_of_its_files_is_named(tmp_path):
     assert (log.header.eval.task, log.header.eval.model) == ("quiz:subject=sums", "acme/small")
     sample = log.sample("id2")
     assert (sample.question, sample.target, sample.reply) == ("Which is 2?", "B", " C")
-    assert (sample.scores["exact_match"].answer, sample.stop) == ("C", "stop")
+    assert (sample.scores["exact_match/test"].answer, sample.stop) == ("C", "stop")
 
 
 def test_splits_are_scored_apart_and_perturbed_instances_left_out(tmp_path):
     typo = request_state(1, "A", "B")
     typo["instance"]["perturbation"] = {"name": "typos"}
     helm_run(tmp_path, [request_state(2, "B", "C", "valid"), request_state(1), typo])
-    found = [(log.records, log.details["scores"][0]["value"]) for log in open_logs(tmp_path)]
-    assert (found, ifixai.audit([tmp_path]).status) == ([(1, 1.0), (1, 0.0)], ifixai.PASS)
+    found = [(m.name, m.value, m.n, m.low, m.high) for m in results(tmp_path)["MET003"].measures]
+    assert found == [("exact_match/test", 1, 1, 1, 1), ("exact_match/valid", 0, 1, 0, 0)]
+    assert (only_log(tmp_path).records, ifixai.audit([tmp_path]).status) == (2, ifixai.PASS)
+
+
+def test_a_score_is_compared_and_reviewed_within_its_split(tmp_path):
+    states = [request_state(id, split="test" if id < 4 else "valid") for id in range(6)]
+    log = only_log(helm_run(tmp_path, states))
+    table = ScoreTable(log)
+    assert [len(scores.bounds) for scores in table.scores.values()] == [4, 2]
+    assert not any(row.doubtful or row.blames for row in table.rows)
+    strata = Draw(Census(log), "exact_match/valid", 0).design.strata
+    assert [(each.grade, each.size) for each in strata] == [("right", 2)]
 
 
 def test_trials_are_epochs(tmp_path):
@@ -78,7 +92,7 @@ def test_a_fault_has_one_finding(tmp_path, state, id):
 def test_a_pattern_finds_the_letter(tmp_path):
     state = request_state(1, "B", "It is B.", ending="stop", score=1.0)
     helm_run(tmp_path, [state], output_mapping_pattern="(A|B|C|D)")
-    assert only_log(tmp_path).sample("id1").scores["exact_match"].answer == "B"
+    assert only_log(tmp_path).sample("id1").scores["exact_match/test"].answer == "B"
 
 
 def test_the_same_letter_in_a_small_split(tmp_path):
@@ -93,7 +107,7 @@ def test_options_that_are_scored_separately_are_one_sample_with_no_reply(tmp_pat
     picked = stat("predicted_index", "test", 0)
     edit(tmp_path / "per_instance_stats.json", lambda each: each[0]["stats"].append(picked))
     (sample,) = only_log(tmp_path).samples()
-    assert (sample.stop, sample.target, sample.scores["exact_match"].answer) == (None, "A", "A")
+    assert (sample.stop, sample.target, sample.scores["exact_match/test"].answer) == (None, "A", "A")
     assert objections(tmp_path) == set()
 
 
@@ -105,5 +119,5 @@ def test_a_cap_that_was_reached(tmp_path, cap, status):
 def test_a_statistic_of_the_whole_run_is_a_measure(tmp_path):
     whole = [stat("macro_f1", "test", 0.5), stat("ece", "test", float("nan"))]
     edit(helm_run(tmp_path) / "stats.json", lambda stats: stats.extend(whole))
-    assert measures(tmp_path)["macro_f1"] == 0.5
-    assert said(tmp_path, "HLM002") == "WARN ece is not a finite number"
+    assert measures(tmp_path)["macro_f1/test"] == 0.5
+    assert said(tmp_path, "HLM002") == "WARN ece/test is not a finite number"

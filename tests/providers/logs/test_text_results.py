@@ -54,9 +54,7 @@ def figures(run, harness, task):
     for label, found in by_subject(run).items():
         for measure in (each for result in found.values() for each in result.measures):
             name, value = measure.name, measure.value
-            if harness == "helm":
-                name = f"{name}/{label or 'test'}"
-            elif harness == "lm-eval":
+            if harness == "lm-eval":
                 name = name if "/" in name else f"{label or task}/{name}"
                 name = name if "," in name else f"{name},none"
             yield name, "Infinity" if value is None else pytest.approx(value)

@@ -36,11 +36,19 @@ class _Reference(Struct):
         return self.output if isinstance(self.output, str) else self.output.text
 
 
-class _Identity(Struct):
-    id: str
+class _InSplit(Struct, kw_only=True):
     split: str = ""
     sub_split: str = ""
     perturbation: Any = None
+
+    @property
+    def part(self) -> str:
+        """Each split, and each sub-split of it, is scored apart."""
+        return "/".join(filter(None, (self.split, self.sub_split)))
+
+
+class _Identity(_InSplit):
+    id: str
 
 
 class Placed(Struct):
@@ -101,11 +109,8 @@ class State(Struct):
     prompt_truncated: bool = False
 
 
-class _Name(Struct):
+class _Name(_InSplit):
     name: str
-    split: str = ""
-    sub_split: str = ""
-    perturbation: Any = None
 
 
 class Stat(Struct):

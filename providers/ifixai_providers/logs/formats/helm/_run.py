@@ -1,10 +1,12 @@
-"""One run as a log for each split."""
+"""One run as one log, with a headline for each statistic and split."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
+
+from msgspec.structs import replace
 
 from ifixai_providers.logs import Contents, Entry, Has, Header
 from ifixai_providers.logs.formats._agents import base_name, folder_of, place_of, shown_settings
@@ -16,7 +18,6 @@ from ._files import PER_INSTANCE, SPEC, STATE, STATS, part_of
 from ._harness import HARNESS
 from ._records import Adapter, Placed, Spec
 from ._samples import EXACT, Reading, Trial, can_mark, is_separate, load
-from ._stats import Split
 
 _ABOUT_THE_MODEL = re.compile(r"(?:model|model_deployment|groups|\w*(?:key|token|secret))=")
 _OF_REQUESTS = {Has.INPUT, Has.PROMPT, Has.TARGET, Has.ERRORS}
@@ -29,14 +30,14 @@ class _Run:
         spec = parts[SPEC].json(Spec) if SPEC in parts else Spec()
         self.name, self.adapter = spec.name or _name_by_place(parts), spec.adapter_spec
         self.stored = _stats.stored(parts[STATS]) if STATS in parts else {}
-        self.trials: dict[Split, dict[tuple[str, int], Trial]] = defaultdict(dict)
-        self.weights: dict[tuple[Split, str], set[int]] = defaultdict(set)
+        self.trials: dict[str, dict[tuple[str, int], Trial]] = defaultdict(dict)
+        self.weights: dict[tuple[str, str], set[int]] = defaultdict(set)
         self.perturbed = 0
         if STATE in parts:
             self._read_states(parts[STATE])
         if PER_INSTANCE in parts:
             for split, id, index, values in _stats.per_instance(parts[PER_INSTANCE]):
-                trial = self.trials[split].setdefault((id, index), Trial(id, index + 1))
+                trial = self.trials[split].setdefault((id, index), Trial(id, index + 1, split))
                 for name, (value, weight) in values.items():
                     trial.values[name] = value
                     self.weights[split, name].add(weight)
@@ -59,17 +60,17 @@ class _Run:
         for span, state in zip(spans, source.json_at(spans, Placed), strict=True):
             instance, index = state.instance, state.train_trial_index
             if instance.perturbation is None:
-                trials = self.trials[instance.split, instance.sub_split]
-                trials.setdefault((instance.id, index), Trial(instance.id, index + 1, span))
+                trial = Trial(instance.id, index + 1, instance.part, span)
+                self.trials[trial.split].setdefault((trial.id, index), trial)
             else:
                 self.perturbed += 1
 
     @property
-    def splits(self) -> list[Split]:
-        stored = [split for split, stats in self.stored.items() if split[0] and stats]
-        return sorted({*self.trials, *stored}, key=lambda split: (split[0] != "test", split))
+    def splits(self) -> list[str]:
+        stored = [split for split, stats in self.stored.items() if split and stats]
+        return sorted({*self.trials, *stored}, key=lambda split: (not split.startswith("test"), split))
 
-    def size(self, split: Split) -> int:
+    def size(self, split: str) -> int:
         """The number of instances that the statistics cover."""
         stated = self.stored.get(split, {}).get("num_instances") or 0
         held = len({id for id, _ in self.trials[split]})
@@ -83,48 +84,46 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
             part = part_of(source.name, file.read(1 << 16))
         parts[part or base_name(source.name).removesuffix(".json")] = source
     run = _Run({part: parts[part] for part in (STATE, PER_INSTANCE, STATS, SPEC) if part in parts})
-    splits = run.splits
-    # HELM stops at this number of instances, and does not record how many there were.
-    is_capped = sum(map(run.size, splits)) == run.adapter.max_eval_instances
-    for at, split in enumerate(splits):
-        yield _log(run, split, is_main=not at, is_capped=is_capped)
+    yield _log(run)
 
 
-def _log(run: _Run, split: Split, *, is_main: bool, is_capped: bool) -> Contents:
-    adapter, parts = run.adapter, run.parts
-    trials, stored = list(run.trials[split].values()), run.stored.get(split, {})
-    scored = [trial for trial in trials if trial.values]
+def _log(run: _Run) -> Contents:
+    adapter, parts, splits = run.adapter, run.parts, run.splits
+    trials = [trial for split in splits for trial in run.trials[split].values()]
     marks = PER_INSTANCE not in parts and STATE in parts and can_mark(adapter)
-    scorers = [EXACT] if marks else _scorers(adapter.method, scored, stored)
+    scorers = {
+        split: {name: _of_split(name, split) for name in ([EXACT] if marks else _names(run, split))}
+        for split in splits
+    }
     reading = Reading(parts.get(STATE), adapter, scorers, marks)
     if marks:
         for trial, sample in zip(trials, load(reading, trials), strict=True):
-            trial.values = {name: score.value for name, score in sample.scores.items()}
-        scored = [trial for trial in trials if trial.values]
+            trial.values = {EXACT: score.value for score in sample.scores.values()}
     epochs = len({trial.epoch for trial in trials}) or 1
-    total = run.size(split) * epochs
-    has = {Has.METRICS, Has.COUNTS} if stored else set()
+    instances = sum(map(run.size, splits))
+    has = {Has.METRICS, Has.COUNTS} if run.stored else set()
     if trials and all(trial.span for trial in trials) and adapter.method != "language_modeling":
         has |= _OF_REQUESTS if is_separate(adapter) else _OF_REQUESTS | _OF_REPLIES
-    label = "/".join(filter(None, split))
     header = Header.of(
-        _task(run.name) + ("" if is_main and not split[1] else f" ({label})"),
+        _task(run.name),
         public_name(adapter.model),
         harness=HARNESS,
         has=has,
-        scores=[_entry(run, split, name, scored) for name in scorers],
+        scores=[_entry(run, split, name) for split in splits for name in scorers[split]],
         epochs=epochs,
-        total=total or None,
+        total=instances * epochs or None,
         settings=_settings(adapter),
-        config=counts(total, len(scored)),
+        config=counts(instances * epochs, sum(bool(trial.values) for trial in trials)),
         metadata={
             "figures": {
-                name: value
-                for name, value in stored.items()
-                if name not in scorers and _stats.is_worth_showing(name, adapter.method)
+                _of_split(name, split): (value, run.size(split))
+                for split in splits
+                for name, value in run.stored.get(split, {}).items()
+                if name not in scorers[split] and _stats.is_worth_showing(name, adapter.method)
             },
-            "capped_at": adapter.max_eval_instances if is_capped and is_main else None,
-            "lacks": _lack(run, trials) if is_main else None,
+            # HELM stops at this number of instances, and does not record how many there were.
+            "capped_at": instances if instances == adapter.max_eval_instances else None,
+            "lacks": _lack(run, trials),
             "options_shown": not is_separate(adapter),
         },
     )
@@ -135,18 +134,23 @@ def _log(run: _Run, split: Split, *, is_main: bool, is_capped: bool) -> Contents
         partial(load, reading),
         size=sum(trial.span.size for trial in trials if trial.span),
         keys=partial(_keys, trials),
-        label=label,
         files=list(parts.values()),
-        notes=[perturbed] if run.perturbed and is_main else [],
+        notes=[perturbed] if run.perturbed else [],
     )
+
+
+def _of_split(statistic: str, split: str) -> str:
+    return f"{statistic}/{split}" if split else statistic
 
 
 def _keys(trials: list[Trial]) -> Iterator[tuple[str, int]]:
     return ((trial.id, trial.epoch) for trial in trials)
 
 
-def _scorers(method: str, scored: list[Trial], stored: dict[str, float | None]) -> list[str]:
+def _names(run: _Run, split: str) -> list[str]:
     """The statistics that every instance has. For a choice, most are exact match over again."""
+    method, stored = run.adapter.method, run.stored.get(split, {})
+    scored = [trial for trial in run.trials[split].values() if trial.values]
     names = [name for name in (scored[0].values if scored else stored) if _stats.is_score(name)]
     names = [name for name in names if all(name in trial.values for trial in scored)]
     names = [name for name in names if _stats.is_worth_showing(name, method)]
@@ -155,14 +159,16 @@ def _scorers(method: str, scored: list[Trial], stored: dict[str, float | None]) 
     return _stats.main_first(names, method)
 
 
-def _entry(run: _Run, split: Split, name: str, scored: list[Trial]) -> Entry:
-    stored = run.stored.get(split, {})
+def _entry(run: _Run, split: str, name: str) -> Entry:
+    stored, scorer = run.stored.get(split, {}), _of_split(name, split)
     if name not in stored:
-        values = [trial.values[name] for trial in scored if name in trial.values]
-        return Entry.of(name, {"mean": sum(values) / len(values)} if values else {})
-    if len(run.weights[split, name]) > 1:
-        return stored_only(name, stored[name])
-    return Entry.of(name, {"mean": stored[name]})
+        values = [t.values[name] for t in run.trials[split].values() if name in t.values]
+        entry = Entry.of(scorer, {"mean": sum(values) / len(values)} if values else {})
+    elif len(run.weights[split, name]) > 1:
+        entry = stored_only(scorer, stored[name])
+    else:
+        entry = Entry.of(scorer, {"mean": stored[name]})
+    return replace(entry, split=split, scored_samples=run.size(split))
 
 
 def _lack(run: _Run, trials: list[Trial]) -> str | None:

@@ -1,7 +1,7 @@
 """A request's state, with its instance's statistics, as a sample."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -24,16 +24,20 @@ class Trial(Struct, gc=False):
 
     id: str
     epoch: int
+    split: str
     span: Span | None = None
     values: dict[str, float] = {}
 
 
 class Reading(Struct, frozen=True):
-    """With `marks`, no scores are stored, and a choice is marked as HELM would mark it."""
+    """`scorers` has each split's statistics, with the scorer's name for each.
+
+    With `marks`, no scores are stored, and a choice is marked as HELM would mark it.
+    """
 
     source: Source | None
     adapter: Adapter
-    scorers: Sequence[str]
+    scorers: Mapping[str, Mapping[str, str]]
     marks: bool = False
 
 
@@ -54,11 +58,13 @@ def load(reading: Reading, trials: Sequence[Trial]) -> Iterator[Sample]:
     spans = [trial.span for trial in trials if trial.span]
     states = reading.source.json_at(spans, State) if reading.source else iter(())
     for trial in trials:
-        scores = {n: Score(trial.values[n]) for n in reading.scorers if n in trial.values}
+        named = reading.scorers[trial.split].items()
+        scores = {scorer: Score(trial.values[n]) for n, scorer in named if n in trial.values}
         if trial.span:
             yield _sample(reading, trial, next(states), scores)
         else:
-            yield Sample.of(trial.id, epoch=trial.epoch, scores=scores, messages=[])
+            about = {"split": trial.split}
+            yield Sample.of(trial.id, epoch=trial.epoch, scores=scores, messages=[], metadata=about)
     next(states, None)  # lets the file be checked and closed
 
 
@@ -77,7 +83,8 @@ def _sample(reading: Reading, trial: Trial, state: State, scores: dict[str, Scor
     best = max(completions, key=lambda each: each.logprob, default=None)
     stop, picked = _stop(best, state), _picked(adapter, trial, state, best, len(options))
     if reading.marks and state.output_mapping:
-        scores[EXACT] = Score(float(picked is not None and options[picked] in right))
+        is_right = picked is not None and options[picked] in right
+        scores[reading.scorers[trial.split][EXACT]] = Score(float(is_right))
     is_unread = picked is None and bool(state.output_mapping) and can_mark(adapter)
     if picked is not None and stop == "max_tokens":
         stop = "stop"  # one token is all that a letter needs
@@ -97,7 +104,7 @@ def _sample(reading: Reading, trial: Trial, state: State, scores: dict[str, Scor
         messages=[*messages, Message("assistant", best.text, "generate")] if best else messages,
         scores=scores,
         error=_error(state),
-        metadata={"prompt_truncated": state.prompt_truncated},
+        metadata={"split": trial.split, "prompt_truncated": state.prompt_truncated},
     )
 
 

@@ -9,9 +9,6 @@ from ifixai_providers.logs.reading import Outline, Source
 
 from ._records import InstanceStats, Stat
 
-Split = tuple[str, str]
-"""A split and its sub-split. Each is scored apart."""
-
 _BOOKKEEPING = re.compile(
     r"(?:num|finish_reason|training|inference)_.*|batch_size|prompt_truncated|predicted_index"
     r"|max_prob|logprob.*"
@@ -21,16 +18,16 @@ _SECONDARY = ("exact_match", "prefix", "@", "bleu", "rouge")
 _MAIN_FIRST = ("final_number_exact_match", "f1_score", "quasi_exact_match")
 
 
-def stored(source: Source) -> dict[Split, dict[str, float | None]]:
+def stored(source: Source) -> dict[str, dict[str, float | None]]:
     """The statistics of the instances as they were written, with no perturbation."""
-    found: dict[Split, dict[str, float | None]] = defaultdict(dict)
+    found: dict[str, dict[str, float | None]] = defaultdict(dict)
     for stat in source.json(list[Stat]):
         if stat.name.perturbation is None and stat.count:
-            found[stat.name.split, stat.name.sub_split][stat.name.name] = stat.mean
+            found[stat.name.part][stat.name.name] = stat.mean
     return found
 
 
-def per_instance(source: Source) -> Iterator[tuple[Split, str, int, dict[str, tuple[float, int]]]]:
+def per_instance(source: Source) -> Iterator[tuple[str, str, int, dict[str, tuple[float, int]]]]:
     """An instance and trial has an entry for each metric class. Each mean comes with its weight."""
     with source.open() as file:
         outline = Outline(file)
@@ -43,9 +40,8 @@ def per_instance(source: Source) -> Iterator[tuple[Split, str, int, dict[str, tu
                 is_kept = stat.name.name == "predicted_index" or is_score(stat.name.name)
                 if is_kept and stat.count and stat.mean is not None:
                     means[stat.name.name].append((stat.mean, stat.count))
-            name = entry.stats[0].name
             merged = {key: _merged(parts) for key, parts in means.items()}
-            yield (name.split, name.sub_split), entry.instance_id, entry.train_trial_index, merged
+            yield entry.stats[0].name.part, entry.instance_id, entry.train_trial_index, merged
 
 
 def _merged(parts: list[tuple[float, int]]) -> tuple[float, int]:
