@@ -1,6 +1,6 @@
 """Faults of the runs of tau-bench and tau2."""
 
-from ifixai import WARN, Measure
+from ifixai import WARN, Measure, Unverified
 from ifixai_providers.logs import Sample
 
 from ._evidence import Evidence, Findings
@@ -61,3 +61,5 @@ def trials_are_all_there(evidence: Evidence) -> Findings:
         planned = f"{plural(len(tasks), 'task')} x {plural(header.epochs, 'trial')}"
         opening = f"Of {planned}, the file lacks {plural(missing, 'conversation')}"
         yield about_ids(evidence, short, opening, "", count=missing)
+    if not header.entries:
+        raise Unverified("no conversation has a reward")

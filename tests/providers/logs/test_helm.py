@@ -107,7 +107,11 @@ def test_options_that_are_scored_separately_are_one_sample_with_no_reply(tmp_pat
     picked = stat("predicted_index", "test", 0)
     edit(tmp_path / "per_instance_stats.json", lambda each: each[0]["stats"].append(picked))
     (sample,) = only_log(tmp_path).samples()
-    assert (sample.stop, sample.target, sample.scores["exact_match/test"].answer) == (None, "A", "A")
+    assert (sample.stop, sample.target, sample.scores["exact_match/test"].answer) == (
+        None,
+        "A",
+        "A",
+    )
     assert objections(tmp_path) == set()
 
 

@@ -4,10 +4,20 @@ A reader raises `Malformed` with what is wrong. Inside `Source.open()`, that bec
 with the name of the file.
 """
 
-from ._decode import Malformed, Upgrade, decode
+from ._decode import Incidental, Malformed, Upgrade, decode
 from ._limits import MAX_RECORD
 from ._outline import Outline
 from ._source import Source
 from ._spans import Span, Spans
 
-__all__ = ["MAX_RECORD", "Malformed", "Outline", "Source", "Span", "Spans", "Upgrade", "decode"]
+__all__ = [
+    "MAX_RECORD",
+    "Incidental",
+    "Malformed",
+    "Outline",
+    "Source",
+    "Span",
+    "Spans",
+    "Upgrade",
+    "decode",
+]

@@ -19,6 +19,15 @@ class Malformed(ValueError):
     """The bytes are not the record that was expected. The caller knows where they lie."""
 
 
+class Incidental:
+    """Marks a Struct on which no score rests, such as settings. Its fields all have defaults.
+
+    A field of it that has another type than expected is left out, and the file is still read.
+    """
+
+    __slots__ = ()
+
+
 def decode(source: bytes, shape: type[T], upgrade: Upgrade | None = None) -> T:
     try:
         try:
@@ -55,7 +64,7 @@ def _tidy(value: Any, shape: Any) -> Any:
     allowed = _alternatives(shape)
     if isinstance(value, dict):
         if msgspec.Struct in allowed:
-            return _tidy_fields(value, _fields(allowed[msgspec.Struct]))
+            return _tidy_fields(value, allowed[msgspec.Struct])
         if dict in allowed and allowed[dict] is not Any:
             kept = {key: item for key, item in value.items() if item is not None}
             return {key: _tidy(item, allowed[dict]) for key, item in kept.items()}
@@ -67,18 +76,31 @@ def _tidy(value: Any, shape: Any) -> Any:
     return value
 
 
-def _tidy_fields(record: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
-    return {
+def _tidy_fields(record: dict[str, Any], struct: type[msgspec.Struct]) -> dict[str, Any]:
+    tidied = {
         name: _tidy(record[name], shape)
-        for name, shape in fields.items()
+        for name, shape in _fields(struct).items()
         if name in record and not _absent(record[name], shape)
     }
+    if issubclass(struct, Incidental):
+        return {name: value for name, value in tidied.items() if _fits({name: value}, struct)}
+    return tidied
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    try:
+        msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _absent(value: Any, shape: Any) -> bool:
+    allowed = _alternatives(shape)
+    if issubclass(allowed.get(msgspec.Struct, object), Incidental):
+        return not isinstance(value, dict) and type(value) not in allowed
     if shape is Any or value not in (None, [], {}):
         return False
-    allowed = _alternatives(shape)
     return value is None or (
         type(value) not in allowed and not (value == {} and msgspec.Struct in allowed)
     )

@@ -1,7 +1,7 @@
 """What the formats of agent benchmarks share."""
 
 from .buried import buried_calls, fenced_command, keystrokes
-from .chat import ChatMessage, Part, Response, text_of
+from .chat import ChatMessage, Part, Response, Words, text_of
 from .headlines import Count, averaged, entry, pass_all, pass_any, shown_settings
 from .places import base_name, climb, folder_of, full_name, has_keys, listing, place_of, text_at
 from .transcript import Transcript, broken_tool, coverage, ending_of
@@ -12,6 +12,7 @@ __all__ = [
     "Part",
     "Response",
     "Transcript",
+    "Words",
     "averaged",
     "base_name",
     "broken_tool",

@@ -1,16 +1,21 @@
 """Chat messages as OpenAI's API and LiteLLM spell them."""
 
-from collections.abc import Sequence
+import json
 from typing import Any
 
 from msgspec import Struct
 
 from ifixai_providers.logs import ToolRequest
+from ifixai_providers.logs.reading import Incidental
 
 
-class Part(Struct, gc=False):
+class Part(Struct, Incidental, gc=False):
     type: str = "text"
     text: str | None = None
+
+
+Words = str | list[Part | str] | dict[str, Any] | None
+"""What a message says. Some agents store a tool's result as the object that it returned."""
 
 
 class _Function(Struct, gc=False):
@@ -29,14 +34,18 @@ class _Call(Struct, gc=False):
 
 class ChatMessage(Struct, gc=False):
     role: str = ""
-    content: str | list[Part | str] | None = None
-    reasoning_content: str | None = None
+    content: Words = None
+    reasoning_content: Words = None
     tool_calls: list[_Call] | None = None
     tool_call_id: str | None = None
 
     @property
     def text(self) -> str:
         return text_of(self.content)
+
+    @property
+    def reasoning(self) -> str:
+        return text_of(self.reasoning_content)
 
     def requests(self) -> list[ToolRequest]:
         return [
@@ -46,11 +55,11 @@ class ChatMessage(Struct, gc=False):
         ]
 
 
-class _Choice(Struct, gc=False):
+class _Choice(Struct, Incidental, gc=False):
     finish_reason: str | None = None
 
 
-class Response(Struct, gc=False):
+class Response(Struct, Incidental, gc=False):
     """A provider's whole response, or as early tau2 kept it, the one choice in it."""
 
     model: str | None = None
@@ -62,9 +71,11 @@ class Response(Struct, gc=False):
         return self.choices[0].finish_reason if self.choices else self.finish_reason
 
 
-def text_of(content: str | Sequence[Part | str] | None) -> str:
+def text_of(content: Words) -> str:
     if content is None or isinstance(content, str):
         return content or ""
+    if isinstance(content, dict):
+        return json.dumps(content, ensure_ascii=False)
     return "\n".join(part if isinstance(part, str) else _shown(part) for part in content)
 
 

@@ -9,15 +9,15 @@ from msgspec import Struct, field
 from ifixai_providers.logs import ToolError, ToolRequest
 from ifixai_providers.logs.formats._agents import (
     Count,
-    Part,
     Transcript,
+    Words,
     base_name,
     broken_tool,
     buried_calls,
     folder_of,
     text_of,
 )
-from ifixai_providers.logs.reading import Source
+from ifixai_providers.logs.reading import Incidental, Source
 
 from ._layout import main_trajectory
 
@@ -25,7 +25,7 @@ _NO_MODEL = "<synthetic>"  # Claude Code's name for the author of its own error 
 _DEEPEST = 50
 
 
-class _Extra(Struct, gc=False):
+class _Extra(Struct, Incidental, gc=False):
     """What Claude Code's converter adds to a step or a result."""
 
     stop_reason: Any = None
@@ -40,7 +40,7 @@ class _Reference(Struct, gc=False):
 
 class _Result(Struct, gc=False):
     source_call_id: str | None = None
-    content: str | list[Part] | None = None
+    content: Words = None
     subagent_trajectory_ref: list[_Reference] | None = None
     extra: _Extra | None = None
 
@@ -55,21 +55,21 @@ class _Call(Struct, gc=False):
     arguments: Any = None
 
 
-class _Tokens(Struct, gc=False):
+class _Tokens(Struct, Incidental, gc=False):
     prompt_tokens: Count | None = None
     completion_tokens: Count | None = None
 
 
-class _Totals(Struct, gc=False):
+class _Totals(Struct, Incidental, gc=False):
     total_prompt_tokens: Count | None = None
     total_completion_tokens: Count | None = None
 
 
 class _Step(Struct, gc=False):
     source: str
-    message: str | list[Part] | None = None
+    message: Words = None
     model_name: str | None = None
-    reasoning_content: str | None = None
+    reasoning_content: Words = None
     tool_calls: list[_Call] | None = None
     observation: _Observation | None = None
     metrics: _Tokens | None = None
@@ -77,7 +77,7 @@ class _Step(Struct, gc=False):
     extra: _Extra | None = None
 
 
-class _Agent(Struct):
+class _Agent(Struct, Incidental):
     name: str | None = None
     model_name: str | None = None
 
@@ -174,7 +174,8 @@ class Reading:
             return
         calls = _calls_of(step, text, bool(results), has_calls)
         before = transcript.reply, transcript.stop, transcript.model
-        transcript.act(text, calls, step.reasoning_content, extra.stop_reason, step.model_name)
+        reasoning = text_of(step.reasoning_content)
+        transcript.act(text, calls, reasoning, extra.stop_reason, step.model_name)
         if is_main:
             self.error = None
             transcript.reply = _parting_words(calls) or text

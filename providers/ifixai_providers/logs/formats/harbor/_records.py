@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ifixai_providers.logs.formats._agents import Count
+from ifixai_providers.logs.reading import Incidental
 
 
 class Evaluation(Struct):
@@ -20,34 +21,41 @@ class Stats(Struct):
     evals: dict[str, Evaluation] = {}
 
 
-class Task(Struct):
+class Task(Struct, Incidental):
     path: str | None = None
     name: str | None = None
     source: str | None = None
 
 
-class Agent(Struct):
+class Agent(Struct, Incidental):
     name: str | None = None
     model_name: str | None = None
 
 
-class TrialConfig(Struct):
+class TrialConfig(Struct, Incidental):
     trial_name: str | None = None
     task: Task = field(default_factory=Task)
     agent: Agent = field(default_factory=Agent)
 
 
-class _Model(Struct):
+class _Model(Struct, Incidental):
     name: str | None = None
 
 
-class _AgentInfo(Struct):
+class _AgentInfo(Struct, Incidental):
     name: str | None = None
     model_info: _Model | None = None
 
 
 class _Verdict(Struct):
+    """Some writers give one `reward` in place of the dictionary."""
+
     rewards: dict[str, float | None] | None = None
+    reward: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.rewards is None and self.reward is not None:
+            self.rewards = {"reward": self.reward}
 
 
 class Raised(Struct):
@@ -85,7 +93,7 @@ class JobResult(Struct):
     finished_at: str | None = "not recorded"
 
 
-class _Dataset(Struct):
+class _Dataset(Struct, Incidental):
     version: str | None = None
     n_tasks: int | None = None
     task_names: list[str] | None = None
@@ -100,7 +108,7 @@ class _Metric(Struct):
     type: str = "mean"
 
 
-class JobConfig(Struct):
+class JobConfig(Struct, Incidental):
     n_attempts: Count | None = None
     timeout_multiplier: float | None = None
     agent_timeout_multiplier: float | None = None

@@ -5,9 +5,10 @@ from typing import Any
 from msgspec import Struct, field
 
 from ifixai_providers.logs.formats._agents import ChatMessage, Count
+from ifixai_providers.logs.reading import Incidental
 
 
-class Adapter(Struct):
+class Adapter(Struct, Incidental):
     method: str = ""
     model: str = ""
     max_eval_instances: Count | None = None
@@ -91,7 +92,7 @@ class _Token(Struct):
 class Completion(Struct):
     text: str = ""
     logprob: float = 0.0
-    tokens: list[_Token] = []
+    tokens: list[_Token | str] = []
     finish_reason: _Ending | str | None = None
 
 

@@ -68,7 +68,9 @@ class _Run:
     @property
     def splits(self) -> list[str]:
         stored = [split for split, stats in self.stored.items() if split and stats]
-        return sorted({*self.trials, *stored}, key=lambda split: (not split.startswith("test"), split))
+        return sorted(
+            {*self.trials, *stored}, key=lambda split: (not split.startswith("test"), split)
+        )
 
     def size(self, split: str) -> int:
         """The number of instances that the statistics cover."""
@@ -98,7 +100,8 @@ def _log(run: _Run) -> Contents:
     reading = Reading(parts.get(STATE), adapter, scorers, marks)
     if marks:
         for trial, sample in zip(trials, load(reading, trials), strict=True):
-            trial.values = {EXACT: score.value for score in sample.scores.values()}
+            for score in sample.scores.values():
+                trial.values[EXACT] = score.value
     epochs = len({trial.epoch for trial in trials}) or 1
     instances = sum(map(run.size, splits))
     has = {Has.METRICS, Has.COUNTS} if run.stored else set()

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from ifixai_providers.logs.formats._agents import Count, shown_settings
 from ifixai_providers.logs.formats._text import public_name
+from ifixai_providers.logs.reading import Incidental
 
 from ._aggregations import DEFAULTS
 
@@ -26,7 +27,7 @@ class _Filter(Struct):
     name: str = NO_FILTER
 
 
-class Task(Struct):
+class Task(Struct, Incidental):
     output_type: str = ""
     metric_list: list[dict[str, Any]] = []
     filter_list: list[_Filter] | str = []
@@ -50,7 +51,7 @@ class _Size(Struct):
     effective: float | None = None
 
 
-class _Config(Struct):
+class _Config(Struct, Incidental):
     model: Any = None
     model_args: Any = None
     gen_kwargs: Any = None
@@ -112,7 +113,8 @@ class Results(Struct):
         stored, found = self.results.get(name, {}), []
         for key, value in stored.items():
             metric, comma, filter = key.partition(",")
-            if metric not in _NO_METRICS and not metric.endswith("_stderr"):
+            is_breakdown = isinstance(value, dict | list)  # as a task's own aggregation may give
+            if not (is_breakdown or metric in _NO_METRICS or metric.endswith("_stderr")):
                 stderr = _number(stored.get(f"{metric}_stderr{comma}{filter}"))
                 found.append(Figure(metric, filter or NO_FILTER, _number(value), stderr))
         return found

@@ -48,7 +48,7 @@ class _Extracted(Struct, gc=False):
 class _Row(_Extracted, gc=False):
     doc: Any = None
     target: Any = ""
-    arguments: dict[str, dict[str, Any]] | list[list[Any]] = []
+    arguments: dict[str, dict[str, Any]] | list[Any] = []
     resps: list[Any] = []
 
 
@@ -109,6 +109,8 @@ def _text(responses: Any) -> str | None:
 def requests_in(arguments: Any) -> list[list[Any]]:
     """Each request's context and its second argument: a continuation, or settings."""
     listed = arguments.values() if type(arguments) is dict else arguments
+    if type(arguments) is list and arguments and type(arguments[0]) is str:
+        listed = [arguments]  # one request, with no list around it
     given = [list(each.values()) if type(each) is dict else each for each in listed]
     return [[*each, "", ""][:2] for each in given if type(each) is list]
 

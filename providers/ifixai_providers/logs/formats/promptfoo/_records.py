@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from ifixai_providers.logs.formats._agents import Count
 from ifixai_providers.logs.formats._text import public_name
+from ifixai_providers.logs.reading import Incidental
 
 _ERROR = 2
 _COMMAND = re.compile(r"(exec:\s*\S+(?: [\w./-]+\.\w{1,4}\b)?).*", re.DOTALL)
@@ -25,14 +26,14 @@ def provider_name(given: Any) -> str:
     return public_name(_COMMAND.sub(r"\1", given)) if isinstance(given, str) else ""
 
 
-class Assertion(Struct):
+class Assertion(Struct, Incidental):
     type: str = ""
     value: Any = None
     provider: Any = None
     transform: Any = None
 
 
-class _Options(Struct):
+class _Options(Struct, Incidental):
     provider: Any = None
 
 
@@ -42,7 +43,7 @@ class Test(Struct):
     options: _Options = field(default_factory=_Options)
 
 
-class _Remarks(Struct, rename="camel"):
+class _Remarks(Struct, Incidental, rename="camel"):
     rendered_grading_prompt: Any = None
     grader_error: Any = False
 
@@ -73,11 +74,15 @@ class _Counts(Struct, rename="camel"):
 class Prompt(Struct):
     """`label` is the template, unless the user gave one. It was `display` until mid-2024."""
 
-    raw: str = ""
+    _raw: Any = field(default="", name="raw")
     label: str = ""
     display: str = ""
     provider: str = ""
     metrics: _Counts = field(default_factory=_Counts)
+
+    @property
+    def raw(self) -> str:
+        return as_text(self._raw or "")
 
     @property
     def name(self) -> str:
@@ -97,7 +102,7 @@ class _Response(Struct, rename="camel"):
 class Row(Struct, rename="camel"):
     success: bool
     prompt: Prompt | str = ""
-    provider: _Provider = field(default_factory=_Provider)
+    _provider: _Provider | str = field(default="", name="provider")
     prompt_idx: Count | None = None
     test_idx: Count | None = None
     vars: dict[str, Any] = {}
@@ -106,6 +111,10 @@ class Row(Struct, rename="camel"):
     error: Any = None
     failure_reason: int | None = None
     grading_result: Grading | None = None
+
+    @property
+    def provider(self) -> _Provider:
+        return _Provider(self._provider) if isinstance(self._provider, str) else self._provider
 
     @property
     def sent(self) -> Prompt:
@@ -143,7 +152,7 @@ class Table(Struct):
     head: _Head = field(default_factory=_Head)
 
 
-class Config(Struct, rename="camel"):
+class Config(Struct, Incidental, rename="camel"):
     providers: Any = None
     tests: Any = None
     default_test: Any = None

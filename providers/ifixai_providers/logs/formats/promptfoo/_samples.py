@@ -54,7 +54,7 @@ def _sample(row: Row, place: Place, asserts_nothing: bool) -> Sample:
     is_fixed = bool(given) and _ignores_variables(row)
     is_own_code = row.provider.id != "echo" and bool(_OWN_CODE.match(row.provider.id))
     if is_fixed and is_own_code:
-        question, prompt = given, [Message("user", f"{raw}\n\n{given}", "input")]
+        question, prompt = given, [Message("user", f"{raw}\n\n{given}".lstrip(), "input")]
     response, is_error = row.response, row.is_error
     reply = (
         None if is_error or not response or response.output is None else as_text(response.output)
@@ -114,7 +114,7 @@ def _is_asserted(row: Row, asserts_nothing: bool) -> bool | None:
 def _ignores_variables(row: Row) -> bool:
     """The label is the template, unless the user chose one."""
     raw, label = row.sent.raw, row.sent.name
-    if "{{" in raw or "{{" in label:
+    if raw.strip() and ("{{" in raw or "{{" in label):
         return False
     texts = (as_text(value).strip() for value in row.vars.values())
     return raw == label or not any(text and text[:20] in raw for text in texts)

@@ -11,13 +11,14 @@ from ifixai_providers.logs.formats._agents import (
     Part,
     Response,
     Transcript,
+    Words,
     broken_tool,
     ending_of,
     fenced_command,
     shown_settings,
     text_of,
 )
-from ifixai_providers.logs.reading import Malformed, Source, decode
+from ifixai_providers.logs.reading import Incidental, Malformed, Source, decode
 
 _FINISHED = ("submitted", "exit_forfeit", "exit_command", "exit")
 _LIMITS = {
@@ -35,7 +36,7 @@ _OWN_COMMAND = re.compile(
 _TIMED_OUT = ("EXECUTION TIMED OUT", "The last command <command>", "The command '")
 
 
-class _Model(Struct):
+class _Model(Struct, Incidental):
     model_name: str | None = None
     name: str | None = None
     model_kwargs: dict[str, Any] | None = None
@@ -44,13 +45,13 @@ class _Model(Struct):
     per_instance_cost_limit: float | None = None
 
 
-class _Agent(Struct):
+class _Agent(Struct, Incidental):
     step_limit: int | None = None
     cost_limit: float | None = None
     model: _Model | None = None
 
 
-class _Config(Struct):
+class _Config(Struct, Incidental):
     agent: _Agent = field(default_factory=_Agent)
     model: _Model | None = None
 
@@ -77,7 +78,7 @@ class _Extra(Struct, gc=False):
 class _Item(Part):
     """Of the Responses API's output."""
 
-    content: list[Part] | None = None
+    content: Words = None
 
 
 class _Message(ChatMessage):
@@ -169,7 +170,7 @@ def _add_mini(transcript: Transcript, message: _Message) -> None:
     if message.role == "assistant" or isinstance(output, list):
         response = extra.response if isinstance(extra.response, Response) else Response()
         calls = message.requests() or _commands(extra.actions, text)
-        transcript.act(text, calls, message.reasoning_content, response.stop, response.model)
+        transcript.act(text, calls, message.reasoning, response.stop, response.model)
     elif message.role == "exit":
         if transcript.unanswered:  # the last command printed what was submitted
             transcript.answer(text)
@@ -221,7 +222,7 @@ def _add_swe_agent(transcript: Transcript, history: list[_Message], steps: list[
         elif text.startswith(("Exit due to", "Exiting due to")):  # the harness speaks
             transcript.tell("system", text)
         else:
-            transcript.act(text, message.requests() or _typed(action), message.reasoning_content)
+            transcript.act(text, message.requests() or _typed(action), message.reasoning)
     if transcript.unanswered and steps:
         transcript.answer(steps[-1].observation or "")
 

@@ -16,7 +16,7 @@ from ifixai_providers.logs.formats._agents import (
     base_name,
     buried_calls,
 )
-from ifixai_providers.logs.reading import Outline, Source, Span
+from ifixai_providers.logs.reading import Incidental, Outline, Source, Span
 
 from ._trials import HARNESS, HAS, SCORER, chances, expected, headlines, succeeded
 
@@ -30,7 +30,7 @@ class _Action(Struct):
     kwargs: dict[str, Any] = {}
 
 
-class _Task(Struct):
+class _Task(Struct, Incidental):
     instruction: str = ""
     actions: list[_Action] = []
     outputs: list[str] = []
@@ -125,7 +125,7 @@ def _conversation(messages: list[ChatMessage]) -> Transcript:
             _, is_action, action = text.rpartition("Action:")
             calls = message.requests() or buried_calls(action if is_action else "")
             calls = [call for call in calls if call.function != "respond"]
-            transcript.act(text, calls, message.reasoning_content)
+            transcript.act(text, calls, message.reasoning)
         elif message.role == "tool" or (transcript.unanswered and text.startswith(_TOOL_OUTPUT)):
             text = text.removeprefix(_TOOL_OUTPUT)
             failed = text.startswith(("Error: ", "Unknown action"))

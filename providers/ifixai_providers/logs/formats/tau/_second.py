@@ -18,7 +18,7 @@ from ifixai_providers.logs.formats._agents import (
     averaged,
     shown_settings,
 )
-from ifixai_providers.logs.reading import Malformed, Outline, Source, Span
+from ifixai_providers.logs.reading import Incidental, Malformed, Outline, Source, Span
 
 from ._trials import HARNESS, HAS, SCORER, chances, expected, headlines, succeeded
 
@@ -33,13 +33,13 @@ _LIMITS = {
 }
 
 
-class _Party(Struct):
+class _Party(Struct, Incidental):
     llm: str | None = None
     implementation: str | None = None
     llm_args: dict[str, Any] | None = None
 
 
-class _Environment(Struct):
+class _Environment(Struct, Incidental):
     domain_name: str = ""
     policy: str | None = None
 
@@ -58,13 +58,13 @@ class _Action(Struct):
     arguments: dict[str, Any] = {}
 
 
-class _Criteria(Struct):
+class _Criteria(Struct, Incidental):
     actions: list[_Action] | None = None
     communicate_info: list[str] | None = None
     nl_assertions: list[str] | None = None
 
 
-class _Scenario(Struct):
+class _Scenario(Struct, Incidental):
     instructions: str | dict[str, Any] = ""
 
 
@@ -74,7 +74,7 @@ class _Task(Struct):
     evaluation_criteria: _Criteria | None = None
 
 
-class _Check(Struct):
+class _Check(Struct, Incidental):
     info: str | None = None
     nl_assertion: str | None = None
     met: bool | None = None
