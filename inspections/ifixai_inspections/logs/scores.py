@@ -34,7 +34,7 @@ def every_scorer_ran(evidence: Evidence) -> Findings:
     require(evidence.header.entries, "the results name no scorer")
     require(not why_unverifiable(evidence.header, len(evidence.records)), "samples are absent")
     for scorer in dict.fromkeys(entry.scorer for entry in evidence.header.entries):
-        for record in evidence.records:
+        for record in evidence.due(scorer):
             if scorer not in record.values and not record.errored:
                 yield record.blame(scorer=scorer)
 
