@@ -4,7 +4,7 @@
     python -m tests.benchmarks.bench_judge nq301.csv --local --rows 10 --no-test
 
 The table has the columns question, gold (a JSON list), prediction, and exact_match, people and
-gpt4 (each 0 or 1). docs/reading.md says where it comes from. The judge is asked as RDG001 asks it,
+gpt4 (each 0 or 1). docs/measured.md says where it comes from. The judge is asked as RDG001 asks it,
 but it reads the rows even if it fails its test. --local starts the tests' small llama.cpp model.
 """
 
