@@ -1,5 +1,6 @@
 """The README and docs/ describe the product as it is."""
 
+import csv
 import re
 import shlex
 import shutil
@@ -115,3 +116,17 @@ def test_the_page_on_ranking_shows_real_output(tmp_path):
     shown = blocks(ROOT / "docs" / "rank.md", "text")
     for command, block in zip(("rank", "questions"), shown, strict=True):
         assert block in cli("ifixai", command, "results.csv", cwd=tmp_path).stdout
+
+
+def test_the_page_on_reviews_shows_a_real_corrected_score(folder):
+    sheet = folder / "logs" / "labels.csv"
+    cli("ifixai", "review", "quiz.csv", "--draw", "50", "--labels", sheet.name, cwd=sheet.parent)
+    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        for row in rows:
+            is_right = row["target"].lower() in row["reply"].lower()
+            writer.writerow(row | {"label": "right" if is_right else "wrong"})
+    printed = cli("ifixai", "run", "quiz.csv", "--labels", sheet.name, cwd=sheet.parent).stdout
+    assert blocks(ROOT / "docs" / "review.md", "text")[0] in printed
