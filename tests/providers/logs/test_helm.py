@@ -7,7 +7,7 @@ from ifixai_inspections.logs import ScoreTable
 from ifixai_inspections.review import Census
 from ifixai_providers.logs import open_logs
 from ifixai_review._draw import Draw
-from tests.support.agent_results import edit, measures, objections, only_log, said
+from tests.support.agent_results import edit, measures, objections, only_log, said, write
 from tests.support.checks import results
 from tests.support.text_results import helm_run, request_state, stat
 
@@ -59,6 +59,16 @@ def test_a_run_that_lacks_a_file_is_not_wrong(tmp_path, lost):
     (helm_run(tmp_path) / f"{lost}.json").unlink()
     status = ifixai.PASS if lost == "per_instance_stats" else ifixai.NOT_CHECKED
     assert (ifixai.audit([tmp_path]).status, measures(tmp_path)["mean"]) == (status, 2 / 3)
+
+
+def test_the_files_behind_the_web_pages_give_the_scores(tmp_path):
+    (helm_run(tmp_path) / "per_instance_stats.json").unlink()
+    (tmp_path / "scenario_state.json").unlink()
+    write(tmp_path / "instances.json", [{"id": f"id{n}", "split": "test"} for n in (1, 2, 3)])
+    shown = [{"instance_id": f"id{n}", "stats": {"exact_match": n % 2}} for n in (1, 2, 3)]
+    write(tmp_path / "display_predictions.json", shown)
+    assert (only_log(tmp_path).records, said(tmp_path, "MET001")) == (3, "PASS")
+    assert results(tmp_path)["RUN009"].unverified
 
 
 def test_a_run_that_lacks_instances_is_unverifiable(tmp_path):

@@ -8,12 +8,13 @@ from ifixai_providers.logs.formats._agents import base_name, has_keys, listing
 from ifixai_providers.logs.formats._text import by_folder
 
 STATE, SPEC, STATS, PER_INSTANCE = "scenario_state", "run_spec", "stats", "per_instance_stats"
+INSTANCES, PREDICTIONS = "instances", "display_predictions"
 
 _PARTS = (STATE, PER_INSTANCE, STATS, SPEC)
 _STAT = re.compile(
     rb'[^"{]*+\{\s*"name"\s*:\s*\{\s*"name"\s*:[^{}]*+(?:\{[^{}]*+\}\s*)?\}\s*,\s*"count"'
 )
-_UNREAD = ("scenario.json", "instances.json", "display_predictions.json", "display_requests.json")
+_BY_NAME = ("scenario", INSTANCES, PREDICTIONS, "display_requests", STATS, SPEC)
 
 
 def part_of(name: str, head: bytes) -> str | None:
@@ -33,7 +34,7 @@ def part_of(name: str, head: bytes) -> str | None:
 def claims(file: File, head: bytes) -> bool:
     if part_of(file.name, head):
         return True
-    is_named = base_name(file.name) in (*_UNREAD, f"{STATS}.json", f"{SPEC}.json")
+    is_named = base_name(file.name) in [f"{part}.json" for part in _BY_NAME]
     return is_named and any(_is_main(each) for each in listing(file.parent))
 
 

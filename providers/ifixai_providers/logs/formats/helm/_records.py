@@ -48,18 +48,18 @@ class _InSplit(Struct, kw_only=True):
         return "/".join(filter(None, (self.split, self.sub_split)))
 
 
-class _Identity(_InSplit):
+class Identity(_InSplit):
     id: str
 
 
 class Placed(Struct):
     """As much of a request's state as tells which sample it belongs to."""
 
-    instance: _Identity
+    instance: Identity
     train_trial_index: Count = 0
 
 
-class _Instance(_Identity):
+class _Instance(Identity):
     input: _Text | str = ""
     references: list[_Reference] = []
 
@@ -125,3 +125,12 @@ class InstanceStats(Struct):
     train_trial_index: Count = 0
     perturbation: Any = None
     stats: list[Stat] = []
+
+
+class Prediction(Struct):
+    """What `helm-summarize` keeps of an instance's trial for HELM's web pages."""
+
+    instance_id: str
+    train_trial_index: Count = 0
+    perturbation: Any = None
+    stats: dict[str, float] = {}

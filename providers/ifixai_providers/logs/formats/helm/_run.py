@@ -14,7 +14,7 @@ from ifixai_providers.logs.formats._text import counts, elements, members, publi
 from ifixai_providers.logs.reading import Malformed, Outline, Source, Span
 
 from . import _stats
-from ._files import PER_INSTANCE, SPEC, STATE, STATS, part_of
+from ._files import INSTANCES, PER_INSTANCE, PREDICTIONS, SPEC, STATE, STATS, part_of
 from ._harness import HARNESS
 from ._records import Adapter, Placed, Spec
 from ._samples import EXACT, Reading, Trial, can_mark, is_separate, load
@@ -36,11 +36,16 @@ class _Run:
         if STATE in parts:
             self._read_states(parts[STATE])
         if PER_INSTANCE in parts:
-            for split, id, index, values in _stats.per_instance(parts[PER_INSTANCE]):
-                trial = self.trials[split].setdefault((id, index), Trial(id, index + 1, split))
-                for name, (value, weight) in values.items():
-                    trial.values[name] = value
-                    self.weights[split, name].add(weight)
+            self._take_scores(_stats.per_instance(parts[PER_INSTANCE]))
+        elif PREDICTIONS in parts and INSTANCES in parts:
+            self._take_scores(_stats.displayed(parts[PREDICTIONS], parts[INSTANCES]))
+
+    def _take_scores(self, scored: Iterator[_stats.OfTrial]) -> None:
+        for split, id, index, values in scored:
+            trial = self.trials[split].setdefault((id, index), Trial(id, index + 1, split))
+            for name, (value, weight) in values.items():
+                trial.values[name] = value
+                self.weights[split, name].add(weight)
 
     def _read_states(self, source: Source) -> None:
         adapter: list[Span] = []
@@ -85,14 +90,15 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
         with source.open() as file:
             part = part_of(source.name, file.read(1 << 16))
         parts[part or base_name(source.name).removesuffix(".json")] = source
-    run = _Run({part: parts[part] for part in (STATE, PER_INSTANCE, STATS, SPEC) if part in parts})
-    yield _log(run)
+    used: tuple[str, ...] = (STATE, PER_INSTANCE, STATS, SPEC)
+    used += () if PER_INSTANCE in parts else (PREDICTIONS, INSTANCES)
+    yield _log(_Run({part: parts[part] for part in used if part in parts}))
 
 
 def _log(run: _Run) -> Contents:
     adapter, parts, splits = run.adapter, run.parts, run.splits
     trials = [trial for split in splits for trial in run.trials[split].values()]
-    marks = PER_INSTANCE not in parts and STATE in parts and can_mark(adapter)
+    marks = not run.weights and STATE in parts and can_mark(adapter)
     scorers = {
         split: {name: _of_split(name, split) for name in ([EXACT] if marks else _names(run, split))}
         for split in splits

@@ -3,11 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TypeVar
 
 from ifixai_providers.logs.formats._text import elements
 from ifixai_providers.logs.reading import Outline, Source
 
-from ._records import InstanceStats, Stat
+from ._records import Identity, InstanceStats, Prediction, Stat
+
+T = TypeVar("T")
+OfTrial = tuple[str, str, int, dict[str, tuple[float, int]]]
+"""A split, an id, the number of a trial, and each statistic's mean with its weight."""
 
 _BOOKKEEPING = re.compile(
     r"(?:num|finish_reason|training|inference)_.*|batch_size|prompt_truncated|predicted_index"
@@ -27,13 +32,9 @@ def stored(source: Source) -> dict[str, dict[str, float | None]]:
     return found
 
 
-def per_instance(source: Source) -> Iterator[tuple[str, str, int, dict[str, tuple[float, int]]]]:
-    """An instance and trial has an entry for each metric class. Each mean comes with its weight."""
-    with source.open() as file:
-        outline = Outline(file)
-        spans = elements(outline, "it")
-        outline.finish()
-    for entry in source.json_at(spans, InstanceStats):
+def per_instance(source: Source) -> Iterator[OfTrial]:
+    """An instance and trial has an entry for each metric class."""
+    for entry in _items(source, InstanceStats):
         if entry.perturbation is None and entry.stats:
             means: dict[str, list[tuple[float, int]]] = defaultdict(list)
             for stat in entry.stats:
@@ -42,6 +43,23 @@ def per_instance(source: Source) -> Iterator[tuple[str, str, int, dict[str, tupl
                     means[stat.name.name].append((stat.mean, stat.count))
             merged = {key: _merged(parts) for key, parts in means.items()}
             yield entry.stats[0].name.part, entry.instance_id, entry.train_trial_index, merged
+
+
+def displayed(predictions: Source, instances: Source) -> Iterator[OfTrial]:
+    """The files behind HELM's web pages, which have only the statistics that those show."""
+    splits = {instance.id: instance.part for instance in _items(instances, Identity)}
+    for each in _items(predictions, Prediction):
+        if each.perturbation is None and each.instance_id in splits:
+            values = {name: (value, 1) for name, value in each.stats.items() if is_score(name)}
+            yield splits[each.instance_id], each.instance_id, each.train_trial_index, values
+
+
+def _items(source: Source, shape: type[T]) -> Iterator[T]:
+    with source.open() as file:
+        outline = Outline(file)
+        spans = elements(outline, "it")
+        outline.finish()
+    return source.json_at(spans, shape)
 
 
 def _merged(parts: list[tuple[float, int]]) -> tuple[float, int]:
