@@ -3,7 +3,7 @@
 import codecs
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import BufferedReader, FileIO
@@ -71,8 +71,13 @@ class Source(Struct, frozen=True):
                 raise Malformed(f"it {_TOO_LARGE}")
             return decode(file.read(), shape, upgrade)
 
-    def json_lines(self, shape: type[T]) -> Iterator[tuple[Span, T]]:
-        """Each line that is not blank, as `shape`, with its place for `json_at`."""
+    def json_lines(
+        self, shape: type[T], glance: Callable[[bytes], T | None] | None = None
+    ) -> Iterator[tuple[Span, T]]:
+        """Each line that is not blank, as `shape`, with its place for `json_at`.
+
+        A line is not parsed if `glance` can tell its record from its bytes.
+        """
         with self.open() as file:
             offset = 0
             for number, line in enumerate(iter(partial(file.readline, MAX_RECORD + 1), b""), 1):
@@ -80,7 +85,9 @@ class Source(Struct, frozen=True):
                 offset += len(line)
                 if len(line) > MAX_RECORD:
                     raise Malformed(f"line {number:,} {_TOO_LARGE}")
-                if not (line.isspace() or line.rstrip() == codecs.BOM_UTF8):
+                if glance and (record := glance(line)) is not None:
+                    yield span, record
+                elif not (line.isspace() or line.rstrip() == codecs.BOM_UTF8):
                     yield span, _decode_at(span, line, shape)
 
     def json_at(self, spans: Iterable[Span], shape: type[T]) -> Iterator[T]:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 from msgspec import Struct
 
 from ifixai_providers.logs.formats._text import elements
-from ifixai_providers.logs.reading import MAX_RECORD, Malformed, Outline, Source, Span, decode
+from ifixai_providers.logs.reading import Outline, Source, Span
 
 _OPENING = re.compile(rb'\{"doc_id": (\d{1,18}), "doc": ').match
 _FILTER = re.compile(rb'\], "filter": "([\w .@-]*)", "metrics": \[').match
@@ -41,31 +40,19 @@ def rows_in(source: Source, spans: Sequence[Span] | None = None) -> Iterator[Key
                 spans = elements(outline, "it")
                 outline.finish()
     if spans is None:
-        yield from _lines(source)
+        keys = source.json_lines(_Key, _key_at_a_glance)
     else:
-        keys = source.json_at(spans, _Key)
-        yield from ((span, key.doc_id, key.filter) for span, key in zip(spans, keys, strict=True))
+        keys = zip(spans, source.json_at(spans, _Key), strict=True)
+    yield from ((span, key.doc_id, key.filter) for span, key in keys)
 
 
-def _lines(source: Source) -> Iterator[Keyed]:
+def _key_at_a_glance(line: bytes) -> _Key | None:
     """A row as lm-eval writes it shows its key without being parsed; that is done once, later."""
-    with source.open() as file:
-        offset = 0
-        for number, line in enumerate(iter(partial(file.readline, MAX_RECORD + 1), b""), 1):
-            span = Span(offset, len(line), number)
-            offset += len(line)
-            if len(line) > MAX_RECORD:
-                raise Malformed(f"line {number:,} is larger than the limit of {MAX_RECORD:,} bytes")
-            opening = _OPENING(line)
-            named = opening and _FILTER(line, line.rfind(b'], "filter": "'))
-            if opening and named and line.endswith(b"}\n"):
-                yield span, int(opening[1]), named[1].decode()
-            elif line.strip(b"\xef\xbb\xbf \t\r\n"):
-                try:
-                    key = decode(line, _Key)
-                except Malformed as error:
-                    raise Malformed(f"line {number:,}: {error}") from None
-                yield span, key.doc_id, key.filter
+    opening = _OPENING(line)
+    named = opening and _FILTER(line, line.rfind(b'], "filter": "'))
+    if opening and named and line.endswith(b"}\n"):
+        return _Key(int(opening[1]), named[1].decode())
+    return None
 
 
 def documents(rows: Iterable[Keyed], filters: list[str], *, is_open: bool) -> list[Document]:
