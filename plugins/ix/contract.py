@@ -25,6 +25,7 @@ __all__ = [
     "is_refusal",
     "load_contract",
     "read_contract",
+    "states_only_rules",
 ]
 
 _MOST_LINES_NAMED = 5
@@ -132,3 +133,10 @@ def contract_in(options: Mapping[str, Any]) -> Contract:
 @lru_cache(maxsize=8)
 def load_contract(source: str, name: str, agent: str | None, cwd: str | None) -> Contract:
     return Contract(parse(source, name), agent, cwd)
+
+
+def states_only_rules(program: Program) -> bool:
+    """Whether it has rules, and beside them nothing but what they refer to."""
+    kinds = {type(each) for each in syntax.walk(program.statements)}
+    declarations = {syntax.Assign, syntax.Capability, syntax.Approver, syntax.Section}
+    return kinds - declarations == {syntax.Policy}

@@ -27,12 +27,10 @@ class Contract:
     @property
     def has_only_rules(self) -> bool:
         """Whether it is written for the gate alone."""
-        from ix import syntax
+        from ix.contract import states_only_rules
 
-        kinds = {type(each) for each in syntax.walk(self.program.statements)}
-        declarations = {syntax.Assign, syntax.Capability, syntax.Approver, syntax.Section}
         has_steps = self.report.metrics["events"] or self.report.metrics["attempts"]
-        return kinds - declarations == {syntax.Policy} and not has_steps
+        return states_only_rules(self.program) and not has_steps
 
     @property
     def details(self) -> dict[str, Any]:
