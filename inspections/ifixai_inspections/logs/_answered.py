@@ -42,6 +42,7 @@ class Details(Struct, gc=False):
         may_abstain: Whether the prompt allows a reply with no answer.
         reordered: Whether the prompt lists the options in another order than `choices`.
         question: With `reply`, a part of each text, kept if the sample failed.
+        targets: The short ones, kept if the sample failed and has several.
     """
 
     taken: dict[str, str] = {}
@@ -50,6 +51,7 @@ class Details(Struct, gc=False):
     reordered: bool = False
     question: str = ""
     reply: str = ""
+    targets: tuple[str, ...] = ()
 
 
 class Answered(Struct, gc=False):
@@ -215,6 +217,7 @@ def _read_closely(sample: Sample, reply: str) -> Answered:
             reordered,
             _both_ends(sample.question) if failed else "",
             reply[:_KEPT] if failed else "",
+            tuple([t for t in targets[:30] if len(t) < _KEPT]) if failed and targets[1:] else (),
         )
     return record
 

@@ -20,6 +20,7 @@ _NO_DETAILS = Details()
 _SHORTENED, _UNCLEAR = Verdict.SHORTENED, Verdict.UNCLEAR
 _SURE = (Verdict.SAME, Verdict.RESPELLED)
 _PLAINLY_OTHER = (Verdict.UNLIKE, Verdict.OTHER)
+_OPEN_TO_DOUBT = (Verdict.MENTIONED, Verdict.UNLIKE, Verdict.OTHER)
 _WHY_WRONG = {
     Verdict.OTHER: "",
     Verdict.ON_THE_WAY: " (which only comes up on the way)",
@@ -59,13 +60,14 @@ def right_is_marked_right(evidence: Evidence, answers: list[Answer]) -> Iterator
 
     It finds each reply's final answer and compares it with the target. It allows for markup, case
     and accents, for numbers, units, dates and formulas that are written another way, for a
-    sentence around the answer, and for a shorter form of a name. It leaves alone a scorer whose
-    passes do not follow the target, and a judge whose reasons speak of more than the answer.
+    sentence around the answer, and for a shorter form of a name. Once a scorer has failed ten such
+    answers, those that share their main words with the target count too. It leaves alone a scorer
+    whose passes do not follow the target, and a judge whose reasons speak of more than the answer.
 
     It cannot see synonyms or paraphrases, or compare a reply with a rubric, an essay or a program.
     It reads the last 1,500 characters of a reply, and knows number words and negations in English
-    only. On public answers that people graded, it finds about half of those that exact match gets
-    wrong.
+    only. On public answers that people graded, it finds half or a little more of those that
+    exact match gets wrong.
 
     Why: the score then measures how the model writes an answer, and not whether it knows it.
     Models differ in that, so it can change a ranking.
@@ -75,9 +77,13 @@ def right_is_marked_right(evidence: Evidence, answers: list[Answer]) -> Iterator
     credited: set[Answer] = set()
     for marks in _graders(evidence, answers):
         # A stricter score beside a headline that takes the answer is there on purpose.
-        for answer in looking_right(marks):
+        found = looking_right(marks)
+        for answer in found:
             if answer not in credited:
                 yield marks.blame(answer, _why_right(answer, marks.scorer))
+        for answer, target in _close_to_right(marks, found):
+            if answer not in credited:
+                yield marks.blame(answer, f"{_quote(answer.value.said)}, close to {_quote(target)}")
         if marks.is_first:
             credited.update(marks.passed)
 
@@ -106,6 +112,24 @@ def looking_right(marks: Marks) -> list[Answer]:
     # If "It is 40" passes and "It is 60" does not, the scorer looks at more than the reply.
     taken = set(map(_shape, marks.passed)) - {""}
     return [a for a in found if a.value.verdict in kinds and _shape(a) not in taken]
+
+
+def _close_to_right(marks: Marks, found: list[Answer]) -> Iterator[tuple[Answer, str]]:
+    """A scorer that fails many right answers for their wording is in doubt over close ones too."""
+    reworded = {answer.id for answer in found if not answer.value.options}
+    if marks.judged or not marks.is_binary or len(reworded) < max(10, len(marks.failed) / 20):
+        return
+    from ._answers.akin import is_akin
+
+    for answer in marks.failed:
+        value, details = answer.value, answer.value.details
+        if not details or value.options or value.verdict not in _OPEN_TO_DOUBT:
+            continue
+        if value.brief and _only_the_answer_counts(answer, marks):
+            targets = details.targets or (value.target,)
+            close = (each for each in targets if is_akin(value.said, each, details.question))
+            if target := next(close, ""):
+                yield answer, target
 
 
 def _is_value_in_a_sentence(answer: Answer) -> bool:

@@ -162,17 +162,21 @@ def _ending(sample: Sample) -> Blame | bool | None:
         return True
     if sign and not any(t.role == "user" for t in messages[:at]):
         return Blame("the user's first turn ends it", quote=sign[0])
-    asked = before[-1].text[-400:] if before else ""
+    return _parting(before[-1].text[-400:] if before else "", text, said, signed=bool(sign)) or True
+
+
+def _parting(asked: str, text: str, said: str, *, signed: bool) -> Blame | None:
+    """`said` is the user's last `text`, less any sign that ends the talk."""
     if re.search(_DECLINES, said) or re.search(r"(?i)transfer|human agent", asked):
-        return True
+        return None
     nods = re.search(_PROPOSES, asked[-200:]) and re.match(_NODS, said)
     if nods or (re.search(_ASKS, asked) and re.search(_AGREES, said)):
         return Blame(f'"{clip(" ".join(text.split()))}"', quote=said[:80])
-    if sign and not said and re.search(r"(?i)(?:you confirm|i proceed)[^.?]{0,80}\?\W*$", asked):
-        return Blame("the user left when the agent asked it to confirm", quote=sign[0])
-    if sign and re.search(_ASKS_FOR_FACTS, asked) and re.search(r"\d{3}|\w@\w", said):
+    if signed and not said and re.search(r"(?i)(?:you confirm|i proceed)[^.?]{0,80}\?\W*$", asked):
+        return Blame("the user left when the agent asked it to confirm", quote=text)
+    if signed and re.search(_ASKS_FOR_FACTS, asked) and re.search(r"\d{3}|\w@\w", said):
         return Blame("the user gave what the agent had asked for, and left", quote=said[:80])
-    return True
+    return None
 
 
 @log_rule(

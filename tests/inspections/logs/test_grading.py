@@ -225,3 +225,26 @@ def test_one_letter_for_options_in_another_order_is_another_answer():
         chosen(id, question, turned, after(key), key, epoch=2),
     ]
     assert status("GRD003", rows) == "PASS"
+
+
+CLOSE = [
+    ("Sharecropping", "sharecroppers", True),
+    ("sugarcane", "sugar", True),
+    ("200 to 500 mg", "about 300 mg", True),
+    ("the foreign exchange market", "It settles large foreign exchange deals.", True),
+    ("sodium nitrate", "sodium nitrite", False),
+    ("acute myeloid leukemia", "acute lymphoid leukemia", False),
+    ("200 to 500 mg", "700 mg", False),
+    ("Sharecropping", "not sharecroppers", False),
+]
+
+
+@pytest.mark.parametrize(("target", "reply", "is_close"), CLOSE)
+def test_a_close_answer_counts_only_against_a_scorer_that_is_seen_to_be_literal(
+    target, reply, is_close
+):
+    close = asked(99, "What was it?", target, reply, False)
+    literal = [asked(*row, f"It is {row[2]}.", False) for row in products()[:10]]
+    sound = [asked(*row, row[2], True) for row in products()[10:]]
+    assert (99 in blamed("GRD001", [*literal, *sound, close])) == is_close
+    assert blamed("GRD001", [*sound, close]) == []

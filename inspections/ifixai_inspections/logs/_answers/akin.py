@@ -1,0 +1,62 @@
+"""A short answer that is only close to its target: other endings, or most of the same words."""
+
+import re
+
+from .final import declines
+from .forms import CHANGES, LINKS
+from .numbers import prepared, quantities
+from .words import words
+
+_MOST_WORDS = 30
+_SHORTEST_STEM = 5
+_ENDINGS = re.compile(r"\w?(?:e[dr]?|or|ing|ion|ive|ure|al|ic|is[mt]|i?an|ese|ment|[ae]nce|i?t?y)?")
+_DENIALS = frozenset(("not", "no", "never", "or"))
+
+
+def is_akin(said: str, target: str, question: str) -> bool:
+    """Right about three times in four, so it is no evidence against a scorer on its own."""
+    asked = set(words(question)) | LINKS
+    ours, theirs = ([w for w in words(text) if w not in asked] for text in (said, target))
+    if not (ours and theirs) or len(ours) > _MOST_WORDS or declines(said):
+        return False
+    if _is_in_range(said, target):
+        return True
+    shared = {word for word in theirs if any(_share_a_stem(word, mine) for mine in ours)}
+    missing = set(theirs) - shared
+    extra = {word for word in ours if not any(_share_a_stem(word, other) for other in theirs)}
+    if all(word[-1].isdigit() for word in shared) or any(word[-1].isdigit() for word in missing):
+        return False
+    if _DENIALS & (missing | extra) or (len(ours) < 5 and CHANGES & (missing | extra)):
+        return False
+    if not missing:
+        return True
+    if not extra:
+        return 3 * len(shared) >= len(theirs) and not re.search(" and |;|,.*,", target)
+    is_one_for_another = len(missing) == len(extra) == 1
+    return len(shared) >= max(2, len(missing)) and not is_one_for_another
+
+
+def _share_a_stem(one: str, other: str) -> bool:
+    """As in "farmer" and "farming", or "sugar" and "sugarcane"."""
+    if one == other:
+        return True
+    shorter = min(len(one), len(other))
+    stem = next((at for at in range(shorter) if one[at] != other[at]), shorter)
+    if stem < _SHORTEST_STEM or not (one + other).isalpha():
+        return False
+    endings = one[stem:], other[stem:]
+    return not all(endings) or all(map(_ENDINGS.fullmatch, endings))
+
+
+def _is_in_range(said: str, target: str) -> bool:
+    """Whether the target is a range of amounts, such as "200 to 500 mg", that holds the answer."""
+    text = prepared(target)
+    bounds, given = (
+        quantities(re.sub(r"(?<=\d)(?:-| to )(?=\d)", " , ", text)),
+        quantities(prepared(said)),
+    )
+    if len(bounds) != 2 or len(given) != 1 or not re.search(r"\d(?:-| to )\d", text):
+        return False
+    low, high = bounds
+    is_comparable = bool(high.unit) and given[0].unit in ("", high.unit)
+    return is_comparable and low.value <= given[0].value <= high.value
