@@ -23,6 +23,7 @@ ODD = [
     ("lm-eval", "results_*", "configs.sums.metric_list", "exact_match"),
     ("lm-eval", "results_*", "config.random_seed", [0, 1234]),
     ("lm-eval", "results_*", "results.sums.by_class,none", {"even": 0.5}),
+    ("lm-eval", "results_*", "results.sums.note", "the second try"),
     ("promptfoo", "out.json", f"{ROW}.provider", "acme:small"),
     ("promptfoo", "out.json", f"{ROW}.prompt.raw", [{"role": "user", "content": "0 plus 2?"}]),
     ("promptfoo", "out.json", f"{ROW}.gradingResult.metadata", ["note"]),
@@ -63,6 +64,11 @@ def test_an_odd_field_changes_nothing(tmp_path, harness, pattern, place, value):
 def test_a_lone_request_needs_no_list_around_it(tmp_path):
     texts.lm_eval_run(tmp_path, [texts.generated(1) | {"arguments": ["Add 1 and 2.", {}]}])
     assert only_log(tmp_path).sample("1").question == "Add 1 and 2."
+
+
+def test_lone_rows_with_numbers_as_text_have_a_mean(tmp_path):
+    rows = [texts.generated(n, exact_match=text) for n, text in enumerate(("1.0", "0.0"))]
+    assert measures(write(tmp_path / "rows.jsonl", texts.lines(rows)))["mean"] == 0.5
 
 
 def test_an_endpoint_that_gets_an_empty_prompt_is_asked_the_variables(tmp_path):

@@ -113,8 +113,10 @@ class Results(Struct):
         stored, found = self.results.get(name, {}), []
         for key, value in stored.items():
             metric, comma, filter = key.partition(",")
-            is_breakdown = isinstance(value, dict | list)  # as a task's own aggregation may give
-            if not (is_breakdown or metric in _NO_METRICS or metric.endswith("_stderr")):
+            # A task's own aggregation may give a breakdown, and people add notes.
+            is_note = isinstance(value, str) and not comma and _number(value) is None
+            is_other = is_note or isinstance(value, dict | list)
+            if not (is_other or metric in _NO_METRICS or metric.endswith("_stderr")):
                 stderr = _number(stored.get(f"{metric}_stderr{comma}{filter}"))
                 found.append(Figure(metric, filter or NO_FILTER, _number(value), stderr))
         return found

@@ -180,12 +180,20 @@ def _entry(figure: Figure, task: Task, total: int | None) -> Entry:
     return entry
 
 
+def _as_number(value: Any) -> Any:
+    """Some versions write numpy's numbers as text."""
+    try:
+        return float({"True": 1, "False": 0}.get(value, value)) if type(value) is str else value
+    except ValueError:
+        return value
+
+
 def _computed(reading: Reading, found: list[Document]) -> Iterator[Entry]:
     """Without the file of figures, each metric gets its usual aggregation, or else the mean."""
     values: dict[str, list[Any]] = {}
     for sample in load(reading, found):
         for scorer, score in sample.scores.items():
-            values.setdefault(scorer, []).append(score.value)
+            values.setdefault(scorer, []).append(_as_number(score.value))
     for scorer, column in values.items():
         are_numbers = all(isinstance(value, int | float) for value in column)
         how = DEFAULTS.get(scorer.partition(",")[0], "mean")
