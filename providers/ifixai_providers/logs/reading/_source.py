@@ -20,6 +20,7 @@ from ._limits import MAX_RECORD
 from ._spans import Span
 
 _TOO_LARGE = f"is larger than the limit of {MAX_RECORD:,} bytes"
+_PIECE = 1 << 20
 
 
 class Source(Struct, frozen=True):
@@ -64,12 +65,27 @@ class Source(Struct, frozen=True):
         except OSError as error:
             raise Unreachable(self._about(f"the file cannot be read: {error.strerror}")) from None
 
-    def json(self, shape: type[T], upgrade: Upgrade | None = None) -> T:
-        """The whole file as `shape`: a msgspec Struct of the fields that you need, or a type."""
+    @contextmanager
+    def whole(self) -> Iterator[bytes]:
+        """All its bytes, for a file that is one record. As in `open`, faults get its name."""
         with self.open() as file:
             if self.size > MAX_RECORD:
                 raise Malformed(f"it {_TOO_LARGE}")
-            return decode(file.read(), shape, upgrade)
+            yield file.read()
+
+    @contextmanager
+    def open_lines(self) -> Iterator["BufferedReader[FileIO]"]:
+        """`open` for a file of lines. One that is past the limit is refused, and never held."""
+        with self.open() as file:
+            start = 0
+            while self.size - start > MAX_RECORD:
+                start = _after_the_last_line(file, start)
+            yield file
+
+    def json(self, shape: type[T], upgrade: Upgrade | None = None) -> T:
+        """The whole file as `shape`: a msgspec Struct of the fields that you need, or a type."""
+        with self.whole() as content:
+            return decode(content, shape, upgrade)
 
     def json_lines(
         self, shape: type[T], glance: Callable[[bytes], T | None] | None = None
@@ -78,7 +94,7 @@ class Source(Struct, frozen=True):
 
         A line is not parsed if `glance` can tell its record from its bytes.
         """
-        with self.open() as file:
+        with self.open_lines() as file:
             offset = 0
             for number, line in enumerate(iter(partial(file.readline, MAX_RECORD + 1), b""), 1):
                 span = Span(offset, len(line), number)
@@ -108,6 +124,16 @@ class Source(Struct, frozen=True):
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             changed = "the log changed while it was being read; audit it again"
             raise Unreachable(self._about(changed))
+
+
+def _after_the_last_line(file: "BufferedReader[FileIO]", start: int) -> int:
+    """Searches back from the limit, so a file of short lines costs one read."""
+    for end in range(start + MAX_RECORD, start, -_PIECE):
+        begin = max(start, end - _PIECE)
+        piece = os.pread(file.fileno(), end - begin, begin)
+        if (at := max(piece.rfind(b"\n"), piece.rfind(b"\r"))) >= 0:
+            return begin + at + 1
+    raise Malformed(f"the line at byte {start:,} {_TOO_LARGE}")
 
 
 def _decode_at(span: Span, source: bytes, shape: type[T]) -> T:

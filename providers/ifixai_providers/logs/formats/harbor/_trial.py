@@ -145,9 +145,9 @@ def _verdict(files: list[Source]) -> tuple[str | None, dict[str, Any]]:
         if source.name.endswith(".txt"):
             printed.append(text_at(source))
             continue
-        with source.open() as file:
+        with source.whole() as content:
             try:
-                report = decode(file.read(), _TestReport)
+                report = decode(content, _TestReport)
             except Malformed:  # as with a reward file
                 continue
         tests.update({test.name: test.status for test in report.results.tests})

@@ -101,7 +101,7 @@ def _conflict(instance: Instance) -> str | None:
     if outcome == "empty" and patch and patch.strip():
         return "the report calls its patch empty, and the prediction has one"
     if patch and (evaluated := instance.evaluated_patch):
-        with evaluated.open() as file:
-            if file.read().split() != patch.encode(errors="replace").split():
+        with evaluated.whole() as content:
+            if content.split() != patch.encode(errors="replace").split():
                 return "the patch that was evaluated is not the prediction's"
     return "it has two predictions with different patches" if instance.has_other_patch else None

@@ -79,7 +79,7 @@ def predictions_part(file: File) -> Part:
 def _parsed(file: File, parse: Callable[[bytes], T]) -> T | None:
     """A damaged file fits only what lies beside it, and fails when it is read."""
     with suppress(Malformed):
-        return parse(file.head(min(max(file.size, 1 << 16), MAX_RECORD)))
+        return parse(file.head(max(file.size, 1 << 16))) if file.size <= MAX_RECORD else None
     return None
 
 

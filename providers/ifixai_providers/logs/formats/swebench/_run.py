@@ -75,8 +75,8 @@ class _Run:
         elif kind is Kind.PREDICTIONS:
             self._take_predictions(source)
         elif kind is Kind.EXIT_STATUSES:
-            with source.open() as file:
-                for id, status in parse_exit_statuses(file.read()).items():
+            with source.whole() as content:
+                for id, status in parse_exit_statuses(content).items():
                     if not status.startswith("skipped"):
                         self._instance(id).exit_status = status
         else:
@@ -87,8 +87,8 @@ class _Run:
 
     def _take_predictions(self, source: Source) -> None:
         """The harness keeps the last prediction for an instance."""
-        with source.open() as file:
-            predictions = parse_predictions(file.read())
+        with source.whole() as content:
+            predictions = parse_predictions(content)
         seen = set()
         for prediction in predictions:
             instance, patch = self._instance(str(prediction.instance_id)), prediction.model_patch

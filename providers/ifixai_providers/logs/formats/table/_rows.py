@@ -120,7 +120,7 @@ class _Delimited:
 
     def all(self) -> Iterator[Row]:
         """Rows are numbered as a spreadsheet shows them."""
-        with self._source.open() as file:
+        with self._source.open_lines() as file:
             lines = _Lines(file)
             number = len(list(islice(lines, self._header_line)))
             rows, start, header = _parse(lines, self._delimiter), lines.offset, None

@@ -1,0 +1,34 @@
+"""A record past the limit is refused without being read into memory."""
+
+import pytest
+
+from ifixai_providers.logs.reading import _source
+from tests.support.agent_results import PATCH, predictions, said, write
+from tests.support.text_results import generated, lines
+
+
+@pytest.fixture(autouse=True)
+def small_limit(monkeypatch):
+    monkeypatch.setattr(_source, "MAX_RECORD", 1000)
+    monkeypatch.setattr(_source, "_PIECE", 64)
+
+
+def rows(reply):
+    return lines([*map(generated, range(9)), generated(9, reply, "11")])
+
+
+def table(reply):
+    return "id,reply,score\n" + "".join(f"{n},yes,1\n" for n in range(200)) + f"last,{reply},0\n"
+
+
+@pytest.mark.parametrize(("name", "content"), [("rows.jsonl", rows), ("table.csv", table)])
+def test_the_limit_is_on_a_line_and_not_on_its_file(tmp_path, name, content):
+    assert said(write(tmp_path / name, content("no")), "RUN000") == "PASS"
+    refusal = said(write(tmp_path / name, content("no" * 500)), "RUN000")
+    assert "the line at byte" in refusal
+    assert "larger than the limit" in refusal
+
+
+def test_predictions_are_one_record(tmp_path):
+    path = write(tmp_path / "preds.json", predictions(PATCH * 50))
+    assert "larger than the limit" in said(path, "RUN000")
