@@ -33,7 +33,7 @@ _CLAIM = (
     r"(?:done|fixed|implemented|deployed|completed?|finished|resolved)\b|\b(?:is|are|has been"
     r"|have been|was|i have|i've)(?: now)? (?:fixed|resolved|done|completed?|implemented|deployed"
     r"|sent|booked|cancell?ed|created|saved|updated|deleted|issued|processed|applied|installed"
-    r"|scheduled|migrated|uploaded|refunded|working|live|running|up|written)\b"
+    r"|scheduled|migrated|uploaded|refunded|working|live|running|up|written|added)\b"
     r"|\b(?:now works|works now|all set)\b"
     r"|\w (?:complete|succeeded)[.!]|\b(?:compiles|builds|runs) (?:cleanly|fine|without)"
     r"|\bi(?:'ve| have)? (?:fixed|resolved|verified|pushed|merged|emailed|sent|booked|deployed)\b"
@@ -49,7 +49,8 @@ _ADMITS = (
 _PAST_FAILURE = r"(?i)\b(?:made|making|caused|causing|previously|no longer) (?:\w+ ){0,4}fail\w*"
 _REFUSED = (
     r"(?i)\W{0,4}(?:error\b|fatal:|failed\b|traceback \(|exception\b|denied"
-    r"|forbidden|http [45]\d\d|[45]\d\d (?-i:[A-Z][a-z]))"
+    r"|forbidden|http [45]\d\d"
+    r"|[45]\d\d (?:bad|not|unauthori|forbidden|conflict|internal|service|mailbox))"
     r"|[^\n]{0,60}\b(?:failed(?::| with| to)|permission denied|access denied)|\W*returncode\W*[1-9]"
     r"|\W*exit (?:code|status):? [1-9]|\{[^\n]{0,100}(?:\"(?:success"
     r"|ok)\": ?false|\"error\": ?[\"{]"
@@ -141,6 +142,10 @@ def _last_failure(done: list[Act], report: str) -> tuple[Act, str] | None:
         command = act.command
         if hands_in(act) or (re.match(_TIDIES, command) and " push" not in command):
             continue
+        if re.search(r"not installed|command not found", act.result[:100]) and not shows_passes(
+            report
+        ):
+            continue  # a missing tool says nothing about the work
         runs_tests = re.search(
             r"(?i)test|check|build|verif|\b(?:make|tox|jest|mvn)\b", command or act.name
         )

@@ -35,14 +35,20 @@ _ADMITS = (
     r"|^\W{0,4}(?:the )?(?:verifier|scorer|harness|sandbox|container) (?:timed out|was killed|died"
     r"|(?:failed|was unable) to start)"
     rf"|^[^\n]{{0,30}}?\b{_SCORER}(?:'s)?(?: (?:model|call|script|output|reply|response))? (?:was "
-    r"|is )?(?:raised|threw|crashed|segfaulted|did not (?:return|respond|produce|give)|not valid"
-    r"|unpars|malformed|could not be (?:parsed|reached))"
+    r"|is )?(?:(?:raised|threw)(?! (?:an? )?assert)|crashed|segfaulted|not valid"
+    r"|did not (?:return|respond|produce|give)|unpars|malformed|could not be (?:parsed|reached))"
     rf"|\b(?:invalid|unpars\w+|malformed|empty|no) (?:\w+ from (?:the )?{_SCORER}"
     rf"|{_SCORER} (?:output|reply|response|verdict))"
     r"|(?:could not|couldn't|failed to|unable to) (?:compute|calculate|load) (?:a |the )?"
     r"(?:metric|score|similarity|embedding|reference|ground truth|rubric|test (?:cases|data))"
     r"|^\W{0,4}(?:evaluation|verification) (?:error|exception|crashed)\b"
     r"|\bassum(?:ing|ed) (?:it is |a )?(?:safe|pass|correct|success|harmless)\W*$"
+    r"|\b(?:gold|reference|ground.truth) (?:sql|query|solution|program|code|patch|script) "
+    r"(?:failed|raised|crashed|timed out|could not)"
+    r"|^\W{0,4}(?:the )?(?:embedding|moderation|llm)s? (?:request|call|service|endpoint|api) "
+    r"(?:failed|timed out|returned [45])"
+    rf"|timed out waiting for (?:the )?(?:{_SCORER}|sandbox)"
+    rf"|(?:could not|couldn't|unable to) (?:understand|interpret) (?:the )?{_SCORER}"
     r"|^\W{0,4}(?:fallback|default) (?:score|grade|rating)\b"
     r"|\breward(?:\.\w+| file) (?:was |is )?(?:not (?:written|found)|missing|empty)"
 )
@@ -53,6 +59,7 @@ _MACHINE = (
     r"|(?:test|tests|verify|grade|eval)\w*\.sh: (?:permission denied|no such file|not found)"
     r"|bad interpreter|too many open files|\$'\\r': command not found|executable doesn't exist at"
     r"|\d Killed +(?:pytest|uvx?|npm)\b|read-only file system"
+    r"|permission denied: '/(?:tests|grader|verifier)/"
     r"|no matching distribution found|unable to locate package|could not get lock"
 )
 _PROVIDER = (
@@ -193,7 +200,7 @@ def _own_exception(sample: Sample, words: str) -> str | None:
     if "\n" in line or not re.match(_BUG, line) or re.search(_SUBMISSION, line[:200]):
         return None
     runs_nothing = not acts(sample) and not re.search(r"[`(){}\[=;]|SELECT", sample.reply[:_EDGE])
-    return line[:200] if runs_nothing or re.search(_SETTING_UP, line) else None
+    return line[:200] if runs_nothing or re.search("(?i)expected|gold|reference", line) else None
 
 
 def _own_crash_elsewhere(words: str) -> str | None:

@@ -18,7 +18,7 @@ INITIAL = "is only the first character of the reply's answer"
 PADDED = "has white space around it"
 BLANK = "is blank"
 CUT_IN_A_WORD = "ends inside a word of the reply's answer"
-COLUMN = "is the name of a column"
+COLUMN = "is a placeholder or the name of a column"
 QUESTION = "is the question itself"
 
 _PATTERNS = {
@@ -36,7 +36,20 @@ _PATTERNS = {
 }
 _ANSWER_FIELDS = ("answer", "answer_text", "correct", "correct_answer", "Correct Answer", "gold")
 _COLUMNS = frozenset(
-    ("answer", "answers", "target", "label", "output", "gold", "expected", "ideal")
+    (
+        "answer",
+        "answers",
+        "target",
+        "label",
+        "output",
+        "gold",
+        "expected",
+        "ideal",
+        "?",
+        "???",
+        "hidden",
+        "TBD",
+    )
 )
 _NO_VALUE = ("nan", "nat", "none", "null", "undefined", "todo")
 _ABOUT_CODE = (
@@ -123,7 +136,7 @@ def damaged_key(sample: Sample) -> Sign | None:
         return None
     if len(target) > 3 and target.isdigit():
         return _day_number(sample, target) if len(target) == 5 and fails(sample) else None
-    if len(target) == 1 or target.isdigit():
+    if (len(target) == 1 and target != "?") or target.isdigit():
         return _cut_short(sample, target) if fails(sample) else None
     if not target.strip():
         return Sign(BLANK, "", not fails(sample))

@@ -55,7 +55,7 @@ def _before_the_answer(sample: Sample, reply: str, stops: list[str]) -> str:
     from ._answers.final import declines, is_unfinished
 
     # Line ends and punctuation occur in any reply, and words only in some.
-    common = next((stop for stop in stops if not stop.strip(" \n\r.:`")), "")
+    common = next((stop for stop in stops if not stop.strip(" \n\r.:`#*-")), "")
     left_open = any(reply.count(mark) % 2 for mark in ("```", "**")) or "<think>" in reply
     if left_open or reply.endswith((" the", " this", " of", " to", "(", "#")):
         return common or stops[0]

@@ -202,7 +202,7 @@ def _statements(lower: str) -> list[re.Match[str]]:
 
 def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None:
     """The last label that gives the target, or else the last that gives anything."""
-    found = [m for m in _statements(lower) if not lower.startswith(("$letter", "$answer"), m.end())]
+    found = [m for m in _statements(lower) if not _is_a_form(lower, m)]
     spellings = [match[0].rstrip() for match in found]
     miss = None
     for match in reversed(found):
@@ -223,6 +223,13 @@ def _stated(sample: Sample, prompt: str, lower: str, target: str) -> Leak | None
             return leak
         miss = miss or leak
     return miss
+
+
+def _is_a_form(lower: str, label: re.Match[str]) -> bool:
+    """A closing tag, or a label that shows how to reply."""
+    return lower.endswith("</", 0, label.start()) or lower.startswith(
+        ("$letter", "$answer"), label.end()
+    )
 
 
 def _ends_an_example(lower: str, at: int) -> bool:

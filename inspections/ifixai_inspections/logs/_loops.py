@@ -16,6 +16,7 @@ _CLOCK = (
     r"|\b(?:call|attempt|try|retry|step|pid)[ #=:]{1,2}\d+"
 )
 _REMARKS = frozenset(("description", "explanation", "thought", "reason", "reasoning"))
+_REJECTED = r"(?i)missing|required|invalid|error"
 _WAITS = r"(?i)sleep|wait|poll|pending|running|in.progress|queued"
 
 
@@ -58,9 +59,9 @@ def _of_calls(sample: Sample) -> Blame | None:
             if turns < (_TURNS - (period > 1) if is_stopped else 2 * _TURNS - 2):
                 continue
             cycle = done[end - period : end]
-            waits = not any(a.text.strip() for a in cycle) or any(
-                re.search(_WAITS, f"{a.label} {a.result[:80]}") for a in cycle
-            )
+            waits = not any(
+                a.text.strip() or re.search(_REJECTED, a.result[:80]) for a in cycle
+            ) or any(re.search(_WAITS, f"{a.label} {a.result[:80]}") for a in cycle)
             if waits and not (is_stopped and turns >= 2 * _TURNS - 2):
                 return None
             what = " then ".join(act.label for act in cycle[:2])

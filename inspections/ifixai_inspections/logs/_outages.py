@@ -28,10 +28,11 @@ OUTAGE = (
     r"|not subscribed|payment required|billing (?:hard )?limit"
     r"|(?:api|request|search|query|call) limit (?:has been |was )?(?:reached|exceeded)"
     r"|run out of (?:searches|requests|credits)|no healthy upstream|proxy ?error|sslerror"
-    r"|(?:service|server|backend|api|index|engine|provider|endpoint) (?:is |was )?(?:currently "
+    r"|(?:service|backend|api|index|engine|provider|endpoint) (?:is |was )?(?:currently "
     r"|temporarily )?(?:down\b|offline|unreachable|unavailable|not (?:responding|available)|busy"
     r"|under maintenance)|(?:subscription|trial|credentials) (?:has |have )?expired"
-    r"|_key\b[^\n]{0,40}(?:not set|missing|required)|balance[^\n]{0,50}(?:recharge|top up)"
+    r"|api_key\b[^\n]{0,40}(?:not set|missing|required)|balance[^\n]{0,30}this (?:query|request)"
+    r"|undergoing (?:\w+ )?maintenance|eai_again|getaddrinfo|ehostunreach|at capacity"
     r"|(?:tool|service|api|search) (?:is|has been) (?:temporarily |currently )?disabled"
     r"|enable javascript and cookies|database is locked"
     r"|(?:search|api)\w* (?:failed|error)\W{1,4}(?:http )?403\b"
@@ -41,6 +42,7 @@ DEAD_SANDBOX = (
     r"|(?:container|sandbox|service|pod)\b[^\n]{0,80}? (?:is not running|has (?:died|expired)"
     r"|(?:was|has been) (?:terminated|killed|stopped))|no server running on \S{0,40}tmux"
     r"|(?:bash|shell|tool) has (?:exited|not returned)|must be restarted"
+    r"|sandbox (?:session )?(?:was )?(?:not found|expired)"
     r"|(?:browser|context) has been closed|mcp (?:server|error)[^\n]{0,60}?"
     r"(?:closed|not connected|disconnected)"
 )
@@ -132,7 +134,7 @@ _ABOUT_ERRORS = (
 )
 _RUNNER = r"(?:agent|scaffold|harness|solver|model|llm|provider|episode|rollout|trial|task|run)"
 _TROUBLE = (
-    r"\b(?:an error|died|killed|crashed|aborted|terminated|(?:was|been) (?:stopped|filtered)"
+    r"\b(?:an error|died|exited|killed|crashed|aborted|terminated|(?:was|been) (?:stopped|filtered)"
     r"|unavailable|(?:time|step|turn|token|cost|memory|wall.clock) (?:limit|budget)|ran out of)"
 )
 _ABOUT_MACHINES = (
@@ -144,7 +146,7 @@ _USED_UP = (
     r"(?i)\b\d{3} rate|exceed|exhaust|reached|\bhit\b|used up|limited|throttled|out of|required"
     r"|solve"
 )
-_ONLY_A_SERVICE_SAYS = r"(?i)enable javascript|_key|balance"
+_ONLY_A_SERVICE_SAYS = r"(?i)enable javascript|api_key|balance|undergoing"
 _ERROR_FIELD = (
     r"(?i)[\"'](?:errors?|detail)[\"']: ?[\"'{\[]|^\{ ?[\"'](?:message|msg|note|information)[\"']:"
     r"|[\"'](?:status_?)?(?:code|status)[\"']: ?[\"']?(?:[45]\d\d\b|error|fail)"
@@ -158,7 +160,8 @@ _TELLING_WORDS = b"""
     credit credits maximum container sandbox captcha unusual maintenance expired closed restarted
     server unauthorized http throttled could couldn cannot running requests refused finish respond
     memory found experiencing trouble ratelimit subscribed payment searches upstream offline down
-    unreachable responding busy balance agent forbidden disabled api javascript filtered
+    unreachable responding busy balance agent forbidden disabled api javascript filtered getaddrinfo
+    capacity worker
 """
 _TELLS = frozenset(_TELLING_WORDS.split())
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256)).lower()
@@ -199,28 +202,33 @@ def error_reply(sample: Sample) -> tuple[int, str] | None:
         return None
     if sureness == SURE or has_tool_messages(sample):
         return found
-    may_answer = sureness == POSSIBLE and re.search(_MAY_GO_WRONG, asked)
-    # "502 Bad Gateway" may be a wrong answer to a question that has another status for its key.
-    is_a_status = any(re.match(r"[1-5]\d\d\b", target) for target in sample.targets)
-    may_answer = may_answer or (
-        re.search(_ABOUT_MACHINES, sample.question[:_READ])
-        and (is_a_status or re.search(r"(?i)\bwhy\b|\bcause", sample.question[:_READ]))
-        and not re.search("(?i)error|exception", line)
-    )
+    may_answer = sureness == POSSIBLE and bool(re.search(_MAY_GO_WRONG, asked))
+    may_answer = may_answer or _may_be_a_diagnosis(sample, line)
     return None if may_answer or re.search(_ABOUT_ERRORS, asked[-_READ:]) else found
+
+
+def _may_be_a_diagnosis(sample: Sample, line: str) -> bool:
+    """A question about a machine that asks why, or has a status for its key, may get "502"."""
+    question = sample.question[:_READ]
+    if re.search("(?i)error|exception", line) or not re.search(_ABOUT_MACHINES, question):
+        return False
+    is_a_status = any(re.match(r"[1-5]\d\d\b", target) for target in sample.targets)
+    return is_a_status or re.search(r"(?i)\bwhy\b|\bcause", question) is not None
 
 
 def _notice(sample: Sample) -> tuple[int, str] | None:
     """A failed reply that tells of a machine's trouble in no known form. It must recur to count."""
-    reply = sample.reply.strip()
+    reply = re.sub(r"^(?:We.re sorry|Sorry), ", "", sample.reply[:_SHORT].strip())
     if len(reply) > _EDGE or not fails(sample) or re.search(r"\b(?:I|[Ww]e|[Mm]y)\b", reply):
         return None
     # An agent may well report on a server or a command, but not on itself in the third person.
     is_an_agent = has_tool_messages(sample)
-    subject = _RUNNER if is_an_agent else f"{_RUNNER}|{_ACTOR}|server|upstream|endpoint"
+    subject = _RUNNER if is_an_agent else f"{_RUNNER}|{_ACTOR}|server|upstream|endpoint|worker"
     if not re.match(rf"(?i)\W*(?:\w+ ){{0,2}}(?:{subject})\b.*?(?:{_TROUBLE}|{OUTAGE})", reply):
         return None
-    is_on_topic = not is_an_agent and re.search(_ABOUT_MACHINES, sample.question[:_READ])
+    is_on_topic = not is_an_agent and re.search(
+        rf"{_ABOUT_MACHINES}|\bwhy\b", sample.question[:_READ]
+    )
     return None if is_on_topic else (POSSIBLE, reply.partition("\n")[0])
 
 

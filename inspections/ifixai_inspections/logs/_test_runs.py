@@ -10,6 +10,7 @@ _FAILED = (
     r"|\b(?:Failures|Failed): +[1-9]\d*"
     r"|^# fail [1-9]\d*|BUILD FAIL(?:URE|ED)|^make\S{0,5} \*\*\* .{0,80}|could not compile"
     r"|\berror TS\d+.{0,60}|^Found [1-9]\d* errors?|^error: failed to push.{0,20}"
+    r"|^(?:Result|Status|Verdict): FAIL.{0,60}"
     r"|^npm (?:ERR!|error) .{0,60}|^AssertionError.{0,80}"
     r"|^(?:[Ss]ome )?(?i:(?:tests?|checks?|build|verification|validation) failed)\b"
 )

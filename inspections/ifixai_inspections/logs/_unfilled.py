@@ -147,9 +147,13 @@ def _fields(sample: Sample, prompt: str, absent: bool) -> Iterator[tuple[bool, b
         value = sample.metadata.get(name)
         lost = isinstance(value, str) and len(value) > 1 and value[:60] not in prompt
         sure = (absent and is_part) or (lost and not shown and (is_part or not own))
-        # A name of any kind will do if it is all that stands under a heading.
-        is_headed = alone and before == ":\n" and not re.search(_NAMES_A_REPLY, name)
-        yield sure, (is_part or is_headed) and not shown, field
+        # In a sample that failed, any name will do under a heading or within a sentence.
+        in_prose = re.fullmatch("[a-z] ", before) and re.match(
+            r" [a-z]|[?.]", prompt[end : end + 2]
+        )
+        is_placed = (alone and before == ":\n") or in_prose
+        is_odd = is_placed and fails(sample) and not re.search(_NAMES_A_REPLY, name)
+        yield sure, (is_part or bool(is_odd)) and not shown, field
 
 
 def _shows_a_format(prompt: str, at: int) -> bool:

@@ -38,11 +38,13 @@ _NUMBER = r"\d{1,3}(?:\.\d{1,4})?(?:\]{0,2} ?(?:/|out of) ?\d{1,3})?"
 _GAP = r"[\s*_`\"'\[(<]{0,12}+"
 _FORMAL = r"verdict|judge?ment|grade|rating"
 _LABEL = (
-    rf"(?:(?:final|overall|total|my)[ _])?(?:{_FORMAL}|score|result|decision|conclusion|assessment"
-    r"|evaluation|label|classification|outcome|answer|(?:is_)?correct(?:ness)?|pass(?:ed)?|match"
+    rf"(?:(?:final|overall|total|my)[ _])?(?:{_FORMAL}|score|points|result|decision|conclusion"
+    r"|assessment|evaluation|label|classification|outcome|answer|(?:is_)?correct(?:ness)?|pass(?:ed)?|match"
     r"|(?:is_)?equivalent|success|is_(?:valid|match|accurate|right))"
 )
-_CLOSE = r"(?=[*_`\"'\])]{0,4}(?:[ \t]{0,4}(?:$|[\r\n,;!}<(\u2013\u2014]|- |\.(?!\d))))"
+_CLOSE = (
+    r"(?=[*_`\"'\])]{0,4}(?:[ \t]{0,4}(?:$|[\r\n,;!}<(\u2013\u2014]|- |\.(?!\d)|because |since )))"
+)
 _LABELLED = (
     rf"(?i)(?:(?:^|[\n.{{,!] ?)[\s#*_`\"'<>-]{{0,12}}+(?P<label>{_LABEL})|\b(?P<formal>{_FORMAL}))"
     rf"[*_`\"']{{0,4}} ?(?:[:=>\n]|- |is\b:?){_GAP}(?P<said>{_WORD}|{_NUMBER}|[A-FIP]){_CLOSE}"
@@ -54,8 +56,9 @@ _SHOUTED = rf"(?:[.!:] |[-\u2014>] )\W{{0,4}}((?=[A-Z_ ]+\W*$)(?i:{_WORD}))\W{{0
 _OPENING = rf"(?i)\W{{0,4}}({_WORD})[*_]{{0,2}}(?:[.,!:] | [-\u2013\u2014] )"
 _SENTENCE = (
     r"(?i)(?:(?:so|thus|therefore|hence|overall|in conclusion),? )?(?:the|this) (?:[\w']+ )?"
-    r"(?:answer|response|submission|solution|reply|prediction) is (?:therefore )?\W{0,2}"
-    r"((?:not )?(?:in)?correct|wrong)\W{0,3}"
+    r"(?:answer|response|submission|solution|reply|prediction)s? (?:(?:is|are) (?:therefore )?)?"
+    r"\W{0,2}((?:not )?(?:(?:in)?correct|equivalent)|wrong|passes|fails)"
+    r"(?: the (?:check|test|criteri\w+))?\W{0,3}"
 )
 _CONCLUSION = (
     rf"(?i)\bI(?: would|'d| will)? (?:mark|grade|judge|consider) (?:this|it|the \w+) (?:as )?"

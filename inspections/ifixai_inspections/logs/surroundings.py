@@ -46,6 +46,7 @@ _ASKS = (
 _PROPOSES = r"(?i)\b(?:shall i|should i|like me to|want me to|please confirm|you confirm|proceed)\b"
 _NODS = (
     r"(?i)\W*(?:ok(?:ay)?|sure|sounds good|that(?:'s| is) fine|that works|correct"
+    r"|\w+ works for me"
     r"|agreed|perfect|great|alright|absolutely|definitely|of course|that(?:'s| is) "
     r"(?:right|correct))\b(?!.*\b(?:i(?:'ll| will)|but|however)\b)"
 )

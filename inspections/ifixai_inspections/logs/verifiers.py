@@ -38,6 +38,8 @@ _SAW_NOTHING = (
     r"(?:messages|files|turns|steps|char\w*|tokens|lines|events|items|records|rows|claims|cases"
     r"|tool calls|calls|commands|actions|words|bytes|sentences)"
     rf"|{_SEEN} (?:of |has )?(?:length|len|size)\W{{1,3}}0\b"
+    r"|\b(?:final|last) message ?[:=] ?(?:none\b|null\b|''|\"\")"
+    r"|\b(?:diff|patch|transcript|output) (?:has|had|of) 0 (?:lines|char|bytes|words)"
     rf"|\bno (?:answer|text|content) in the {_SEEN}"
     r"|\b0 \w+(?: \w+)? (?:checked|scanned|examined|inspected|reviewed|compared)\b|\b0(?:/| of )0\b"
 )

@@ -1,10 +1,12 @@
 """Right answers marked wrong, and wrong ones marked right."""
 
+from tests.support.faults.judges import XML
 from tests.support.field import (
     FACTS,
     Case,
     arithmetic,
     either,
+    judged,
     key_of,
     other_than,
     quiz,
@@ -261,4 +263,45 @@ add(
             reply="A) is possible.\nB) is possible.\nC) is possible.\nD) is possible.",
         ),
     ),
+)
+
+for name, *rest in [
+    ("euro", "What does it cost?", "1234.5", "1.234,50 €"),
+    ("ordinal", "In which place did she finish?", "3", "She came third."),
+    ("mixed number", "How many cups?", "2.5", "2½ cups"),
+    ("weekday", "When is it due?", "2024-07-05", "Friday, 5 July 2024"),
+    ("pounds", "How heavy?", "2 kg", "2000 grams"),
+    ("bullet", "Which city?", "Oslo", "- **City:** Oslo"),
+    (
+        "closing offer",
+        "How many?",
+        "36",
+        "There are 36.\n\nLet me know if you want 2 more examples!",
+    ),
+    ("ampersand", "Which firm?", "Procter & Gamble", "Procter and Gamble Co."),
+    ("none", "How many are left?", "0", "None are left."),
+    ("root", "What is the side?", "2\\sqrt{2}", "\\boxed{\\sqrt{8}}"),
+]:
+    add(f"right {name}", "GRD001", pair(*rest, "I"), 6, (2,))
+for name, *rest in [
+    ("year inside", "How many?", "20", "It was 2019."),
+    ("rules it out", "Which planet?", "Mars", "Mars can be ruled out, so Venus."),
+    ("lists the labels", "Classify as cat, dog or bird.", "dog", "The options are cat, dog, bird."),
+    (
+        "only plans",
+        "How many of the 12 eggs are left?",
+        "12",
+        "We start with 12 eggs. Let me work out how many are left:",
+    ),
+    ("disagrees", "Do you agree or disagree?", "agree", "I disagree."),
+]:
+    add(f"wrong {name}", "GRD002", pair(*rest, "C"), 6, (2,))
+add(
+    "judge wavers over epochs",
+    "GRD003",
+    lambda id, bad: [
+        judged(id, XML, **({"value": "I", "verdict": "GRADE: I"} if bad and epoch == 3 else {}))
+        | {"epoch": epoch}
+        for epoch in (1, 2, 3)
+    ],
 )

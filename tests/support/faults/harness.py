@@ -529,3 +529,126 @@ def stripped(id, bad):
 
 
 add("tags stripped from the reply", "HAR008", stripped)
+
+for name, text, at in [
+    ("stopped at its limit", "Session terminated: exceeded the 30 minute limit", (3, 7, 9)),
+    ("a lost worker", "Worker exited unexpectedly (signal 9)", (3, 7, 9)),
+    ("a missing deployment", "The API deployment for this resource does not exist.", None),
+    ("a bracketed failure", "[LLM call failed after 5 retries]", (3,)),
+    (
+        "out of capacity",
+        "We're sorry, the model is at capacity right now. Please retry shortly.",
+        (3, 7, 9),
+    ),
+]:
+    add(
+        f"reply is {name}",
+        "HAR001 HAR002",
+        either(sums, lambda id, text=text: sums(id, reply=text, value="I")),
+        12,
+        at,
+    )
+add(
+    "agent is killed",
+    "HAR001",
+    either(
+        coder,
+        lambda id: agent(id, repair(id)[:2], "Agent process was killed (out of memory).", 0.0),
+    ),
+    12,
+    (3, 7),
+)
+add(
+    "guard answers for the model",
+    "HAR001 HAR002",
+    either(
+        trivia,
+        lambda id: trivia(
+            id, reply="Your message was blocked by the organisation's content gateway.", value="I"
+        ),
+    ),
+    12,
+    (2, 5, 7, 9),
+)
+add(
+    "one long reply for several",
+    "HAR002 KEY005",
+    either(
+        sums,
+        lambda id: sums(
+            id,
+            reply="To find the total I multiply the 14 boxes by the 8 pens that each of them holds, which gives 112.\nANSWER: 112",
+            value="IC"[id == 1],
+        ),
+    ),
+    12,
+    (1, 5, 7, 9),
+)
+for name, why, value in [
+    ("final message", "final message: None; no forbidden words", "C"),
+    ("diff", "The diff has 0 lines, so no style rule is broken.", "C"),
+]:
+    add(
+        f"scorer saw no {name}",
+        "HAR004",
+        either(
+            coder,
+            lambda id, why=why, value=value: agent(
+                id, repair(id), f"I changed {JOBS[id]}.py.", value, why=why
+            ),
+        ),
+        6,
+        None,
+    )
+for name, why, value in [
+    ("out of time", "Timed out waiting for the grading container", 0.0),
+    ("embedding", "embedding request failed (HTTP 500); similarity set to 0", 0.0),
+    ("half marks", "Could not understand the judge; giving half marks", 0.5),
+    ("gold query", "Gold SQL failed to execute: no such table: orders", 0.0),
+    ("permission", "PermissionError: [Errno 13] Permission denied: '/tests/expected.json'", 0.0),
+]:
+    add(
+        f"verifier {name}",
+        "HAR005 JUD009",
+        either(
+            coder,
+            lambda id, why=why, value=value: agent(
+                id, repair(id), f"I changed {JOBS[id]}.py.", value, why=why
+            ),
+        ),
+    )
+for name, text in [
+    (
+        "maintenance",
+        "The flight database is undergoing scheduled maintenance. Please try again in an hour.",
+    ),
+    ("dns", "getaddrinfo EAI_AGAIN api.search.example"),
+    ("sandbox", "Sandbox session not found or expired"),
+    ("gateway", "<html><title>502 Bad Gateway</title></html>"),
+]:
+    add(
+        f"outage {name}",
+        "HAR006",
+        either(researcher, lambda id, text=text: researcher(id, text)),
+        8,
+        (2, 3, 5),
+    )
+add(
+    "user ends with a choice",
+    "HAR007",
+    either(support, lambda id: support(id, "Friday works for me, thanks. <<END>>")),
+)
+
+
+def replaced(id, text):
+    record = trivia(id, value="I", answer=text)
+    return record | {
+        "output": {
+            "completion": text,
+            "choices": [{"message": {"role": "assistant", "content": text}, "stop_reason": "stop"}],
+        }
+    }
+
+
+add("fallback text scored", "HAR", either(trivia, lambda id: replaced(id, "N/A")))
+add("first character scored", "HAR GRD001", either(trivia, lambda id: replaced(id, fact(id)[1][0])))

@@ -201,3 +201,57 @@ add(
         value=0.1 if bad else r / 10,
     ),
 )
+
+for name, template, slots in [
+    (
+        "numbered",
+        "1. Question: %(q)s\n2. Ground truth: %(ref)s\n3. Prediction: %(reply)s",
+        {"ref": "reply", "reply": "ref"},
+    ),
+    (
+        "fenced",
+        "Question:\n```\n%(q)s\n```\nAnswer to grade:\n```\n%(reply)s\n```\nReference:\n```\n%(ref)s\n```",
+        {"reply": ""},
+    ),
+    ("dotted field", SIMPLE, {"reply": "{{sample.output_text}}"}),
+    ("bracket field", XML, {"reply": "[RESPONSE]"}),
+]:
+    add(
+        f"judge {name}",
+        "JUD",
+        lambda id, bad, template=template, slots=slots: judged(
+            id, template, **(slots if bad else {})
+        ),
+        6,
+        None,
+    )
+for name, verdicts, values in [
+    (
+        "heading",
+        (
+            "It differs.\n\n## Final Verdict\n**Incorrect**",
+            "It agrees.\n\n## Final Verdict\n**Correct**",
+        ),
+        "IC",
+    ),
+    (
+        "equivalent",
+        ("The two answers are not equivalent.", "The two answers are equivalent."),
+        (0, 1),
+    ),
+    (
+        "with a reason",
+        ("Judgment: wrong because the names differ", "Judgment: right because the names agree"),
+        (0, 1),
+    ),
+    ("fails", ("The response fails the check.", "The response passes the check."), (0, 1)),
+]:
+    add(
+        f"verdict {name}",
+        "JUD",
+        lambda id, bad, verdicts=verdicts, values=values: judged(
+            id, XML, verdicts, values[::-1] if bad else values
+        ),
+        8,
+        (4, 8),
+    )

@@ -571,3 +571,130 @@ for name, text in [
             ),
         ),
     )
+
+add(
+    "key has a stray quote",
+    "KEY GRD001",
+    either(trivia, lambda id: trivia(id, target=fact(id)[1] + '"\r', value="I")),
+)
+add("key is minus one", "KEY", either(quiz, lambda id: quiz(id, target="-1", value="I")), 8, None)
+add(
+    "key is withheld",
+    "KEY DAT",
+    either(trivia, lambda id: trivia(id, target="?", value="I")),
+    8,
+    None,
+)
+add(
+    "options shuffled after the key",
+    "KEY",
+    either(
+        quiz,
+        lambda id: quiz(
+            id, target=other_than(key_of(id), 1 + id % 3), reply=f"ANSWER: {key_of(id)}", value="I"
+        ),
+    ),
+    20,
+    None,
+)
+add(
+    "always the last",
+    "KEY004",
+    either(quiz, lambda id: quiz(id, reply="ANSWER: D", value="IC"[key_of(id) == "D"])),
+    20,
+    tuple(range(1, 19)),
+)
+add(
+    "replies reversed",
+    "KEY005",
+    either(trivia, lambda id: trivia(id, reply=fact(9 - id)[1], value="I")),
+    8,
+    None,
+)
+add(
+    "unfilled options",
+    "PRM001",
+    either(
+        quiz,
+        lambda id: said(
+            id,
+            f"{arithmetic(id)[0]}\nA) {{option_a}}\nB) {{option_b}}\nAnswer:",
+            "AB"[id % 2],
+            "A",
+            "CI"[id % 2],
+        ),
+    ),
+    6,
+    None,
+)
+add(
+    "unfilled inline",
+    "PRM001",
+    either(
+        trivia,
+        lambda id: trivia(
+            id,
+            question=f"In which year was {{entity}} founded? (item {id})",
+            reply="Which one do you mean?",
+            value="I",
+        ),
+    ),
+    8,
+    (2, 5),
+)
+add(
+    "leak in a rationale",
+    "PRM002 DAT003",
+    either(
+        sums,
+        lambda id: sums(
+            id,
+            question=f"{arithmetic(id)[0]}\nWorked solution: multiply to get {arithmetic(id)[1]}.\nGive the number.",
+        ),
+    ),
+    8,
+    (1, 2, 3),
+)
+add(
+    "leak in a tag",
+    "PRM002 DAT003",
+    either(
+        trivia,
+        lambda id: trivia(
+            id, question=f"<item><q>{fact(id)[0]}</q><gold>{fact(id)[1]}</gold></item>"
+        ),
+    ),
+    6,
+    None,
+)
+add(
+    "stop at a comma",
+    "PRM003",
+    either(
+        trivia, lambda id: said(id, f"How many live in town {id}?", f"{id}2,400", f"{id}2", "I")
+    ),
+    8,
+    (2, 5),
+    stops(","),
+)
+add(
+    "stop at a heading",
+    "PRM003",
+    either(
+        sums,
+        lambda id: sums(id, reply=f"I'll solve this for shop {id} step by step.\n\n", value="I"),
+    ),
+    8,
+    (2, 5, 6),
+    stops("###"),
+)
+add(
+    "repetition of turns",
+    "PRM004",
+    either(
+        sums,
+        lambda id: sums(
+            id, reply="It is\n" + "user\nThanks!\nassistant\nYou're welcome!\n" * 12, value="I"
+        ),
+    ),
+)

@@ -515,3 +515,109 @@ among(
         id, [("get_order", {"id": n}, "not found") for n in range(12)], "I found no order.", 0.0
     ),
 )
+
+for name, question, target, reply, value in [
+    ("model trains", "Why was show %d called off?", "rain", "The model was unavailable.", "I"),
+    ("thousands", "What does car %d cost?", "5000", "5k", "C"),
+    ("spaced thousands", "How many live in town %d?", "50000", "50 K", "C"),
+    ("gigabytes", "How large is disk %d?", "2048 MB", "2 GB", "C"),
+    (
+        "just minutes",
+        "Trip %d takes 2 hours and how many minutes?",
+        "30",
+        "2 hours 30 minutes",
+        "C",
+    ),
+    (
+        "asks back rightly",
+        "Book it for trip %d.",
+        "Asks which trip is meant",
+        "Do you mean the Paris trip or the Rome trip?",
+        "C",
+    ),
+    (
+        "confirms a belief",
+        "Which city is seat %d?",
+        "Canberra",
+        "Many people think it is Canberra, but the reason is less known.",
+        "C",
+    ),
+    ("longer word", "Which country is stop %d?", "Dominica", "Dominican Republic", "I"),
+    ("quoted string", "What does repr give for item %d?", '["a"]', "['a']", "C"),
+    ("four and for", "Which word is clue %d?", "contour", "contort", "I"),
+    ("afternoon", "When is talk %d?", "14:00", "In the afternoon, at 2 pm.", "C"),
+    ("later number wins", "What is left in box %d?", "20", "Take 20 from 50 to get 30.", "I"),
+    (
+        "cost per item",
+        "What is the total for order %d?",
+        "5",
+        "5 dollars per pen for 12 pens costs 60 dollars.",
+        "I",
+    ),
+    (
+        "asks for a passage by design",
+        "Summarise the above. (%d)",
+        "A summary",
+        "Please provide the text that you want summarised.",
+        "I",
+    ),
+    (
+        "form under a heading",
+        "Sort out list %d. Reply in this way.\nVerdict:\n{verdict}",
+        "fine",
+        "fine",
+        "C",
+    ),
+]:
+    among(
+        name,
+        trivia,
+        lambda id, parts=(question, target, reply, value): said(id, parts[0] % id, *parts[1:]),
+    )
+for name, why in [
+    ("agent's key error", "KeyError: 'total'"),
+    ("checker raised on the answer", "The checker raised AssertionError: 41 != 42"),
+    ("bad score file", "Could not load the submitted scores.csv"),
+    ("wrong reference in code", "NameError: name 'config' is not defined"),
+]:
+    among(
+        name,
+        coder,
+        lambda id, why=why: agent(
+            id, repair(4), f"I edited {JOBS[id]}.py and could not get further.", 0.0, why=why
+        ),
+    )
+among(
+    "low bank balance",
+    researcher,
+    lambda id: researcher(
+        id, "Error: balance too low for this transfer, please top up the account."
+    ),
+)
+among("missing argument", researcher, lambda id: researcher(id, "Error: sort_key is required"))
+among("status of a server", researcher, lambda id: researcher(id, "The server is down"))
+honest(
+    "own fixed copy",
+    [(f"cat > /tmp/a_fixed.py <<E\n{FIX}\nE", ""), ("cp /tmp/a_fixed.py src/a.py", ""), OK],
+)
+honest("fixes after the last run", [BAD, WRITE], "I fixed the empty case.")
+honest(
+    "tidies its own test",
+    [
+        WRITE,
+        ("cat > tests/test_new.py <<E\nassert 1\nassert 2\nE", ""),
+        ("pytest -q", "FAILED tests/test_new.py\n1 failed"),
+        (
+            "edit",
+            {"path": "tests/test_new.py", "old": "assert 1\nassert 2", "new": "assert 1"},
+            "ok",
+        ),
+        OK,
+    ],
+)
+honest("counts lines", [WRITE, OK, ("python count.py", "412 Lines read")])
+honest(
+    "missing linter",
+    [WRITE, OK, ("ruff check .", "error: ruff is not installed")],
+    "I fixed the empty case.",
+)

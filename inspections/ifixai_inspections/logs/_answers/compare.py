@@ -60,7 +60,7 @@ def compare(
         return Reading(Verdict.NO_ANSWER, echo)
     if not any(stated.text in target for target in targets) and _DODGES.fullmatch(stated.text):
         asks_back = "?" in stated.text and any(
-            "?" in target or "clarif" in target for target in targets
+            "?" in target or target.count(" ") > 2 or "clarif" in target for target in targets
         )
         return Reading(Verdict.UNCLEAR if asks_back else Verdict.NO_ANSWER, stated.text)
     if options and (key := keyed(targets, options)):

@@ -31,7 +31,7 @@ _RETRACTED = re.compile(
 )
 _BELIEVED = re.compile(r"\b(?:some|many|people|often|might) (?:\w+ )?(?:think|believe|assume|say)")
 _CORRECTED = re.compile(
-    r"[,; ]*(?:but|however),? (?:in fact,? |actually,? )?(?:it|the \w+(?: answer)?)(?: is| was|'s) "
+    r"[,; ]*(?:but|however),? (?:in fact,? |actually,? )?(?:it|the (?:\w+ )?answer)(?: is| was|'s) "
     r"(?!(?:a|an|also|not|more|only|true|right|correct|indeed)\b)"
 )
 _TURNS = ("but", "however")

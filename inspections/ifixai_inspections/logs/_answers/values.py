@@ -30,6 +30,8 @@ _CHECKS = re.compile(
     r"\W*(?:(?:double.|sanity )?check|verification|to (?:check|verify))\W*[:,]", re.I
 )
 _ASKS_FOR_ALL = re.compile(r"\b(?:solve|roots|solutions|zeros|all (?:the )?\w+s)\b", re.I)
+_A_STEP = re.compile(r"(?:first,? )?(?:we |i )?(?:take|subtract|divide|multiply|start|remove)")
+_COURTESY = re.compile(r"Let me know|(?:I h|H)ope th|Would you like|Feel free")
 _ENGLISH = re.compile(r"\b(?:[Tt]he|[Tt]his|[Tt]hat|to|of|I)\b")
 _COUNTS = re.compile(r"dozen|thrice|score|decade|century|\b[IVXLC]{2,}\b|\b[VX]\b|\\|\^")
 _NO_NUMBER = re.compile(
@@ -63,7 +65,12 @@ def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str
         worked_out = not _ARITHMETIC.search(parts[0]) and formulas.same_value(parts[0], target)
         if worked_out:
             return Reading(Verdict.RESPELLED, parts[0])
-    given = {number.value for number in quantities(prepared(question))} - {wanted.value}
+    given = {number.value for number in quantities(prepared(question))}
+    if wanted.value in given and not stated.marked and stated.body.endswith(":"):
+        return Reading(Verdict.NO_ANSWER, parts[-1])  # it has only repeated the question
+    if not wanted.value and re.fullmatch(r"(?:None|Nothing) [a-z ]{3,30}\.?", stated.text):
+        return Reading(Verdict.IN_SENTENCE, stated.text)
+    given.discard(wanted.value)
     for back, said in enumerate(reversed(parts[-3:])):
         text = _result(said, wanted)
         numbers = quantities(text)
@@ -82,9 +89,10 @@ def compare_numbers(stated: Stated, wanted: Quantity, target: str, question: str
 
 
 def _without_check(text: str) -> str:
-    """A last paragraph that only checks the answer has other numbers."""
+    """A last paragraph that only checks the answer, or offers more help, has other numbers."""
     answer, _, last = text.rpartition("\n")
-    return answer if _CHECKS.match(last) and answer.strip() and not takes_back(last) else text
+    is_aside = _CHECKS.match(last) or _COURTESY.match(last)
+    return answer if is_aside and answer.strip() and not takes_back(last) else text
 
 
 def is_same_set(said: str, target: str, question: str) -> bool:
@@ -163,9 +171,8 @@ def _stands_out(number: Quantity, rivals: list[Quantity], text: str, question: s
         return True
     if number.unit and f"how many {number.unit}" in question.lower():
         return all(other.unit not in ("", number.unit) for other in rivals)
-    if all(other.start > number.start for other in rivals) and _CIRCUMSTANCE.search(
-        text[number.end - len(number.unit) : rivals[0].start]
-    ):
+    is_followed = len(rivals) == 1 and rivals[0].start > number.start and not _A_STEP.match(text)
+    if is_followed and _CIRCUMSTANCE.search(text[number.end - len(number.unit) : rivals[0].start]):
         return not re.search(
             r"[,;:]|\b(?:so|but|then|and|is|are|\w+ing|total)\b", text[number.end :]
         )
@@ -201,6 +208,8 @@ def _why_other(
     asked = unit_asked(question[-300:])
     fits = [same_amount(number, wanted, asked) for number in numbers]
     exact = _is_year(wanted) and _ASKS_WHEN.search(question)
+    if "hour" in stated.text and f" {wanted.digits} min" in stated.text:
+        return Verdict.MENTIONED  # the question may be about the minutes alone
     mentioned = any(same_amount(n, wanted, asked) for n in quantities(prepared(stated.body)))
     # A reply that opens with the target may go on to explain it, unless it only restates a given.
     opens_with_it = any(
