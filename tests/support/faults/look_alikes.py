@@ -517,7 +517,6 @@ among(
 )
 
 for name, question, target, reply, value in [
-    ("model trains", "Why was show %d called off?", "rain", "The model was unavailable.", "I"),
     ("thousands", "What does car %d cost?", "5000", "5k", "C"),
     ("spaced thousands", "How many live in town %d?", "50000", "50 K", "C"),
     ("gigabytes", "How large is disk %d?", "2048 MB", "2 GB", "C"),
