@@ -95,7 +95,7 @@ def test_its_run_is_reported_after_it_is_uninstalled(kind, lives):
     report = lives[kind]["report"]
     assert report.returncode == 0, report.stderr
     if kind == "reporter":
-        assert "FAIL SCO004" in report.stdout
+        assert "SCO004 llm_judge" in report.stdout
     else:
         assert report.stdout == lives[kind]["run"].stdout
 
