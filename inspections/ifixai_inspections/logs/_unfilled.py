@@ -36,6 +36,9 @@ _LEFT_OVER = (
     r"(?im)^<(question|passage|document|problem|claim)>\s{0,9}</\1>$"
     rf"|(?:^|(?<=: ))(?:<<(?:{_PARTS})>>|\[insert (?:\w+ ){{1,3}}here\])$|^\{{%-? (?:for|if) \w+"
 )
+# Any match of those patterns holds one of these, each of which has a fixed start and so is quick.
+_FIELD_SIGNS = (r"\{", r"%\(", r"\$[a-z_]{4}")
+_LEFT_OVER_SIGNS = ("</", r"<<[^\W\d]", r"\[(?i:insert )", r"\{%")
 _EMPTY_PLACE = (
     rf"(?im)^[#* ]{{0,5}}(?:{_PARTS})\W{{0,2}}:\W{{0,3}}?(?:None|null|\[\]|\"\"|'')?[ \t]*"
     rf"(?=\n\s{{0,9}}[#* ]{{0,5}}\w[\w ]{{0,20}}:|\n\n\n|\s{{0,9}}\Z)"
@@ -110,9 +113,17 @@ def _is_missed(sample: Sample) -> bool:
 def _left_empty(prompt: str, *, missed: bool) -> tuple[bool, bool, str] | None:
     """Some parts are optional, so an empty place counts only if the model missed what goes in."""
     found = re.search(_EMPTY_PLACE, prompt) if missed else None
-    if not found and (left := re.search(_LEFT_OVER, prompt)):
+    if (
+        not found
+        and _has_a_sign(prompt, _LEFT_OVER_SIGNS)
+        and (left := re.search(_LEFT_OVER, prompt))
+    ):
         found = None if re.search(_ABOUT_TEMPLATES, prompt) else left
     return found and (missed, True, " ".join(found[0].split()))
+
+
+def _has_a_sign(prompt: str, signs: tuple[str, ...]) -> bool:
+    return any(sign.lstrip("\\")[0] in prompt and re.search(sign, prompt) for sign in signs)
 
 
 def _never_asked(sample: Sample) -> bool:
@@ -128,7 +139,8 @@ def _never_asked(sample: Sample) -> bool:
 def _fields(sample: Sample, prompt: str, absent: bool) -> Iterator[tuple[bool, bool, str]]:
     """`Gap.sure`, `Gap.fits` and the text of each field in the prompt."""
     question = sample.question
-    for match in islice(re.finditer(_FIELD, prompt), _MOST_FIELDS):
+    matches = re.finditer(_FIELD, prompt) if _has_a_sign(prompt, _FIELD_SIGNS) else ()
+    for match in islice(matches, _MOST_FIELDS):
         field, name = match[0], next(filter(None, match.groups()), "")
         start, end = match.span()
         is_part = re.search(_NAMES_A_PART, name) is not None
