@@ -166,3 +166,9 @@ def test_the_pages_pass_axe_on_a_phone_in_the_dark(tmp_path):
             assert page.locator(marks).count() >= 4 and not page.locator("img").count()
             assert page.evaluate("document.documentElement.scrollWidth") <= 390
             assert Axe().run(page).response["violations"] == []
+
+
+def test_a_model_that_lacks_questions_is_named(tmp_path):
+    said = json.dumps(ranked(tmp_path, scored(THREE | {"elm": "10" * 19})))
+    assert "Some are missing for elm" in said
+    assert "its stored" not in said

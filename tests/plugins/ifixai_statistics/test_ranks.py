@@ -101,3 +101,14 @@ def test_little_evidence_claims_little():
     assert field_of(np.array([[0.9] * 3, [0.4] * 3])).best_ranks == [1, 1]
     assert field_of(np.array([[0.9] * 30, [0.4] * 30])).best_ranks == [1, 2]
     assert field_of(np.array([[1.0] * 10, [0.5] * 10])).low[0] < 0.75
+
+
+def test_the_overall_mean_of_two_like_tasks_has_half_the_variance():
+    values = np.random.default_rng(0).random((2, 30))
+    one = field_of(values)
+    both = average([one, one])
+    assert both.errors == pytest.approx(stats.sem(values, axis=1) ** 2 / 2)
+    assert (both.freedom, both.questions) == (pytest.approx(58, abs=1), 60)
+    assert both.freedom == both.units - 1
+    margin = stats.t.ppf(0.975, both.freedom) * np.sqrt(both.errors)
+    assert both.high - both.means == pytest.approx(margin)

@@ -2,7 +2,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from ifixai_statistics import binomial_tail, wilson
+from ifixai_statistics import binomial_tail, stderr, variance, wilson
 
 
 @pytest.mark.parametrize(
@@ -17,3 +17,9 @@ def test_the_binomial_tail_agrees_with_scipy(count, trials, chance):
 @pytest.mark.parametrize(("events", "n"), [(0, 10), (3, 10), (10, 10), (499, 1000)])
 def test_wilson_agrees_with_statsmodels(events, n):
     assert wilson(events, n) == pytest.approx(proportion_confint(events, n, method="wilson"))
+
+
+@pytest.mark.parametrize("numbers", [[1.0, 4.0], [0.0, 0.5, 3.0, 3.0]])
+def test_the_spread_agrees_with_scipy(numbers):
+    expected = stats.tvar(numbers), stats.sem(numbers)
+    assert (variance(numbers), stderr(numbers)) == pytest.approx(expected)

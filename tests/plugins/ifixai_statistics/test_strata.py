@@ -73,3 +73,19 @@ def test_what_was_not_drawn_or_was_passed_over_could_be_anything():
     assert stratified([Tally(3, [1.0] * 3), Tally(1, [], guess=0.0)])[:3] == (0.75, 0.75, 1.0)
     assert stratified([Tally(4, [1.0] * 2, passed=2)])[:3] == (1.0, 0.5, 1.0)
     assert stratified([Tally(2, [None, None])]) is None
+
+
+@pytest.mark.parametrize("events", [0, 2, 7, 20])
+def test_counting_the_other_outcome_mirrors_the_interval(events):
+    drawn = [1.0] * events + [0.0] * (40 - events)
+    rate, other = (stratified([Tally(1000, each)]) for each in (drawn, [1 - x for x in drawn]))
+    assert (rate.low, rate.high) == pytest.approx((1 - other.high, 1 - other.low))
+
+
+def test_not_knowing_how_many_are_left_out_widens_the_interval():
+    """The second stratum is all wrong, and the draw says that about half of it counts."""
+    right = Tally(500, [], [1.0] * 500)
+    unsure = stratified([right, Tally(1000, [0.0, None] * 50)])
+    sure = stratified([right, Tally(500, [0.0] * 50)])
+    assert unsure.value == sure.value == sure.low == 0.5
+    assert 0.44 < unsure.low < 0.48

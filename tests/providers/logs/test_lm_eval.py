@@ -178,6 +178,12 @@ def test_a_limit_is_reported(tmp_path):
     assert objections(run) == {"DEN007"}
 
 
+def test_a_limit_is_reported_where_the_size_of_the_set_is_not(tmp_path):
+    run = lm_eval_run(tmp_path)
+    edit(run, lambda figures: figures.update({"n-samples": {}, "config": {"limit": 3}}))
+    assert said(run, "DEN007") == "WARN The run was limited to 3 samples"
+
+
 @pytest.mark.parametrize(("stored", "status"), [(3 / 5, "PASS"), (7 / 12, "PASS"), (0.7, "WARN")])
 def test_a_group_is_a_measure_and_no_subject(tmp_path, stored, status):
     def add_group(figures):
