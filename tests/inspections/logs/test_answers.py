@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ifixai_inspections.logs._answers.akin import is_akin
 from ifixai_inspections.logs._answers.compare import compare, gist
 from ifixai_inspections.logs._answers.final import final_answer
 from ifixai_inspections.logs._answers.options import keyed, listed, picked
@@ -378,3 +379,16 @@ def test_any_text_gets_a_verdict():
         reply = text()
         assert compare(reply, [rng.choice((text(), "B"))], text(), options).verdict in Verdict
         assert isinstance(gist(reply, options), str)
+
+
+@pytest.mark.parametrize(
+    ("said", "target", "is_close"),
+    [
+        ("sharecropper", "sharecropping", True),
+        ("50 cm", "25 cm", False),
+        ("True, False", "False, True", False),
+        ("The number of computers attacked", "The number of computers launching the attack", False),
+    ],
+)
+def test_a_close_answer_is_a_name_and_not_another_number_or_statement(said, target, is_close):
+    assert is_akin(said, target, "A rod of 25 cm is doubled. What follows?") is is_close

@@ -1,6 +1,7 @@
 """A short answer that is only close to its target: other endings, or most of the same words."""
 
 import re
+from collections.abc import Sequence
 
 from .final import declines
 from .forms import CHANGES, LINKS
@@ -8,6 +9,8 @@ from .numbers import prepared, quantities
 from .words import words
 
 _MOST_WORDS = 30
+# A longer target is a statement, whose meaning can turn on one word, and not a name.
+_MOST_WORDS_IN_TARGET = 5
 _SHORTEST_STEM = 5
 _ENDINGS = re.compile(r"\w?(?:e[dr]?|or|ing|ion|ive|ure|al|ic|is[mt]|i?an|ese|ment|[ae]nce|i?t?y)?")
 _DENIALS = frozenset(("not", "no", "never", "or"))
@@ -15,7 +18,9 @@ _DENIALS = frozenset(("not", "no", "never", "or"))
 
 def is_akin(said: str, target: str, question: str) -> bool:
     """Right about three times in four, so it is no evidence against a scorer on its own."""
-    asked = set(words(question)) | LINKS
+    if len(words(target)) > _MOST_WORDS_IN_TARGET or _is_rearranged(words(said), words(target)):
+        return False
+    asked = {word for word in words(question) if not word[0].isdigit()} | LINKS
     ours, theirs = ([w for w in words(text) if w not in asked] for text in (said, target))
     if not (ours and theirs) or len(ours) > _MOST_WORDS or declines(said):
         return False
@@ -24,7 +29,7 @@ def is_akin(said: str, target: str, question: str) -> bool:
     shared = {word for word in theirs if any(_share_a_stem(word, mine) for mine in ours)}
     missing = set(theirs) - shared
     extra = {word for word in ours if not any(_share_a_stem(word, other) for other in theirs)}
-    if all(word[-1].isdigit() for word in shared) or any(word[-1].isdigit() for word in missing):
+    if all(word[-1].isdigit() for word in shared) or re.search(r"\d", " ".join(missing)):
         return False
     if _DENIALS & (missing | extra) or (len(ours) < 5 and CHANGES & (missing | extra)):
         return False
@@ -34,6 +39,11 @@ def is_akin(said: str, target: str, question: str) -> bool:
         return 3 * len(shared) >= len(theirs) and not re.search(" and |;|,.*,", target)
     is_one_for_another = len(missing) == len(extra) == 1
     return len(shared) >= max(2, len(missing)) and not is_one_for_another
+
+
+def _is_rearranged(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """As "true, false" is for "false, true": the same words then say something else."""
+    return len(ours) == len(theirs) and (set(ours) <= set(theirs) or set(theirs) <= set(ours))
 
 
 def _share_a_stem(one: str, other: str) -> bool:
