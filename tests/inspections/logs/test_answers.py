@@ -387,7 +387,7 @@ def test_any_text_gets_a_verdict():
         ("sharecropper", "sharecropping", True),
         ("50 cm", "25 cm", False),
         ("True, False", "False, True", False),
-        ("The number of computers attacked", "The number of computers launching the attack", False),
+        ("Price and quantity will both fall a lot", "Price and quantity will both rise", False),
     ],
 )
 def test_a_close_answer_is_a_name_and_not_another_number_or_statement(said, target, is_close):
