@@ -7,7 +7,7 @@ import pytest
 
 import ifixai
 from ifixai_providers.logs import open_logs
-from tests.support.agent_results import SECRET, edit, objections, only_log, said, write
+from tests.support.agent_results import SECRET, edit, measures, objections, only_log, said, write
 from tests.support.checks import results
 from tests.support.text_results import graded, lines, promptfoo_file
 
@@ -135,3 +135,13 @@ def test_no_excerpts_keeps_the_prompt_out_of_the_task_s_name(out):
     ((named,), (private,)) = (list(open_logs(out, {"no_excerpts": on})) for on in (False, True))
     assert re.fullmatch("prompt [0-9a-f]{8}", private.details["task"])
     assert named.details["task"] not in str(private.details)
+
+
+def test_a_crash_is_quoted_by_its_first_line_beside_the_rate_of_the_others(tmp_path):
+    crash = "Custom function threw error: x is not defined\nStack Trace: at eval"
+    rows = [graded(0), graded(1, False, {"type": "javascript"}, crash), graded(2)]
+    path = promptfoo_file(tmp_path / "out.json", rows)
+    message = said(path, "PFO002")
+    assert "x is not defined" in message and "Stack" not in message
+    assert message.endswith("pass_rate 1 on the others")
+    assert measures(path)["pooled_pass_rate"] == 2 / 3
