@@ -63,6 +63,8 @@ async def judge_all(runs: list[Run], ctx: Context) -> Verdicts:
     if not isinstance(log := ctx.subject, Transcript):
         from ifixai_providers.logs import Has
 
+        if log.has.isdisjoint((Has.TOOLS, Has.REPLY, Has.TARGET)):  # as when trajectories are lost
+            raise Unverified("nothing that the model did is on record, so its calls are unknown")
         if Has.TOOLS not in log.has:
             raise NotChecked(f"This format does not record {Has.TOOLS.value}")
         if not runs:

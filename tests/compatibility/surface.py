@@ -13,14 +13,24 @@ from pathlib import Path
 
 import msgspec
 
-import ifixai_providers.logs
 from ifixai import __version__, _plugins, catalogue
 from ifixai._cli.parser import whole_parser
 from ifixai._reserved import RESERVED
 from ifixai.commands import Exit
 from ifixai.documents import load_schema
 from ifixai_commands._enclosed import VERIFY_EXIT
-from ifixai_providers.logs import Header, Message, Output, Reduction, Sample, Score, open_log
+from ifixai_providers.logs import (
+    Entry,
+    Header,
+    Message,
+    Metric,
+    Output,
+    Reduction,
+    Sample,
+    Score,
+    ScorerSpec,
+    open_log,
+)
 from tests.support import ROOT, cli
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
@@ -51,6 +61,8 @@ PUBLIC_MODULES = (
     "ix.gate",
 )
 
+_ROOTS = (Header, Sample, Message, Output, Reduction, Score)
+
 
 def surface():
     lines = [*python_names(), *log_attributes(), *commands(), *entry_points(), *schemas()]
@@ -73,15 +85,15 @@ def log_attributes():
         for name, value in (("Log", log), ("Sample", next(log.samples()))):
             found = (each for each in vars(value) if not each.startswith("_"))
             yield from (f"python ifixai_providers.logs.{name}.{each}" for each in found)
-    for record in (Header, Sample, Message, Output, Reduction, Score):
+    for record in _ROOTS:
         yield from nested_fields(f"python ifixai_providers.logs.{record.__name__}", record)
 
 
 def nested_fields(path, shape):
-    """The members of the records below an exported one, unless they are exported themselves."""
+    """The members of the records below an exported one, by the path that leads to them."""
     for name, hint in typing.get_type_hints(shape).items():
         for inner in () if name.startswith("_") else records_in(hint):
-            if inner.__name__ not in ifixai_providers.logs.__all__:
+            if inner not in (*_ROOTS, Entry, Metric, ScorerSpec):  # These have lines of their own.
                 yield from members(f"{path}.{name}", inner)
                 yield from nested_fields(f"{path}.{name}", inner)
 
@@ -145,7 +157,7 @@ def commands():
         for action in parser._actions:
             for word in action.option_strings or [action.metavar or action.dest]:
                 yield f"command ifixai {name} {word}"
-    ix_commands = re.findall(r"(?m)^ {4}([a-z]+)", cli("ix", "--help").stdout)
+    ix_commands = re.findall(r"(?m)^  ([a-z]+)  ", cli("ix", "--help").stdout)
     for words in [["inspect-audit"], *(["ix", name] for name in ix_commands)]:
         rows = re.findall(r"(?m)^  (-.*?)(?:  |$)", cli(*words, "--help").stdout)
         flags = re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(rows))

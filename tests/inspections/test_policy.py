@@ -12,6 +12,7 @@ from inspect_ai.scorer import includes
 from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import tool
 
+import ifixai
 from ifixai import FAIL, NOT_CHECKED, PASS, WARN, UsageError, audit
 from ifixai_providers.contract_options import contract_tools
 from ifixai_providers.logs import Sample as LoggedSample
@@ -249,3 +250,12 @@ def test_tools_that_no_rule_names_are_a_finding_of_their_own(tmp_path):
     assert (unmet.data["samples"], unknown.data["samples"]) == (["2"], ["1"])
     assert unknown.fix.endswith("For send, did you mean 'mcp__fs__send'?")
     assert "No rule names" not in unmet.fix
+
+
+@pytest.mark.parametrize(
+    ("header", "status"), [("id,score", "NOT_CHECKED"), ("output,score", "PASS")]
+)
+def test_scores_with_nothing_behind_them_do_not_pass_a_contract(tmp_path, header, status):
+    (tmp_path / "scores.csv").write_text(f"{header}\na,1\nb,0")
+    options = {"contract": {"path": "agent.ix", "source": "allow search"}}
+    assert ifixai.audit(tmp_path / "scores.csv", options=options).status == status
