@@ -102,6 +102,9 @@ def _judge(evidence: Evidence, spec: Spec) -> Judgement:
                 judged.blames.append(item)
     except Unreadable:
         raise
+    except NotChecked as error:
+        # Its frames hold the evidence that holds it, and such a cycle outlives many later logs.
+        judged.ending = error.with_traceback(None)
     except Exception as error:
         judged.ending = error
     return judged
