@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -35,6 +36,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell starts a background job with Ctrl-C ignored, and some tests press it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if config.getoption("quick"):
         config.pluginmanager.register(Quick())
 

@@ -38,6 +38,7 @@ CASES = {
 PEER = "import sys; from inspect_ai.log import read_eval_log; read_eval_log(sys.argv[1])"
 
 SCOUT_VERSION = "0.7.1"
+SCOUTED = ("tiny", "qa-2000", "agent-300")  # The larger logs take it ten minutes and more.
 SCOUT = """
 import os, sys
 from inspect_scout import grep_scanner, scan, transcripts_from
@@ -172,7 +173,7 @@ def run_case(name, repeat, with_peer, against):
     peer = measure([sys.executable, "-c", PEER, log]) if with_peer else None
     if peer:
         costs["read_eval_log"] = peer
-    if peer and log.suffix == ".eval":
+    if peer and name in SCOUTED:
         costs["Scout"] = measure_scout(log)
     print(f"\n{f'{name}, {log.stat().st_size / 1e6:.1f} MB':<28}{HEADINGS}  x floor", end="")
     print("   peer / this: wall    CPU memory" if peer else "")

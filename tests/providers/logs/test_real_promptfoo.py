@@ -14,7 +14,7 @@ module.exports = class {
   id() { return "acme:small"; }
   async callApi(prompt) {
     const [, one, other] = prompt.match(/(\\d+) plus (\\d+)/) ?? [];
-    if (one == 13) return { error: "429 Too Many Requests" };
+    if (one == 13) return { error: "The model is not loaded" };
     return { output: String(+one + +other + (one == 4)), finishReason: "stop" };
   }
 };
