@@ -1,4 +1,4 @@
-"""`pytest --quick`: only the tests that start no process, no server and no other framework."""
+"""`pytest --quick`: only the short tests that start no process, server or framework."""
 
 import re
 import sys
@@ -11,6 +11,12 @@ _HEAVY = re.compile(
     r"(?m)^(?:from|import) (?:inspect_ai|agents|anthropic|langchain|langgraph|mcp|openai|pandas"
     r"|pydantic_ai|statsmodels|tests\.support\.(?:evals|llama|mock_llm|services|wire))\b"
     r"|^from tests\.support import .*\b(?:evals|llama|mock_llm|services|wire)\b"
+)
+# These simulate, play whole scenarios or audit many files, which takes seconds for each file.
+_LONG = re.compile(
+    r"tests/(?:compatibility|inspections/(?:live|review)|plugins/ifixai_(?:mapp|rank|scaff)\w*)/"
+    r"|/test_(?:faults|pack|memory|decision|runtime|\w+_results|loud_faults|worked_decisions"
+    r"|formatter|large_runs|strata|manual|draft|hangs|command_line|differences|odd_shapes|adapters)\.py"
 )
 _REASON = "it starts a process"
 
@@ -29,6 +35,8 @@ class Quick:
 
     def pytest_ignore_collect(self, collection_path):
         is_test = collection_path.match("test_*.py")
+        if is_test and _LONG.search(collection_path.as_posix()):
+            return True
         return (is_test and bool(_HEAVY.search(collection_path.read_text("utf-8")))) or None
 
     @pytest.hookimpl(wrapper=True)
