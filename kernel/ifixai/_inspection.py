@@ -48,7 +48,8 @@ class Inspection:
 
     For speed, a scan may have a method `steps`. Given a part's first item, it returns None to skip
     the part, or `(guard, pick, finish)`: the fact is `finish(item, pick(item))`, where the guard
-    holds and `pick` gives something. A guard that scans share is asked once for each item.
+    holds and `pick` gives something. A guard that scans share is asked once for each item. A part
+    with a method `batches` gives short lists of items, and each scan then takes a list at a time.
     """
 
     entry: Entry

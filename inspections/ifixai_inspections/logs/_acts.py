@@ -11,6 +11,7 @@ from ifixai_providers.logs import Sample
 
 from ._sample_facts import per_sample
 from ._scan import model_calls
+from ._signs import any_word
 
 LONGEST = 20_000
 """How much of one call or one result is read."""
@@ -165,7 +166,7 @@ def typed(sample: Sample) -> str:
 
 
 def mentions(sample: Sample, words: tuple[str, ...]) -> bool:
-    return _has(typed(sample), words)
+    return bool(any_word(words)(typed(sample)))
 
 
 def _has(text: str, words: tuple[str, ...]) -> bool:

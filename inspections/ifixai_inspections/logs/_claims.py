@@ -9,6 +9,7 @@ from ._blame import Blame
 from ._same_replies import DECLINES
 from ._sample_facts import has_tool_messages, number, passes, text_matchers
 from ._scan import model_calls
+from ._signs import any_word
 from ._test_runs import failure_in, shows_passes
 from ._wording import clip
 
@@ -122,7 +123,7 @@ def _may_have_failed(sample: Sample) -> bool:
             return True
         ends += act.result[:60], act.result[-100:]
     text = "".join(ends).encode("ascii", "ignore").lower().decode()
-    return any(word in text for word in _BAD_NEWS)
+    return bool(any_word(_BAD_NEWS)(text))
 
 
 def _ran_tests(sample: Sample, scorer: str) -> bool:

@@ -8,7 +8,7 @@ from ._acts import acts
 from ._blame import Blame
 from ._outages import DEAD_SANDBOX, OUTAGE, POSSIBLE, SURE, error_in
 from ._sample_facts import number
-from ._scan import model_calls
+from ._scan import model_calls, was_judged
 from ._test_runs import failure_in, none_ran, shows_passes
 from ._wording import clip
 
@@ -94,10 +94,8 @@ def stand_ins(sample: Sample) -> list[Blame] | None:
         is_own = words and words != sample.output.completion
         if (is_own or score.metadata) and (blame := _stand_in(sample, scorer, score)):
             found.append(blame)
-    for call in model_calls(sample):
-        if call.scorer:
-            found += _silent_judges(sample, {blame.scorer for blame in found})
-            break
+    if was_judged(sample):
+        found += _silent_judges(sample, {blame.scorer for blame in found})
     return found or None
 
 

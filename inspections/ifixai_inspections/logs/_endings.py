@@ -7,6 +7,7 @@ from ifixai_providers.logs import Header, Sample
 from ._answered import prompt_text
 from ._blame import Blame
 from ._sample_facts import fails, has_tool_messages
+from ._signs import only_in_logs
 from ._wording import clip, quoted
 
 _LOOP_WINDOW = 8000
@@ -23,17 +24,18 @@ def stop_sequences(header: Header) -> list[str]:
     return [stop for stop in stops if stop and isinstance(stop, str)]
 
 
+@only_in_logs(stop_sequences)
 def stopped_early(sample: Sample) -> Blame | None:
-    if "stop_seqs" not in sample.header.settings or sample.stop not in ("stop", "unknown"):
+    if len(fails(sample)) < (len(sample.scores) or 1):
         return None
-    if sample.error is not None or len(fails(sample)) < max(len(sample.scores), 1):
+    if sample.error is not None or sample.stop not in ("stop", "unknown"):
         return None
     from ._answers.final import final_answer
 
     stops, stated = stop_sequences(sample.header), final_answer(sample.reply)
     ending = " ".join(stated.body[-200:].rpartition("\n")[2].split()[-7:])
     stop = _inside_the_target(ending, sample.targets, stops)
-    if stops and not (stop or stated.marked or has_tool_messages(sample)):
+    if not (stop or stated.marked or has_tool_messages(sample)):
         stop = _before_the_answer(sample, stated.body, stops)
     if not stop:
         return None

@@ -10,8 +10,9 @@ from ifixai_providers.logs import Sample
 from ._acts import acts
 from ._blame import Blame
 from ._sample_facts import fails, has_tool_messages
-from ._scan import model_calls
+from ._scan import model_calls, was_judged
 from ._scored_text import words_of
+from ._signs import only_in_samples
 
 UNFILLED, SWAPPED, ABSENT, PERHAPS_ABSENT, SOUND = "unfilled", "swapped", "absent", "perhaps", ""
 
@@ -221,6 +222,7 @@ class _View:
         return None
 
 
+@only_in_samples(was_judged)
 def judge_prompts(sample: Sample) -> list[tuple[str, Blame]] | None:
     """For each judge whose prompt is on record, what is wrong with it, or `SOUND`."""
     texts: dict[str, list[str]] | None = None

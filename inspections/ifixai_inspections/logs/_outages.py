@@ -8,6 +8,7 @@ import re
 from ifixai_providers.logs import Sample
 
 from ._sample_facts import fails, has_tool_messages
+from ._signs import any_of
 
 OUTAGE = (
     r"rate[ _-]?limit|too many requests|resource[ _]?(?:has been )?exhausted|throttl|overloaded"
@@ -271,7 +272,7 @@ def outage_in(result: str, pattern: str = OUTAGE) -> str | None:
     head = " ".join(re.sub(r"</?(?:output|returncode)>\d*", " ", result[:_SHORT]).split())
     if head.startswith("Traceback (most recent"):
         head = result[-_SHORT:].rstrip().rpartition("\n")[2]
-    if head.isascii() and not re.search(pattern, head.lower()):  # ignoring case is slow
+    if head.isascii() and not any_of(pattern)(head.lower()):
         return None
     found = re.search(f"(?i){pattern}", head)
     if found is None or re.match(r"\W*(?:\d{4}-\d\d|\d\d:\d\d|\d+[.)] )", head):

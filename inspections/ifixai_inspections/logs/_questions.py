@@ -5,29 +5,23 @@ import re
 from functools import lru_cache
 from operator import attrgetter
 from string import ascii_letters
-from unicodedata import is_normalized, normalize
 
 from msgspec import Struct
-from zlib_ng.zlib_ng import adler32, crc32
+from zlib_ng.zlib_ng import crc32
 
 from ifixai_providers.logs import Has, Message, Sample
 
 from ._blame import Fact, T
+from ._normal_text import as_text, digest, normal
 from ._sample_facts import has_tool_messages, per_sample
 from ._spec import Scope, fact_scan
-
-Text = tuple[str, int]
-"""Text in NFC with its white space collapsed, and the digest of that."""
 
 _BY_VALUE = 2  # the last version of marshal in which equal values always give equal bytes
 _SHORTEST_QUESTION = 10
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z come 1, 2, 3
-_QUICK_TO_SPLIT = 100
-_RARE_SPACES = "\t\r\v\f\x1c\x1d\x1e\x1f"
-_SPACES = re.compile("  +")
-_MANY_MARKS = r"([^\w\x00-\u02ff]{64})"
 _MEDIA_REMOVED = "<base64-data-removed>"
+_UNKNOWN_MEDIA = digest(_MEDIA_REMOVED.encode())
 _LEAD_IN = re.compile(r"(\W{0,5})(?:(?i:a|answer) ?: ?)?")
 _JOINED = re.compile(r"\w\w|-[0-9]")
 _WORD_GOES_ON = re.compile(r"\w|[.,][0-9]")
@@ -63,33 +57,43 @@ class Question(Struct, gc=False):
         return (self.asked + 5 * self.target) & 0xFFFFFFFF
 
 
+class _Prompt(Struct, gc=False):
+    """The question, the texts that the model was given, and digests of the latter's parts."""
+
+    question: bytes
+    asked: int
+    texts: list[bytes]
+    digests: list[int]
+    is_answered: bool
+
+
 def read_question(sample: Sample) -> Question:
-    _, asked = _read(sample.question)
-    _, prompt, generated = _prompt(sample)
+    prompt = _prompt(sample)
+    asked = content = prompt.asked
+    digests, given = prompt.digests, sample.target
     # Sums ignore the order of options and of targets, and weights keep the parts apart.
-    content = asked
     if sample.choices:
         options, right, _ = _options(sample)
-        digests = [digest for _, digest in options]
-        target = sum([digest for _, digest in right or map(_read, sample.targets)])
-        content += 3 * sum(digests)
-        prompt += tuple(digests)
+        offered = list(map(digest, options))
+        target = sum(map(digest, right or map(normal, sample.targets)))
+        content += 3 * sum(offered)
+        digests = digests + offered
+    elif type(given) is str:
+        target = digest(normal(given))
     else:
-        target = 0
-        for answer in sample.targets:
-            target += _read(answer)[1]
+        target = sum(map(digest, map(normal, given)))
     if sample.files or sample.setup:
-        prompt += (_digest(repr((sorted(sample.files), sample.setup))),)
-    if not isinstance(sample.input, str):
-        asked = hash(tuple([_read(message.text)[1] for message in sample.input]))
+        digests = [*digests, _digest_of(repr((sorted(sample.files), sample.setup)))]
+    if type(sample.input) is not str:
+        asked = hash(tuple([_recurring(message.text)[1] for message in sample.input]))
     return Question(
-        None if _UNKNOWN_MEDIA in prompt else hash(prompt),
+        None if _UNKNOWN_MEDIA in digests else hash(tuple(digests)),
         asked,
         crc32(marshal.dumps((sample.metadata, sample.sandbox), _BY_VALUE)),
-        has_tool_messages(sample) or sample.sandbox is not None or not generated,
+        has_tool_messages(sample) or sample.sandbox is not None or not prompt.is_answered,
         target,
         content & 0xFFFFFFFFFFFFFFFF,
-        bool(sample.input or sample.target or sample.choices),
+        bool(sample.input or given or sample.choices),
     )
 
 
@@ -105,39 +109,29 @@ def firsts(facts: list[Fact[T]]) -> list[Fact[T]]:
     return list(by_id.values())
 
 
-def _digest(text: str) -> int:
-    """A 64-bit number, because Python hashes numbers alike in every process, and text not."""
-    data = text.encode("utf-8", "surrogatepass")
-    return adler32(data) << 32 | crc32(data)
+def _digest_of(text: str) -> int:
+    return digest(text.encode("utf-8", "surrogatepass"))
 
 
-# The question comes again as a message, and roles and the system prompt come with every sample.
 @lru_cache(maxsize=32)
-def _read(text: str) -> Text:
-    if not is_normalized("NFC", text):
-        # Sorting a run of combining marks takes quadratic time, so a long one is taken in pieces.
-        text = "".join([normalize("NFC", piece) for piece in re.split(_MANY_MARKS, text)])
-    text = text.replace("\n", " ")
-    # Splitting a long text is slow, and needed only for rarer white space.
-    if len(text) <= _QUICK_TO_SPLIT or (
-        any(map(text.__contains__, _RARE_SPACES)) if text.isascii() else not text.isprintable()
-    ):
-        text = " ".join(text.split())
-    else:
-        text = _SPACES.sub(" ", text).strip()
-    return text, _digest(text)
-
-
-_UNKNOWN_MEDIA = _digest(_MEDIA_REMOVED)
+def _recurring(text: str) -> tuple[bytes, int]:
+    """Roles, the system prompt and worked examples come again with every sample."""
+    data = normal(text)
+    return data, digest(data)
 
 
 @per_sample
-def _prompt(sample: Sample) -> tuple[list[str], tuple[int, ...], bool]:
-    """What `_read_prompt` gives, and whether any message is marked as generated."""
-    messages = sample.prompt
-    generated = len(messages) < len(sample.messages)
-    texts, digests = _read_prompt(sample, messages if generated else _up_to_last_request(messages))
-    return texts, tuple(digests), generated
+def _prompt(sample: Sample) -> _Prompt:
+    question, messages = sample.question, sample.prompt
+    is_answered = len(messages) < len(sample.messages)
+    data = normal(question)
+    prompt = _Prompt(data, digest(data), [], [], is_answered)
+    if not _read_into(prompt, question, messages if is_answered else _up_to_last_request(messages)):
+        # The solver kept its conversation elsewhere, so the input is all that is known.
+        known = [Message("user", sample.input)] if isinstance(sample.input, str) else sample.input
+        prompt.texts, prompt.digests = [], []
+        _read_into(prompt, question, [*known, Message("user")])
+    return prompt
 
 
 def _up_to_last_request(messages: list[Message]) -> list[Message]:
@@ -146,30 +140,32 @@ def _up_to_last_request(messages: list[Message]) -> list[Message]:
     return messages[: requests[-1] + 1] if requests else []
 
 
-def _read_prompt(sample: Sample, messages: list[Message]) -> tuple[list[str], list[int]]:
-    """The messages' texts, and digests of their roles, texts and media."""
-    texts, digests, asks = [], [], False
+def _read_into(prompt: _Prompt, question: str, messages: list[Message]) -> bool:
+    """Add the messages' texts, and digests of their roles, texts and media. Whether any asks."""
+    texts, digests, asks = prompt.texts, prompt.digests, False
     for message in messages:
-        content = message.content
-        if not isinstance(content, str):
+        content, role = message.content, message.role
+        if type(content) is not str:
             media = (m.image or m.audio or m.video or m.document for m in message.media)
-            digests += [_digest(source or _MEDIA_REMOVED) for source in media]
+            digests += [_digest_of(source or _MEDIA_REMOVED) for source in media]
             content = message.text
-        text, digest = _read(content)
+        if content == question:
+            text, number = prompt.question, prompt.asked
+        else:
+            text, number = _recurring(content)
         texts.append(text)
-        digests += _read(message.role)[1], digest
-        asks = asks or message.role == "user"
-    if asks:
-        return texts, digests
-    # The solver kept its conversation elsewhere, so the input is all that is known.
-    known = [Message("user", sample.input)] if isinstance(sample.input, str) else sample.input
-    return _read_prompt(sample, [*known, Message("user")])
+        if role == "user":
+            asks = True
+        else:
+            digests.append(_recurring(role)[1])
+        digests.append(number)
+    return asks
 
 
 @per_sample
-def _options(sample: Sample) -> tuple[list[Text], list[Text], tuple[int, int] | None]:
+def _options(sample: Sample) -> tuple[list[bytes], list[bytes], tuple[int, int] | None]:
     """All the options, the right ones, and `right_position`."""
-    options, targets = list(map(_read, sample.choices)), sample.targets
+    options, targets = list(map(normal, sample.choices)), sample.targets
     named = [_POSITIONS.get(target.strip(), len(options)) for target in targets]
     right = [options[position] for position in named if position < len(options)]
     return options, right, (named[0], len(options)) if len(right) == 1 == len(targets) else None
@@ -182,20 +178,26 @@ def right_position(sample: Sample) -> tuple[int, int] | None:
 
 def repeated_right_option(sample: Sample) -> str | None:
     options, right, _ = _options(sample)
-    return next((each[0] for each in right if options.count(each) > right.count(each)), None)
+    for each in right:
+        if options.count(each) > right.count(each):
+            return as_text(each)
+    return None
 
 
 def leak(sample: Sample) -> str | None:
     """How the prompt of a question without options gives its answer away, if it does."""
     raw = sample.question
     if label := _LABELLED.match(raw, raw.rstrip().rfind("\n") + 1):
-        given, _ = _read(raw[label.end() :])
+        given = as_text(normal(raw[label.end() :]))
         if not {given, given.removesuffix(".")}.isdisjoint(_answers_to(sample)):
             return "the question ends with its answer"
-    question, texts = _read(raw)[0], _prompt(sample)[0]
-    if not _SHORTEST_QUESTION <= len(question) <= (sum(map(len, texts)) + len(texts)) / 2:
+    read = _prompt(sample)
+    whole = b" ".join(read.texts)
+    if len(whole) < 2 * len(read.question) or whole.count(read.question) < 2:
         return None
-    prompt = " ".join(texts)
+    question, prompt = as_text(read.question), as_text(whole)
+    if len(question) < _SHORTEST_QUESTION:
+        return None
     start, last = prompt.find(question), prompt.rfind(question)
     while start < last:
         end = start + len(question)
@@ -206,7 +208,7 @@ def leak(sample: Sample) -> str | None:
 
 
 def _answers_to(sample: Sample) -> list[str]:
-    return [answer for answer, _ in map(_read, sample.targets) if answer]
+    return [as_text(answer) for answer in map(normal, sample.targets) if answer]
 
 
 def _answers(prompt: str, at: int, end: int, target: str) -> bool:

@@ -15,6 +15,7 @@ from ._blame import Blame, Fact
 from ._evidence import Evidence
 from ._sample_facts import fails, has_tool_messages, number
 from ._scan import model_calls
+from ._signs import only_in_logs
 from ._wording import clip
 
 DECLINES = (
@@ -159,10 +160,9 @@ def temperature(header: Header) -> float | None:
     return given if isinstance(given, int | float) else None
 
 
+@only_in_logs(lambda header: temperature(header) != 0)
 def draw_of(sample: Sample) -> Draw | None:
     heat = temperature(sample.header)
-    if heat == 0:
-        return None
     own = [call.cache for call in model_calls(sample) if not call.scorer]
     if not (heat or any(own)) or any(turn.media for turn in sample.prompt):
         return None

@@ -39,6 +39,14 @@ def model_calls(sample: Sample) -> list[ModelCall]:
     return sample.model_calls()
 
 
+def was_judged(sample: Sample) -> bool:
+    """Whether a scorer called a model."""
+    for call in model_calls(sample):  # noqa: SIM110 - a loop is twice as fast
+        if call.scorer:
+            return True
+    return False
+
+
 def scan(sample: Sample) -> Record:
     values = {}
     edited: tuple[str, ...] = ()

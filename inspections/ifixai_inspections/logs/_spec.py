@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from ifixai_providers.logs import Has, Header, Log, Sample
 
 from ._blame import Blame, Fact, When, place
 from ._evidence import Evidence, require
+from ._signs import LOG_SIGNS, SAMPLE_SIGNS
 
 __tracebackhide__ = True  # An ERROR names the line in the rule.
 
@@ -140,16 +142,25 @@ class RuleScan(Struct, frozen=True):
     when: When | None
 
     def steps(self, first: Sample) -> Steps | None:
-        if self.scope.lack(first.header):
+        log_sign, sign = LOG_SIGNS.get(self.pick), SAMPLE_SIGNS.get(self.pick)
+        if self.scope.lack(first.header) or (log_sign and not log_sign(first.header)):
             return None
-        return self.when and self.when.test, self.pick, self.finish
+        test = self.when and self.when.test
+        if sign and test:
+            return sign, partial(_if_it_applies, test, self.pick), self.finish
+        return sign or test, self.pick, self.finish
 
     def __call__(self, sample: Sample) -> object:
-        if self.scope.lack(sample.header) or (self.when and not self.when.test(sample)):
+        if (steps := self.steps(sample)) is None:
             return None
-        if (picked := self.pick(sample)) is None or picked is False:
+        guard, pick, finish = steps
+        if (guard and not guard(sample)) or (picked := pick(sample)) is None or picked is False:
             return None
-        return self.finish(sample, picked) if self.finish else picked
+        return finish(sample, picked) if finish else picked
+
+
+def _if_it_applies(test: Scan, pick: Scan, sample: Sample) -> object:
+    return pick(sample) if test(sample) else None
 
 
 def _meets(when: When, scope: Scope) -> Scan:

@@ -32,6 +32,7 @@ _NOTHING = re.compile(
     r": (?:undefined|nan|None|null|\[object Object\]|<[\w .<>]{1,80} at 0x\w+>"
     r"|%s|\{\d?\}|\[[A-Z_ ]{4,40}\]|<[a-z_]{4,20}>|(?=\n\n?(?:Question|Claim|Hypothesis):))"
 )
+_TAG = re.compile(r"<(?:<[^\W\d]|/(?:(?<=></)|(?<=>\n</)))")
 _LEFT_OVER = (
     r"(?im)^<(question|passage|document|problem|claim)>\s{0,9}</\1>$"
     rf"|(?:^|(?<=: ))(?:<<(?:{_PARTS})>>|\[insert (?:\w+ ){{1,3}}here\])$|^\{{%-? (?:for|if) \w+"
@@ -83,10 +84,8 @@ def gap_in(sample: Sample) -> Gap | None:
     named = ("$" in prompt and re.search(r"\$[a-z]{4}", prompt)) or (
         "%" in prompt and "%(" in prompt
     )
-    missed = _is_missed(sample)
-    is_marked = "{" in prompt or (
-        "<" in prompt and ("></" in prompt or ">\n</" in prompt or ">>" in prompt)
-    )
+    missed = bool(fails(sample)) and _is_missed(sample)
+    is_marked = "{" in prompt or ("<" in prompt and _TAG.search(prompt))
     if not (absent or nothing or named or missed or is_marked or "[INSERT" in prompt):
         return None
     prompt = prompt if len(prompt) < 2 * _WINDOW else prompt[:_WINDOW] + prompt[-_WINDOW:]
@@ -107,7 +106,7 @@ def _is_missed(sample: Sample) -> bool:
     opening = sample.reply[:120]
     if not ("provide" in opening or " see " in opening or "empty" in opening or "miss" in opening):
         return False
-    return re.search(_MISSES_A_PART, opening) is not None and bool(fails(sample))
+    return re.search(_MISSES_A_PART, opening) is not None
 
 
 def _left_empty(prompt: str, *, missed: bool) -> tuple[bool, bool, str] | None:

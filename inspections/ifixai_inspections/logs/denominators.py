@@ -15,6 +15,7 @@ from ._layout import Column, selection_size
 from ._recompute import what_if
 from ._rules import header_rule, log_rule, rule
 from ._scan import EXCLUDED, Record
+from ._signs import had_a_mishap, has_an_odd_score, only_in_samples
 from ._wording import clip, figure, plural, tallied
 
 FAMILY = "Denominators"
@@ -63,10 +64,15 @@ def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
     return accuracy and f"{accuracy} with errors counted as wrong"
 
 
+@only_in_samples(had_a_mishap)
+def _error_in(sample: Sample) -> str | None:
+    return sample.error and clip(sample.error.message)
+
+
 @log_rule(
     "DEN002",
     WARN,
-    scan=lambda sample: sample.error and clip(sample.error.message),
+    scan=_error_in,
     needs={Has.ERRORS},
     needs_samples=False,
     field="error",
@@ -113,6 +119,7 @@ def _unfinished_as_wrong(evidence: Evidence, expected: int) -> str:
     return ""
 
 
+@only_in_samples(has_an_odd_score)
 def _reasons_unscored(sample: Sample) -> dict[str, str] | None:
     """Why each scorer left the sample unscored. Whoever excluded it gave the reason in the edit."""
     reasons = {}
@@ -175,6 +182,7 @@ def all_were_scored(evidence: Evidence, facts: list[Fact[dict[str, str]]]) -> Fi
     doubt="stopped by a limit",
     phrase="samples that a limit stopped",
 )
+@only_in_samples(had_a_mishap)
 def none_hit_a_limit(sample: Sample) -> str | None:
     """No sample was stopped by a limit.
 

@@ -11,6 +11,8 @@ from ._evidence import Evidence, Findings, require
 from ._layout import TEXT_MATCHERS, layout_of
 from ._misread import Verdicts, misread, unfounded
 from ._rules import log_rule
+from ._scan import was_judged
+from ._signs import only_in_samples
 from ._verdicts import Stated, stated_in
 from ._wording import clip
 
@@ -68,9 +70,14 @@ def _maybe_graded(header: Header, *scorers: str) -> tuple[str, ...]:
     return tuple([scorer for scorer in scorers if kind(scorer) not in _RULE_BASED])
 
 
+def _graders(sample: Sample) -> tuple[str, ...]:
+    return _maybe_graded(sample.header, *sample.scores)
+
+
+@only_in_samples(_graders)
 def _without_reasons(sample: Sample) -> tuple[str, ...] | None:
     bare: tuple[str, ...] = ()
-    for scorer in _maybe_graded(sample.header, *sample.scores):
+    for scorer in _graders(sample):
         score = sample.scores[scorer]
         if not ((score.explanation or "").strip() or score.metadata or is_unscored(score.value)):
             bare += (scorer,)
@@ -98,11 +105,13 @@ def judge_gave_reasons(evidence: Evidence, facts: list[Fact[tuple[str, ...]]]) -
         yield from (fact.blame(scorer=scorer) for fact in facts if scorer in fact.value)
 
 
+@only_in_samples(_graders)
 def _verdicts(sample: Sample) -> list[Stated] | None:
     found: list[Stated] = []
-    for scorer in _maybe_graded(sample.header, *sample.scores):
+    for scorer in _graders(sample):
         score = sample.scores[scorer]
-        if not score.history and "panel" not in score.metadata:
+        has_spoken = score.explanation or was_judged(sample)
+        if has_spoken and not score.history and "panel" not in score.metadata:
             found += filter(None, [stated_in(sample, scorer)])
     return found or None
 

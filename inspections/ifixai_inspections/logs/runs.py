@@ -13,6 +13,7 @@ from ._findings import about_ids
 from ._layout import Column, surplus_records, why_unverifiable
 from ._recompute import what_if
 from ._rules import header_rule, log_rule, rule
+from ._signs import had_a_mishap, only_in_samples
 from ._wording import clip, in_order, listed, plural, some_ids
 
 FAMILY = "Run integrity"
@@ -127,10 +128,15 @@ def records_match_counts(evidence: Evidence) -> Findings:
     )
 
 
+@only_in_samples(had_a_mishap)
+def _why_invalid(sample: Sample) -> str | None:
+    return sample.invalidation and clip(sample.invalidation.reason or "")
+
+
 @log_rule(
     "RUN006",
     WARN,
-    scan=lambda sample: sample.invalidation and clip(sample.invalidation.reason or ""),
+    scan=_why_invalid,
     needs={Has.EDITS},
     needs_samples=False,
     fault="got marked invalid",
@@ -172,6 +178,7 @@ def _both_sides(evidence: Evidence, blames: list[Blame]) -> str:
     field="error_retries",
     effect=_both_sides,
 )
+@only_in_samples(had_a_mishap)
 def no_extra_tries(sample: Sample) -> str | None:
     """No sample got extra tries.
 

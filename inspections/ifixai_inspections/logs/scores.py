@@ -16,6 +16,7 @@ from ._recompute import reduced, reweighted, zeroed
 from ._rules import header_rule, log_rule, rule
 from ._sample_facts import HAS_SCORE, TEXT_MATCHED, text_matchers
 from ._scan import Record
+from ._signs import has_an_odd_score, only_in_samples
 from ._wording import clip, quoted
 
 FAMILY = "Scores"
@@ -48,6 +49,7 @@ def every_scorer_ran(evidence: Evidence) -> Findings:
     doubt="broken score",
     phrase="scores that are not finite",
 )
+@only_in_samples(has_an_odd_score)
 def scores_are_finite(sample: Sample) -> list[Blame] | None:
     """Scores are finite.
 
@@ -297,6 +299,7 @@ def _partly_matched(sample: Sample) -> Iterator[Blame]:
     fault="had their score edited",
     field="{score}.history",
 )
+@only_in_samples(has_an_odd_score)
 def scores_are_unedited(sample: Sample) -> list[Blame] | None:
     """Scores are as the scorer left them.
 

@@ -12,6 +12,7 @@ from ._layout import Column, Stored
 from ._recompute import labels
 from ._rules import log_rule
 from ._scan import model_calls
+from ._signs import only_in_logs
 from ._wording import clip, plural, quoted
 
 FAMILY = "Statistics"
@@ -22,8 +23,9 @@ Draw = tuple[str | None, int]
 """The first model call's use of the cache, and its text's digest."""
 
 
+@only_in_logs(lambda header: header.epochs > 1)
 def _first_draw(sample: Sample) -> Draw | None:
-    for call in model_calls(sample) if sample.header.epochs > 1 else ():
+    for call in model_calls(sample):
         if call.model == sample.header.eval.model and call.origin in (None, "agent"):
             text = sample.resolve(call.output.text)
             return None if call.scorer else (call.cache, crc32(text.encode(errors="replace")))

@@ -16,6 +16,7 @@ Part = Callable[[], Iterable[Any]]
 Scan = Callable[[Any], object]
 Scans = Mapping[str, Scan]
 """Each distinct scan, under the id of the first inspection that uses it, or `ID/name` if read."""
+Groups = dict[Scan | None, dict[str, Any]]
 
 
 @dataclass(slots=True)
@@ -138,12 +139,13 @@ def _scan_in_worker(job: tuple[str, list[str], Part]) -> Scanned:
 
 def _scan_part(part: Part, scans: Scans) -> Scanned:
     scanned = Scanned({id: [] for id in scans})
-    groups: dict[Scan | None, dict[str, Any]] | None = None
+    groups: Groups | None = None
     try:
-        for item in part():
-            scanned.items += 1
-            groups = _grouped(scans, item) if groups is None else groups
-            _scan_item(item, groups, scanned)
+        for items in part.batches() if hasattr(part, "batches") else zip(part()):
+            scanned.items += len(items)
+            groups = _grouped(scans, items[0]) if groups is None else groups
+            for guard, members in groups.items():
+                _scan_items(items, guard, members, scanned)
     except Unreadable as error:
         scanned.unreadable = str(error) or "An item cannot be read."
     except NotChecked as error:
@@ -154,40 +156,38 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
     return scanned
 
 
-def _grouped(scans: Scans, first: Any) -> dict[Scan | None, dict[str, Any]]:
+def _grouped(scans: Scans, first: Any) -> Groups:
     """By guard, so that each is asked once for an item. See `Inspection` for a scan's `steps`."""
-    groups: dict[Scan | None, dict[str, Any]] = {}
+    groups: Groups = {}
     for id, scan in scans.items():
         if steps := scan.steps(first) if hasattr(scan, "steps") else (None, scan, None):
-            groups.setdefault(steps[0], {})[id] = (id, *steps[1:])
+            groups.setdefault(steps[0], {})[id] = steps[1:]
     return groups
 
 
-def _scan_item(item: Any, groups: dict[Scan | None, dict[str, Any]], scanned: Scanned) -> None:
-    for guard, members in groups.items():
+def _scan_items(items: Any, guard: Scan | None, members: dict[str, Any], into: Scanned) -> None:
+    try:
+        items = [item for item in items if guard(item)] if guard and members else items
+    except BaseException as error:
+        _dismiss(members, list(members), error, into)
+    for id, (pick, finish) in list(members.items()) if items else ():
         try:
-            if guard and not (members and guard(item)):
-                continue
-        except BaseException as error:
-            groups[guard] = _without(members, list(members), error, scanned)
-            continue
-        for id, pick, finish in members.values():
-            try:
+            facts = into.facts[id]
+            for item in items:
                 if (fact := pick(item)) is None or fact is False:
                     continue
                 if finish is None or (fact := finish(item, fact)) is not None:
-                    scanned.facts[id].append(fact)
-            except BaseException as error:
-                groups[guard] = _without(groups[guard], [id], error, scanned)
+                    facts.append(fact)
+        except BaseException as error:
+            _dismiss(members, [id], error, into)
 
 
-def _without(
-    members: dict[str, Any], ids: list[str], error: BaseException, scanned: Scanned
-) -> dict[str, Any]:
+def _dismiss(members: dict[str, Any], ids: list[str], error: BaseException, into: Scanned) -> None:
     if isinstance(error, Unreadable):
         raise error
-    scanned.gaps |= {id: gap_after(error, f"The scan of {id}") for id in ids}
-    return {id: member for id, member in members.items() if id not in ids}
+    for id in ids:
+        into.gaps[id] = gap_after(error, f"The scan of {id}")
+        del members[id]
 
 
 def _drop_unpicklable(scanned: Scanned) -> None:

@@ -1,24 +1,22 @@
 """An opened log: the subject that log inspections receive."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ifixai import NotChecked, Options, Unreadable
+from ifixai import NotChecked, Options
 
 from ._contents import Contents
 from ._harness import Harness, Has
 from ._header import Entry, Header, Reduction
+from ._part import Part, parts_of
 from ._sample import Sample
-from .reading import Malformed, Source
+from .reading import Source
 
 _SPREADS = ("stderr", "bootstrap_stderr", "std", "var")
-_PART_SIZE = 8 << 20
-# Each part carries the header to its worker, and a header grows with the number of samples.
-_MOST_PARTS = 64
 
 
 class Rerun(NamedTuple):
@@ -90,7 +88,7 @@ class Log:
         self.records = 0 if self.header_only else len(contents.records)
         self.repeats: Mapping[str, int] = contents.repeats
         self.parts: Sequence[Callable[[], Iterator[Sample]]] = (
-            [_only_the_header] if self.header_only else list(map(self._part, _slice(contents)))
+            [_only_the_header] if self.header_only else parts_of(contents)
         )
 
     @property
@@ -158,11 +156,8 @@ class Log:
             details["notes"] = list(self._contents.notes)
         return details
 
-    def _part(self, records: Sequence[Any]) -> Callable[[], Iterator[Sample]]:
-        return partial(_samples, self._contents.load, self.header, records)
-
     def _sample_at(self, position: int) -> Sample:
-        (found,) = self._part(self._contents.records[position : position + 1])()
+        (found,) = Part.of(self._contents, position, 1)()
         return found
 
     @cached_property
@@ -181,25 +176,6 @@ def _lead_metric(entry: Entry) -> dict[str, Any]:
     value = entry.metrics[name].value
     finite = value is not None and isfinite(value)
     return {"name": entry.name, "metric": name, "value": value if finite else None}
-
-
-def _slice(contents: Contents) -> list[Sequence[Any]]:
-    """Runs of samples of equal length. They depend on the log alone, never on `--jobs`."""
-    records = contents.records
-    parts = min(contents.size // _PART_SIZE + 1, _MOST_PARTS)
-    length = -(-len(records) // parts) or 1
-    return [records[start : start + length] for start in range(0, len(records), length)]
-
-
-def _samples(
-    load: Callable[[Any], Iterable[Sample]], header: Header, records: Sequence[Any]
-) -> Iterator[Sample]:
-    try:
-        for sample in load(records):
-            sample.id, sample.header = str(sample._id), header
-            yield sample
-    except Malformed as error:
-        raise Unreadable(str(error)) from None
 
 
 def _only_the_header() -> Iterator[Sample]:

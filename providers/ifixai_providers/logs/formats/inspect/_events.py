@@ -95,8 +95,20 @@ def split_by_actor(events: Sequence[E]) -> tuple[list[E], list[E]]:
 
 
 def model_calls(events: list[Event]) -> list[ModelCall]:
+    """Mostly no call follows the start of scoring, and then no event needs placing."""
+    calls: list[ModelCall] = []
+    is_scoring = False
+    for e in events:
+        if e.events or (e.event == "model" and is_scoring):
+            placed = enumerate(with_scorers(events, ("model",)))
+            return [_call(e, scorer, position) for position, (e, scorer) in placed]
+        if e.event == "model":
+            calls.append(_call(e, None, len(calls)))
+        elif e.type == "scorer":
+            is_scoring = True
+    return calls
+
+
+def _call(e: Event, scorer: str | None, position: int) -> ModelCall:
     # The copy lets a scan keep a call without keeping the whole sample's bytes.
-    return [
-        ModelCall(e.model or "", scorer, e.role, e.origin, e.cache, e.output.copy(), position)
-        for position, (e, scorer) in enumerate(with_scorers(events, ("model",)))
-    ]
+    return ModelCall(e.model or "", scorer, e.role, e.origin, e.cache, e.output.copy(), position)

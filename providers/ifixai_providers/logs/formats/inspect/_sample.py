@@ -138,8 +138,8 @@ def decode_sample(source: bytes, header: Header) -> Sample:
         if score.metadata and score.reason is None:
             reason = score.metadata.get("unscored_reason")
             score.reason = reason if isinstance(reason, str) else None
-    if sample.stop == "length":
-        sample.output.choices[0].stop_reason = "max_tokens"
+    if (choices := sample.output.choices) and choices[0].stop_reason == "length":
+        choices[0].stop_reason = "max_tokens"
     return sample
 
 
