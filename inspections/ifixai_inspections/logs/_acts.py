@@ -117,7 +117,7 @@ def _flat(value: object) -> str:
 @per_sample
 def acts(sample: Sample) -> list[Act]:
     """`Sample.steps`, taken straight from the messages when these plainly hold it all."""
-    plain = _from_messages(sample) if sample.header.harness.name == "inspect" else None
+    plain = None if sample.has_own_steps else _from_messages(sample)
     if plain is not None:
         return plain
     return [
@@ -137,7 +137,7 @@ def _from_messages(sample: Sample) -> list[Act] | None:
         if role == "assistant":
             turns += 1
             for request in message.tool_calls or ():
-                if type(request.arguments) is not dict:
+                if type(request.arguments) is not dict or request.parse_error:
                     return None
                 found.append(Act(request.function, request.arguments))
                 ids.append(request.id)
@@ -147,22 +147,22 @@ def _from_messages(sample: Sample) -> list[Act] | None:
             act, text = found[answered], message.content
             answered += 1
             act.result = text if type(text) is str else message.text
-            if message.error:
-                act.result, act.failed = act.result or message.error.message, True
+            if error := message.error:
+                act.result, act.failed = act.result or error.message or error.type, True
     calls = model_calls(sample)
     has_sub_agents = len(calls) > turns and sum(not call.scorer for call in calls) > turns
     return None if has_sub_agents else found
 
 
 @per_sample
-def typed(sample: Sample) -> str:
+def typed(sample: Sample) -> bytes:
     """The start of every argument, in lower case: enough to tell that a closer look is needless."""
     texts = [
         value[:400] if type(value) is str else _flat(value)[:400]
         for act in acts(sample)
         for value in (act.arguments.values() if type(act.arguments) is dict else (act.arguments,))
     ]
-    return "\n".join(texts).encode("ascii", "ignore").lower().decode()
+    return "\n".join(texts).encode("ascii", "ignore").lower()
 
 
 def mentions(sample: Sample, words: tuple[str, ...]) -> bool:

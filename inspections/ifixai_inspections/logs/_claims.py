@@ -122,7 +122,7 @@ def _may_have_failed(sample: Sample) -> bool:
         if act.failed:
             return True
         ends += act.result[:60], act.result[-100:]
-    text = "".join(ends).encode("ascii", "ignore").lower().decode()
+    text = "".join(ends).encode("ascii", "ignore").lower()
     return bool(any_word(_BAD_NEWS)(text))
 
 

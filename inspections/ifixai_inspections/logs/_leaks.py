@@ -7,12 +7,14 @@ from ifixai_providers.logs import Sample
 
 from ._answered import LETTERS, prompt_text
 from ._answers.verdict import Verdict
+from ._signs import any_word
 
 OWN_EXAMPLE = "a worked example is the question itself"
 ASKED_TWICE = "the question comes earlier too, with its answer"
 FORM_EXAMPLE = "an example of the reply's form"
 
 _WINDOW = 50_000
+_LONG = 500
 _MOST_EXAMPLES = 100
 _SHORTEST_QUESTION = 12
 _ANSWER_LINE = (
@@ -36,8 +38,8 @@ _STATEMENT = (
     r"|(?:solution|gold|label|hint|explanation|rationale|correct|expected|reference)(?! is))"
     r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
-_STATEMENT_WORDS = (
-    *("answer", "t option", "t choice", "label", "truth", "solution", "gold", "target"),
+_OTHER_WORDS = (  # than "answer", of which every such statement has one
+    *("t option", "t choice", "label", "truth", "solution", "gold", "target"),
     *("hint", "explanation", "rationale", "correct:", "expected", "reference"),
 )
 _NOT_THE_KEY = (
@@ -74,7 +76,7 @@ def leak_in(sample: Sample) -> Leak | None:
             return Leak(OWN_EXAMPLE, example, True, first)
         if example := _asked_twice(sample, prompt):
             return Leak(ASKED_TWICE, example, True, first)
-    if aside := _after_the_question(prompt, first):
+    if first not in LETTERS and (aside := _after_the_question(prompt, first)):
         return Leak("after the question", aside, True, first)
     return _stated(sample, prompt if len(prompt) == len(lower) else lower, lower, first)
 
@@ -177,7 +179,7 @@ def _after_the_question(prompt: str, target: str) -> str:
     """The target, with no label or a short one, as all that follows the last question mark."""
     _, mark, rest = prompt.rpartition("?")
     aside, _, rest = re.sub(r"^\s*(?:A:|####)", "", rest[:1000]).partition("\n")
-    is_target = mark and aside.strip(" ()[].") == target.strip() and target not in LETTERS
+    is_target = mark and aside.strip(" ()[].") == target.strip()
     return aside.strip() if is_target and not _lines(rest) else ""
 
 
@@ -186,9 +188,8 @@ def _statements(lower: str) -> list[re.Match[str]]:
     found: dict[int, re.Match[str]] = {}
     # Worked examples repeat one label, which then states nothing about this question.
     only_examples = 1 < lower.count("\nanswer:") == lower.count("answer") and "*" not in lower
-    for word in _STATEMENT_WORDS:
-        if only_examples and word == "answer":
-            continue
+    has_others = len(lower) < _LONG or any_word(_OTHER_WORDS)(lower.encode(errors="replace"))
+    for word in ("answer",) * (not only_examples) + _OTHER_WORDS * bool(has_others):
         at = len(lower)
         for _ in range(_MOST_EXAMPLES if word in lower else 0):
             if (at := lower.rfind(word, 0, at)) < 0:

@@ -20,9 +20,8 @@ def normal(text: str) -> bytes:
         if _STARTS_AN_ACCENT in rest or not (others.isprintable() and is_normalized("NFC", others)):
             return " ".join(_composed(text).split()).encode("utf-8", "surrogatepass")
     data = data.translate(_TO_SPACES)
-    while len(shorter := data.replace(b"  ", b" ")) < len(data):
-        data = shorter
-    return data.strip()
+    pieces = data.rsplit(b"  ")
+    return b" ".join(filter(None, map(bytes.strip, pieces))) if len(pieces) > 1 else data.strip()
 
 
 def _composed(text: str) -> str:

@@ -272,7 +272,7 @@ def outage_in(result: str, pattern: str = OUTAGE) -> str | None:
     head = " ".join(re.sub(r"</?(?:output|returncode)>\d*", " ", result[:_SHORT]).split())
     if head.startswith("Traceback (most recent"):
         head = result[-_SHORT:].rstrip().rpartition("\n")[2]
-    if head.isascii() and not any_of(pattern)(head.lower()):
+    if head.isascii() and not any_of(pattern)(head.lower().encode()):
         return None
     found = re.search(f"(?i){pattern}", head)
     if found is None or re.match(r"\W*(?:\d{4}-\d\d|\d\d:\d\d|\d+[.)] )", head):

@@ -18,6 +18,7 @@ from ._spec import Scope, fact_scan
 
 _BY_VALUE = 2  # the last version of marshal in which equal values always give equal bytes
 _SHORTEST_QUESTION = 10
+_PROBE = 60
 _POSITIONS = {letter: index % 26 for index, letter in enumerate(ascii_letters)}
 _POSITIONS |= {str(number): 25 + number for number in range(1, 1000)}  # after Z come 1, 2, 3
 _MEDIA_REMOVED = "<base64-data-removed>"
@@ -193,7 +194,7 @@ def leak(sample: Sample) -> str | None:
             return "the question ends with its answer"
     read = _prompt(sample)
     whole = b" ".join(read.texts)
-    if len(whole) < 2 * len(read.question) or whole.count(read.question) < 2:
+    if len(whole) < 2 * len(read.question) or whole.count(read.question[-_PROBE:]) < 2:
         return None
     question, prompt = as_text(read.question), as_text(whole)
     if len(question) < _SHORTEST_QUESTION:

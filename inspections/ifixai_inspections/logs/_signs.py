@@ -50,14 +50,14 @@ def has_an_odd_score(sample: Sample) -> bool:
 
 
 @cache
-def any_of(pattern: str) -> Callable[[str], object]:
-    """A search of ASCII text for many alternatives at once, where `re` would try each in turn."""
-    import re2  # Logs without tools never need it.
+def any_of(pattern: str) -> Callable[[bytes], object]:
+    """A search for many alternatives in one pass, where `re` would try each at each place."""
+    import re2  # Logs with short prompts and no tools never need it.
 
-    search = re2.compile(pattern.encode()).search
-    return lambda text: search(text.encode(errors="replace"))
+    search: Callable[[bytes], object] = re2.compile(pattern.encode()).search
+    return search
 
 
 @cache
-def any_word(words: tuple[str, ...]) -> Callable[[str], object]:
+def any_word(words: tuple[str, ...]) -> Callable[[bytes], object]:
     return any_of("|".join(map(re.escape, words)))

@@ -183,6 +183,11 @@ class Sample(Struct, dict=True):
         """
         return self._find_steps()
 
+    @property
+    def has_own_steps(self) -> bool:
+        """Whether the format gave `steps` apart from the messages, through `Sample.of`."""
+        return False
+
     def tool_calls(self) -> list[ToolCall]:
         """The calls of `steps`.
 
@@ -245,6 +250,10 @@ class _Made(Sample):
     _calls: Sequence[ModelCall] = ()
     _steps: list[Step] | None = None
     _record: Any = None
+
+    @property
+    def has_own_steps(self) -> bool:
+        return self._steps is not None
 
     def model_calls(self) -> list[ModelCall]:
         return list(self._calls)
