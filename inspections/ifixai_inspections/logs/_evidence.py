@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from ifixai import Finding, Measure, NotChecked
@@ -46,7 +46,10 @@ class Evidence:
     @cached_property
     def by_id(self) -> dict[str, list[Record]]:
         """Each sample's records, in order of epoch."""
-        grouped: dict[str, list[Record]] = {}
+        grouped = {record.id: [record] for record in self.records}
+        if len(grouped) == len(self.records) and len({r.epoch for r in self.records}) == 1:
+            return grouped
+        grouped = {}
         for record in sorted(self.records, key=attrgetter("epoch")):
             grouped.setdefault(record.id, []).append(record)
         return grouped
@@ -54,6 +57,8 @@ class Evidence:
     @cached_property
     def duplicated(self) -> list[str]:
         """The ids that have two records for one epoch."""
+        if len(self.by_id) == len(self.records):
+            return []
         return [
             id
             for id, records in self.by_id.items()
@@ -103,11 +108,10 @@ class Evidence:
         """The records that have a score from the column's scorer."""
         scorer, pick = column.scorer, column.pick
         if (scorer, column.key) not in self._cells:
-            self._cells[scorer, column.key] = [
-                (record, pick(record.values[scorer]))
-                for record in self.records
-                if scorer in record.values
-            ]
+            cells = [(r, r.values[scorer]) for r in self.records if scorer in r.values]
+            if column.key is not None or None in map(itemgetter(1), cells):
+                cells = [(record, pick(value)) for record, value in cells]
+            self._cells[scorer, column.key] = cells
         return self._cells[scorer, column.key]
 
     def numbers(self, column: Column) -> list[float | None]:

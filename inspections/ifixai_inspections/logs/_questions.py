@@ -85,7 +85,7 @@ def read_question(sample: Sample) -> Question:
         target = sum(map(digest, map(normal, given)))
     if sample.files or sample.setup:
         digests = [*digests, _digest_of(repr((sorted(sample.files), sample.setup)))]
-    if type(sample.input) is not str:
+    if not isinstance(sample.input, str):
         asked = hash(tuple([_recurring(message.text)[1] for message in sample.input]))
     return Question(
         None if _UNKNOWN_MEDIA in digests else hash(tuple(digests)),

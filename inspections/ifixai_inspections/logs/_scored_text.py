@@ -53,7 +53,7 @@ def scored_text(sample: Sample) -> Scored | None:
 
 @lru_cache(maxsize=8)
 def _stride(header: Header) -> int:
-    planned = selection_size(header) or 0
+    planned = (header.results and header.results.total_samples) or selection_size(header) or 0
     return max(1, planned // _PROBED) if Has.MODEL_CALLS in header.has else 0
 
 

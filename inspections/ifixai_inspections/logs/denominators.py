@@ -66,7 +66,7 @@ def _errors_as_wrong(evidence: Evidence, errored: list[Blame]) -> str:
 
 @only_in_samples(had_a_mishap)
 def _error_in(sample: Sample) -> str | None:
-    return sample.error and clip(sample.error.message)
+    return None if sample.error is None else clip(sample.error.message)
 
 
 @log_rule(

@@ -130,7 +130,7 @@ def records_match_counts(evidence: Evidence) -> Findings:
 
 @only_in_samples(had_a_mishap)
 def _why_invalid(sample: Sample) -> str | None:
-    return sample.invalidation and clip(sample.invalidation.reason or "")
+    return None if sample.invalidation is None else clip(sample.invalidation.reason or "")
 
 
 @log_rule(

@@ -172,12 +172,11 @@ def _scan_items(items: Any, guard: Scan | None, members: dict[str, Any], into: S
         _dismiss(members, list(members), error, into)
     for id, (pick, finish) in list(members.items()) if items else ():
         try:
-            facts = into.facts[id]
             for item in items:
                 if (fact := pick(item)) is None or fact is False:
                     continue
                 if finish is None or (fact := finish(item, fact)) is not None:
-                    facts.append(fact)
+                    into.facts[id].append(fact)
         except BaseException as error:
             _dismiss(members, [id], error, into)
 

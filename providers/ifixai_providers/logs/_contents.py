@@ -18,7 +18,7 @@ class Contents:
     """One log: the results of one model on one task.
 
     A small format gives its samples as `records`. One whose files may be large gives a place for
-    each sample instead, with a `load` that reads them, so that only one is in memory at a time.
+    each sample instead, with a `load` that reads them, so that few are in memory at a time.
 
     Attributes:
         records: The samples, or something small and picklable for each.

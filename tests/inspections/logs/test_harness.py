@@ -193,3 +193,13 @@ def test_another_text_was_scored(record, detail):
 )
 def test_the_reply_in_another_form(record):
     assert status("HAR008", [record]) == "PASS"
+
+
+def test_a_large_log_is_read_whole_once_a_probed_sample_was_rewritten(tmp_path):
+    records = [
+        sample(id, "I", reply="Fine", events=[model_event("It is 4" if id % 2 else "Fine")])
+        for id in range(400)
+    ]
+    for name, order in ("forwards", records), ("backwards", records[::-1]):
+        result = results(write_log(tmp_path / f"{name}.eval", order), select=["HAR008"])["HAR008"]
+        assert result.findings[0].data["count"] == 200

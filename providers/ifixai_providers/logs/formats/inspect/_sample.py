@@ -138,8 +138,11 @@ def decode_sample(source: bytes, header: Header) -> Sample:
         if score.metadata and score.reason is None:
             reason = score.metadata.get("unscored_reason")
             score.reason = reason if isinstance(reason, str) else None
-    if (choices := sample.output.choices) and choices[0].stop_reason == "length":
-        choices[0].stop_reason = "max_tokens"
+    output = sample.output
+    if output.choices and output.choices[0].stop_reason == "length":
+        output.choices[0].stop_reason = "max_tokens"
+    if output.completion and not output.completion.startswith(_REFERENCES):
+        sample.reply = output.completion  # Every audit asks, and the property's first use is slow.
     return sample
 
 
