@@ -44,9 +44,7 @@ class File:
     def children(self) -> list["File"]:
         """The files and folders directly in a folder, sorted, without hidden names."""
         found = _storage.children(self.name) if self.is_folder else ()
-        return [
-            File(name, size or 0, version, is_folder=size is None) for name, size, version in found
-        ]
+        return [File(name, size or 0, tag, is_folder=size is None) for name, size, tag in found]
 
     def walk(self) -> Iterator["File"]:
         """Every file below a folder, in a fixed order; of a file, the file itself."""

@@ -27,10 +27,6 @@ def is_url(target: str) -> bool:
     return _URL.match(target) is not None
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith(".")
-
-
 def refuse_credentials(url: str) -> None:
     if _CREDENTIAL.search(url):
         raise UsageError(
@@ -53,16 +49,14 @@ def digest(path: str) -> str:
 
 
 def size_of(path: str) -> int | None:
-    try:
-        found = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return found.st_size if S_ISREG(found.st_mode) else None
+    with suppress(OSError, ValueError):
+        return found.st_size if S_ISREG((found := os.stat(path)).st_mode) else None
+    return None
 
 
 def head(name: str, size: int) -> bytes:
     if not is_url(name):
-        with open(os.path.join(working_folder.get(), name), "rb") as file:
+        with open(os.path.join(working_folder.get(), name), "rb", buffering=4096) as file:
             return file.read(size)
     if hasattr(storage := _storage(name), "head"):
         return bytes(storage.head(name, size))
@@ -73,17 +67,15 @@ def head(name: str, size: int) -> bytes:
 def children(folder: str) -> list[Listed]:
     """What lies directly in a folder. Only a folder has no size."""
     found: list[Listed] = []
-    if is_url(folder):
-        with suppress(Unreadable):
+    with suppress(Unreadable, FileNotFoundError):
+        if is_url(folder):
             for file in _storage(folder).children(folder):
                 size = None if file.url.endswith("/") else file.size
                 found.append((file.url.rstrip("/"), size, None if size is None else file.version))
-    else:
-        with suppress(FileNotFoundError), os.scandir(working_folder.get() / folder) as entries:
-            for entry in (entry for entry in entries if entry.is_file() or entry.is_dir()):
-                name = entry.name if folder == os.curdir else os.path.join(folder, entry.name)
-                found.append((name, entry.stat().st_size if entry.is_file() else None, None))
-    return sorted(each for each in found if not is_hidden(os.path.basename(each[0])))
+        else:
+            _, files, folders = lister.get()("" if folder == os.curdir else folder)
+            found = [*(f for f in files if f[1] is not None), *((f, None, None) for f in folders)]
+    return sorted(each for each in found if not os.path.basename(each[0]).startswith("."))
 
 
 def walk(folder: str) -> Iterator[Listed | OSError]:
@@ -94,22 +86,38 @@ def walk(folder: str) -> Iterator[Listed | OSError]:
     """
     if is_url(folder):
         for file in sorted(_storage(folder).files(folder), key=lambda file: file.url.split("/")):
-            if not any(map(is_hidden, file.url.removeprefix(folder).split("/"))):
+            if "/." not in f"/{file.url.removeprefix(folder)}":
                 yield file.url, file.size, file.version
         return
-    entered = set()
-    failures: list[OSError] = []
-    top = folder if (base := working_folder.get()) == Path() else os.path.join(base, folder)
-    for parent, folders, files in os.walk(top, onerror=failures.append, followlinks=True):
-        found = os.stat(parent)  # Some file systems give every folder the inode 0.
-        if (real := (found.st_dev, found.st_ino or os.path.realpath(parent))) in entered:
-            folders.clear()
+    entered, pending = set(), [folder]
+    while pending:
+        try:
+            identity, files, folders = lister.get()(parent := pending.pop())
+        except OSError as error:
+            yield OSError(error.errno, error.strerror, parent)
             continue
-        entered.add(real)
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        paths = (os.path.join(parent, name) for name in sorted(files) if not is_hidden(name))
-        yield from ((folder + path[len(top) :], size_of(path), None) for path in paths)
-    yield from failures
+        if identity not in entered:
+            entered.add(identity)
+            pending += reversed(folders)
+            yield from files
+
+
+def _list(folder: str) -> tuple[object, list[Listed], list[str]]:
+    """A local folder's identity, its files and its folders."""
+    path, prefix = os.path.join(working_folder.get(), folder), os.path.join(folder, "")
+    files, folders, found = list[Listed](), [], os.stat(path)
+    with os.scandir(path) as entries:
+        for entry in (entry for entry in entries if not entry.name.startswith(".")):
+            if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                folders.append(prefix + entry.name)
+            else:
+                files.append((prefix + entry.name, size_of(entry.path), None))
+    # Some file systems give every folder the inode 0.
+    return (found.st_dev, found.st_ino or os.path.realpath(path)), sorted(files), sorted(folders)
+
+
+lister = ContextVar("lister", default=_list)
+"""A search for targets caches this, since providers look again at the folders that it walked."""
 
 
 def _storage(url: str) -> Any:

@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import copy_context
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ifixai import _plugins, _storage
 from ifixai._claims import Claim, File
@@ -24,9 +25,10 @@ _NO_FILE = "It is a pipe, a socket or a device, not a file."
 def expand_all(typed: Iterable[str], options: Options = _NO_OPTIONS) -> list[Target]:
     """An empty folder beside other targets is an ERROR, or the run would pass without it."""
     _identity.cache_clear()
-    listed = {text: list(_list(text, options)) for text in typed}
-    files = (each for found in listed.values() for each in found if isinstance(each, File))
-    claimed = _claim(list(files), set(map(_identity, listed)), options)
+    (search := copy_context()).run(_storage.lister.set, cache(_storage.lister.get()))
+    listed = {text: search.run(tuple, _list(text, options)) for text in typed}
+    files = [each for found in listed.values() for each in found if isinstance(each, File)]
+    claimed = search.run(_claim, files, set(map(_identity, listed)), options)
     found = {text: list(_settle(entries, claimed)) for text, entries in listed.items()}
     if not any(found.values()):
         return []
@@ -41,9 +43,13 @@ def _list(text: str, options: Options) -> Iterator[File | Target]:
     """The files that one typed target stands for, and as targets all that is no sound file."""
     if not text:
         raise UsageError("A target is empty. Is a shell variable unset?")
+    try:  # A name from `ifixai.yaml` may hold letters that an ASCII locale cannot ask the disk for.
+        is_folder = not _storage.is_url(text) and os.path.isdir(os.fsencode(text))
+    except UnicodeEncodeError:
+        raise UsageError(f"This locale cannot spell {text}. Set PYTHONUTF8=1.") from None
     if _storage.is_url(text):
         yield from _list_remote(text, options)
-    elif os.path.isdir(_encodable(text)):
+    elif is_folder:
         for found in _storage.walk(text):
             if isinstance(found, OSError):
                 reason = f"The folder cannot be listed: {found.strerror}"
@@ -83,30 +89,18 @@ def _list_remote(url: str, options: Options) -> Iterator[File | Target]:
 def _one_subject(text: str, options: Options) -> Target | None:
     """`NAME#suffix` chooses one subject of the claim that has that name, or holds that file."""
     for name in (text[: mark.start()] for mark in re.finditer("#", text)):
-        for target in (
-            expand_all([name], options) if _storage.is_url(name) or os.path.exists(name) else ()
-        ):
-            names = (
-                [target.name, *(file.name for file in target.claim.files)] if target.claim else ()
-            )
+        may_exist = _storage.is_url(name) or os.path.exists(name)
+        for target in expand_all([name], options) if may_exist else ():
+            names = [target.name, *(f.name for f in target.claim.files)] if target.claim else ()
             if _identity(name) in map(_identity, names):
                 return target._replace(only=(text[len(name) + 1 :],))
     return None
 
 
-def _encodable(path: str) -> str:
-    """A name from `ifixai.yaml` may hold letters that an ASCII locale cannot ask the disk for."""
-    try:
-        os.fsencode(path)
-    except UnicodeEncodeError:
-        raise UsageError(f"This locale cannot spell {path}. Set PYTHONUTF8=1.") from None
-    return path
-
-
 def _claim(files: Sequence[File], typed: set[str], options: Options) -> dict[str, list[Target]]:
     """The targets that providers make of these files, by the identity of each file in them."""
     claimed: dict[str, list[Target]] = {}
-    owners = dict.fromkeys(by_suffix(file.name) for file in files)
+    owners = dict.fromkeys(owner_of := [by_suffix(file.name) for file in files])
     # Only a file that no suffix accounts for is worth an import of every provider.
     names = _plugins.names("providers") if None in owners else filter(None, owners)
     distinct = {id(provider_or_none(name)): name for name in names}.values()
@@ -117,8 +111,8 @@ def _claim(files: Sequence[File], typed: set[str], options: Options) -> dict[str
         own = {owner for owner in owners if owner is None or provider_or_none(owner) is provider}
         offered = [
             file
-            for file in files
-            if by_suffix(file.name) in own and not (claimed and _identity(file.name) in claimed)
+            for file, owner in zip(files, owner_of, strict=True)
+            if owner in own and not (claimed and _identity(file.name) in claimed)
         ]
         try:
             for claim in _merged(provider.claims.find(offered, options) if offered else ()):
@@ -169,11 +163,9 @@ def _distinct(targets: Iterable[Target]) -> list[Target]:
         identity = target.name if target.size is None else _identity(target.name)
         first = found.setdefault(identity, target)
         if first is not target:
-            only = (
-                tuple(dict.fromkeys(first.only + target.only)) if first.only and target.only else ()
-            )
+            only = first.only + target.only if first.only and target.only else ()
             kept = target if first.in_folder and not target.in_folder else first
-            found[identity] = kept._replace(only=only)
+            found[identity] = kept._replace(only=tuple(dict.fromkeys(only)))
     recorded: dict[bytes, Target] = {}
     for target in found.values():
         if recorded.setdefault(target.name.encode("utf-8", "replace"), target) is not target:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 
 from ifixai import Claim, File, NotASubject, Options, Unreadable, local_path, plugins
 
@@ -44,7 +45,10 @@ def _format_of(file: File) -> str | None:
     if file.is_folder or suffix == ".eval" or not (file.named or suffix in _suffixes()):
         return None
     head = file.head()
-    return next((name for name, each in installed().items() if each.claims(file, head)), None)
+    for name, each in installed().items():
+        if each.claims(file, head):
+            return name
+    return None
 
 
 @cache
@@ -58,15 +62,21 @@ def open_result(claim: Claim, options: Options) -> Iterator[Log]:
     is_read = getattr(format, "is_read", bool)
     with ExitStack() as copies:
         files = [file for each in claim.files for file in each.walk() if is_read(file.name)]
-        sources = [
-            Source.at(copies.enter_context(local_path(f.name)), f.name, is_alone=len(files) == 1)
-            for f in files
-        ]
+        sources = list(_sources(files, copies))
         try:
             for log in _named(claim.name, format, sources, options):
                 yield from as_rerun(log)
         except Malformed as error:
             raise Unreadable(str(error)) from None
+
+
+def _sources(files: list[File], copies: ExitStack) -> Iterator[Source]:
+    here = os.path.join(copies.enter_context(local_path(os.curdir)), "").removeprefix("./")
+    for file in files:
+        path: Path | str = file.name if file.name.startswith(os.sep) else here + file.name
+        if "://" in file.name:
+            path = copies.enter_context(local_path(file.name))
+        yield Source.at(path, file.name, is_alone=len(files) == 1)
 
 
 def as_rerun(log: Log) -> Iterator[Log]:

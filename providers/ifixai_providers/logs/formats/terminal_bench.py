@@ -170,8 +170,7 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
         if found := _IN_TRIAL.fullmatch(place):
             logs[base_name(found["trial"])].append((place, source))
             continue
-        with source.open() as file:
-            shape = _shape(file.read(1 << 16))
+        shape = _shape(source.head())
         if shape is _About:
             about = source.json(_About)
         elif shape is _Trial or (shape is None and _ATTEMPT.search(base_name(folder_of(place)))):

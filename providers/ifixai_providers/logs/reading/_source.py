@@ -21,6 +21,7 @@ from ._spans import Span
 
 _TOO_LARGE = f"is larger than the limit of {MAX_RECORD:,} bytes"
 _PIECE = 1 << 20
+_END = 1 << 16
 
 
 class Source(Struct, frozen=True):
@@ -33,45 +34,59 @@ class Source(Struct, frozen=True):
     """
 
     name: str
-    path: Path
+    _path: str  # A Path costs more to build than a small file does to read.
     size: int
     modified: int
     is_alone: bool = True
 
     @classmethod
-    def at(cls, path: Path, name: str = "", *, is_alone: bool = True) -> Self:
-        unseen = cls(name or str(path), path, 0, 0, is_alone)
+    def at(cls, path: Path | str, name: str = "", *, is_alone: bool = True) -> Self:
+        path = os.fspath(path)
         try:
-            status = path.stat()
-        except FileNotFoundError:
-            raise Unreadable(unseen._about("the file does not exist")) from None
+            status = os.stat(path)
         except OSError as error:
             fault = Unreachable if isinstance(error, PermissionError) else Unreadable
-            raise fault(unseen._about(f"the file cannot be read: {error.strerror}")) from None
+            is_absent = isinstance(error, FileNotFoundError)
+            reason = "does not exist" if is_absent else f"cannot be read: {error.strerror}"
+            unseen = cls(name or path, path, 0, 0, is_alone)
+            raise fault(unseen._about(f"the file {reason}")) from None
+        source = cls(name or path, path, status.st_size, status.st_mtime_ns, is_alone)
         if not S_ISREG(status.st_mode):
-            raise Unreadable(unseen._about("it is not a regular file"))
-        return cls(unseen.name, path, status.st_size, status.st_mtime_ns, is_alone)
+            raise Unreadable(source._about("it is not a regular file"))
+        return source
+
+    @property
+    def path(self) -> Path:
+        return Path(self._path)
+
+    def head(self) -> bytes:
+        """Its first 64 KiB, by which it was claimed."""
+        return self._read(0, min(self.size, _END))
+
+    def tail(self) -> bytes:
+        """Its last 64 KiB."""
+        return self._read(max(0, self.size - _END), min(self.size, _END))
 
     @contextmanager
     def open(self) -> Iterator["BufferedReader[FileIO]"]:
         try:
-            with BufferedReader(FileIO(self.path), 1 << 16) as file:
+            with BufferedReader(FileIO(self._path), 1 << 16) as file:
                 try:
                     yield file
                 finally:
-                    self._require_unchanged(file)
+                    self._require_unchanged(file.fileno())
         except Malformed as error:
             raise Unreadable(self._about(str(error))) from None
         except OSError as error:
-            raise Unreachable(self._about(f"the file cannot be read: {error.strerror}")) from None
+            raise self._unreachable(error) from None
 
     @contextmanager
     def whole(self) -> Iterator[bytes]:
         """All its bytes, for a file that is one record. As in `open`, faults get its name."""
-        with self.open() as file:
-            if self.size > MAX_RECORD:
-                raise Malformed(f"it {_TOO_LARGE}")
-            yield file.read()
+        try:
+            yield self._read_whole()
+        except Malformed as error:
+            raise Unreadable(self._about(str(error))) from None
 
     @contextmanager
     def open_lines(self) -> Iterator["BufferedReader[FileIO]"]:
@@ -84,8 +99,10 @@ class Source(Struct, frozen=True):
 
     def json(self, shape: type[T], upgrade: Upgrade | None = None) -> T:
         """The whole file as `shape`: a msgspec Struct of the fields that you need, or a type."""
-        with self.whole() as content:
-            return decode(content, shape, upgrade)
+        try:
+            return decode(self._read_whole(), shape, upgrade)
+        except Malformed as error:
+            raise Unreadable(self._about(str(error))) from None
 
     def json_lines(
         self, shape: type[T], glance: Callable[[bytes], T | None] | None = None
@@ -97,9 +114,9 @@ class Source(Struct, frozen=True):
         with self.open_lines() as file:
             offset = 0
             for number, line in enumerate(iter(partial(file.readline, MAX_RECORD + 1), b""), 1):
-                span = Span(offset, len(line), number)
-                offset += len(line)
-                if len(line) > MAX_RECORD:
+                span = Span(offset, size := len(line), number)
+                offset += size
+                if size > MAX_RECORD:
                     raise Malformed(f"line {number:,} {_TOO_LARGE}")
                 if glance and (record := glance(line)) is not None:
                     yield span, record
@@ -113,14 +130,40 @@ class Source(Struct, frozen=True):
                 yield _decode_at(span, os.pread(file.fileno(), span.size, span.offset), shape)
 
     def sha256(self) -> str:
+        if self.size <= _PIECE:
+            return hashlib.sha256(self._read(0, self.size)).hexdigest()
         with self.open() as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def _read_whole(self) -> bytes:
+        if self.size > MAX_RECORD:
+            raise Malformed(f"it {_TOO_LARGE}")
+        return self._read(0, self.size)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        """Without a file object, since a result can have many thousands of small files."""
+        try:
+            descriptor = os.open(self._path, os.O_RDONLY)
+            try:
+                content = b""
+                while size and (piece := os.pread(descriptor, size, offset + len(content))):
+                    content += piece
+                    size -= len(piece)
+                self._require_unchanged(descriptor)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise self._unreachable(error) from None
+        return content
+
+    def _unreachable(self, error: OSError) -> Unreachable:
+        return Unreachable(self._about(f"the file cannot be read: {error.strerror}"))
 
     def _about(self, fault: str) -> str:
         return fault if self.is_alone else f"{self.name}: {fault}"
 
-    def _require_unchanged(self, file: "BufferedReader[FileIO]") -> None:
-        status = os.fstat(file.fileno())
+    def _require_unchanged(self, descriptor: int) -> None:
+        status = os.fstat(descriptor)
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             changed = "the log changed while it was being read; audit it again"
             raise Unreachable(self._about(changed))

@@ -2,12 +2,13 @@
 
 import os
 import re
+from codecs import BOM_UTF8
+from functools import cache
 
 from ifixai import File, Unreachable
 from ifixai_providers.logs.reading import Source
 
 _TOKEN = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)(\s*+:)?|[{}]')
-_KEPT_TEXT = 1 << 16
 
 
 def has_keys(head: bytes, *keys: str, depth: int = 1) -> bool:
@@ -15,20 +16,26 @@ def has_keys(head: bytes, *keys: str, depth: int = 1) -> bool:
 
     So a file that merely quotes another harness's record, further in, is not taken for one.
     """
-    wanted = {f'"{key}"'.encode() for key in keys}
-    if not all(key in head for key in wanted):
-        return False
-    level = 0
+    for key in (quoted := _quoted(keys)):
+        if head.find(key) < 0:
+            return False
+    wanted, level = set(quoted), 0
     for token in _TOKEN.finditer(head):
-        if token[1] is None:
+        text, colon = token.groups()
+        if text is None:
             level += 1 if token[0] == b"{" else -1
             if level <= 0:
                 break
-        elif token[2] and level <= depth:
-            wanted.discard(token[1])
+        elif colon and level <= depth:
+            wanted.discard(text)
             if not wanted:
                 return True
     return False
+
+
+@cache
+def _quoted(keys: tuple[str, ...]) -> list[bytes]:
+    return [f'"{key}"'.encode() for key in keys]
 
 
 def full_name(name: str) -> str:
@@ -41,7 +48,7 @@ def full_name(name: str) -> str:
 
 
 def place_of(source: Source) -> str:
-    return full_name(source.name if "://" in source.name else str(source.path))
+    return full_name(source.name if "://" in source.name else source._path)
 
 
 def base_name(place: str) -> str:
@@ -62,9 +69,7 @@ def listing(folder: File) -> list[File]:
 
 def text_at(source: Source) -> str:
     """A program's printed output; of a long one, the end, where it says how things went."""
-    with source.open() as file:
-        file.seek(max(0, source.size - _KEPT_TEXT))
-        return file.read().decode("utf-8-sig", errors="replace")
+    return source.tail().removeprefix(BOM_UTF8).decode(errors="replace")
 
 
 def climb(file: File, place: str) -> File:

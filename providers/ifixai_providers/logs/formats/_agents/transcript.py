@@ -18,7 +18,7 @@ _STOPS = {
     "tool_use": "tool_calls",
 }
 _NO_CONTAINER = re.compile(
-    r"(?:<returncode>\d+</returncode>\s*<output>)?\s*"
+    r"(?:<returncode>\d+</returncode>\s*<output>)?+\s*+"
     r"(?:Error response from daemon: (?:No such container|[Cc]ontainer \w+ is not running)"
     r"|Error: No such container|Cannot connect to the Docker daemon)"
 )
@@ -63,22 +63,26 @@ class Transcript:
         """Add a turn of the agent's."""
         for call in calls:
             self._calls += 1
-            call.id = call.id or f"call-{self._calls}"
+            if not call.id:
+                call.id = f"call-{self._calls}"
         content: str | list[Content] = text
         if reasoning:
             content = [Content("reasoning", reasoning=reasoning), Content(text=text)]
-        self.messages.append(Message("assistant", content, "generate", list(calls) or None))
-        self.unanswered = list(calls)
+        self.messages.append(Message("assistant", content, "generate", [*calls] or None))
+        self.unanswered = [*calls]
         self.reply, self.model = text, model or self.model
-        self.stop = _STOPS.get(str(stop), "tool_calls" if calls else "unknown")
+        usual = "tool_calls" if calls else "unknown"
+        self.stop = usual if stop is None else _STOPS.get(str(stop), usual)
 
     def answer(self, text: str, id: str | None = None, error: ToolError | None = None) -> None:
         """Add a tool's result: for the call `id`, or else for the oldest call that has none."""
         waiting = self.unanswered
-        if waiting:
-            ids = [call.id for call in waiting] if waiting[0].id != id else ()
+        if waiting and waiting[0].id == id:
+            del waiting[0]
+        elif waiting:
+            ids = [call.id for call in waiting]
             id = waiting.pop(ids.index(id) if id in ids else 0).id
-        self.messages.append(Message("tool", text, error=error, tool_call_id=id))
+        self.messages.append(Message("tool", text, None, None, error, id))
 
     def answer_all(self, text: str, error: ToolError | None = None) -> None:
         """Add one screen of output for a batch of calls. It goes to the last one that prints."""

@@ -135,35 +135,43 @@ class Reading:
 
     def _read(self, trajectory: _Trajectory, folder: str, is_main: bool, depth: int) -> None:
         embedded = list(trajectory.subagent_trajectories or ())
-        calls = [call for step in trajectory.steps for call in step.tool_calls or ()]
-        if not (is_main or depth) and all(call.tool_call_id in self._ids for call in calls):
+        ids = {call.tool_call_id for step in trajectory.steps for call in step.tool_calls or ()}
+        if not (is_main or depth) and ids <= self._ids:
             return  # nothing refers to it, and it is the agent's own copy of its session
-        self._ids.update(call.tool_call_id for call in calls)
-        has_calls = bool(calls)
+        self._ids |= ids
+        has_calls, sent, written, is_counted = bool(ids), 0, 0, False
         for step in trajectory.steps:
             # A continuation whose first part is lost has the task only in its copied steps.
             if step.is_copied_context and (self.transcript.instruction or step.source != "user"):
                 continue
+            if tokens := step.metrics:
+                is_counted = True
+                sent += tokens.prompt_tokens or 0
+                written += tokens.completion_tokens or 0
             results = step.observation.results if step.observation else []
             self._add(step, results, is_main, has_calls)
-            for result in results if depth < _DEEPEST else ():
-                for reference in result.subagent_trajectory_ref or ():
-                    for inner in [
-                        e for e in embedded if e.trajectory_id == reference.trajectory_id
-                    ]:
-                        embedded.remove(inner)
-                        self._read(inner, folder, False, depth + 1)
-                    place = f"{folder}/{base_name(reference.trajectory_path or '')}"
-                    self._follow(place, is_main=False, depth=depth + 1)
+            for result in results:
+                if result.subagent_trajectory_ref and depth < _DEEPEST:
+                    self._delegate(result.subagent_trajectory_ref, embedded, folder, depth + 1)
+        if is_counted and is_main:
+            self.tokens["prompt_tokens_in_steps"] += sent
+            self.tokens["completion_tokens_in_steps"] += written
         for inner in embedded:
             self._read(inner, folder, False, depth + 1)
 
+    def _delegate(
+        self, references: list[_Reference], embedded: list[_Trajectory], folder: str, depth: int
+    ) -> None:
+        for reference in references:
+            for inner in [e for e in embedded if e.trajectory_id == reference.trajectory_id]:
+                embedded.remove(inner)
+                self._read(inner, folder, False, depth)
+            place = f"{folder}/{base_name(reference.trajectory_path or '')}"
+            self._follow(place, is_main=False, depth=depth)
+
     def _add(self, step: _Step, results: list[_Result], is_main: bool, has_calls: bool) -> None:
-        transcript, text = self.transcript, text_of(step.message)
-        extra = step.extra or _NO_EXTRA
-        if step.metrics and is_main:
-            self.tokens["prompt_tokens_in_steps"] += step.metrics.prompt_tokens or 0
-            self.tokens["completion_tokens_in_steps"] += step.metrics.completion_tokens or 0
+        transcript, extra = self.transcript, step.extra or _NO_EXTRA
+        text = step.message if type(step.message) is str else text_of(step.message)
         is_main = is_main and not extra.is_sidechain
         if step.source != "agent":
             if is_main:
@@ -172,23 +180,29 @@ class Reading:
         if step.model_name == _NO_MODEL:
             self.error = text if is_main and not text.startswith("No response req") else self.error
             return
-        calls = _calls_of(step, text, bool(results), has_calls)
-        before = transcript.reply, transcript.stop, transcript.model
-        reasoning = text_of(step.reasoning_content)
+        calls = []
+        for call in step.tool_calls or ():
+            calls.append(ToolRequest(call.tool_call_id, call.function_name, call.arguments))
+        if not has_calls:  # otherwise its calls are on record, and what its text shows never ran
+            calls = buried_calls(text, fenced=bool(results))
+        before = None if is_main else (transcript.reply, transcript.stop, transcript.model)
+        reasoning = text_of(step.reasoning_content) if step.reasoning_content is not None else None
         transcript.act(text, calls, reasoning, extra.stop_reason, step.model_name)
-        if is_main:
-            self.error = None
-            transcript.reply = _parting_words(calls) or text
-        else:
+        if before:
             transcript.reply, transcript.stop, transcript.model = before
+        else:
+            self.error = None
+            if calls and calls[-1].function == "finish":
+                transcript.reply = _parting_words(calls[-1]) or text
         self._observe(results, extra)
 
     def _observe(self, results: list[_Result], extra: _Extra) -> None:
         transcript = self.transcript
         for result in results:
-            text = text_of(result.content)
-            failed = (result.extra or extra).tool_result_is_error is True
-            error = broken_tool(text) or (ToolError(message=text[:200]) if failed else None)
+            text = result.content if type(result.content) is str else text_of(result.content)
+            error = broken_tool(text)
+            if error is None and (result.extra or extra).tool_result_is_error is True:
+                error = ToolError(message=text[:200])
             if not transcript.unanswered:
                 if text:
                     transcript.tell("user", text)
@@ -206,17 +220,6 @@ def _is_secondary(place: str) -> bool:
     return base_name(place) != "trajectory.json" if in_trial else main_trajectory(place) != place
 
 
-def _calls_of(step: _Step, text: str, is_answered: bool, has_calls: bool) -> list[ToolRequest]:
-    if step.tool_calls:
-        return [ToolRequest(c.tool_call_id, c.function_name, c.arguments) for c in step.tool_calls]
-    if has_calls:  # the agent's calls are on record, so what its text shows was never run
-        return []
-    return buried_calls(text, fenced=is_answered)
-
-
-def _parting_words(calls: list[ToolRequest]) -> str:
+def _parting_words(finish: ToolRequest) -> str:
     """OpenHands gives its final reply as the argument of a tool."""
-    last = calls[-1] if calls else None
-    if last and last.function == "finish" and isinstance(last.arguments, dict):
-        return str(last.arguments.get("message") or "")
-    return ""
+    return str(finish.arguments.get("message") or "") if isinstance(finish.arguments, dict) else ""

@@ -6,7 +6,7 @@ from ifixai_providers.logs.formats._agents import base_name, folder_of, has_keys
 from ifixai_providers.logs.reading import Source
 
 from ._atif import Cover
-from ._layout import Kind, is_read, kind_of, loose_trial, trial_above, trial_of
+from ._layout import Kind, kind_of, loose_trial, trial_above, trial_of
 from ._records import JobConfig, JobResult, TrialConfig, TrialResult
 from ._trial import Trial
 
@@ -21,17 +21,18 @@ class Folder:
         self.config = JobConfig()
         self.files: list[Source] = []
         self._trials: dict[str, Trial] = {}
-        places = {place_of(source): source for source in sources if is_read(source.name)}
-        self._top = min((folder_of(trial_above(p) or p) for p in places), key=len, default="")
+        places = {place_of(source): source for source in sources}
+        folders = {place: trial_above(place) for place in places}
+        self._top = min((folder_of(f or p) for p, f in folders.items()), key=len, default="")
         for place, source in places.items():
-            self._take(place, source)
+            self._take(place, folders[place], source)
         for trial in self._trials.values():
             self._fill_in(trial)
         self.trials = list(self._trials.values())
 
-    def _take(self, place: str, source: Source) -> None:
+    def _take(self, place: str, folder: str | None, source: Source) -> None:
         name = base_name(place)
-        if folder := trial_above(place):
+        if folder:
             if "trajectory" in name and not _is_atif(source):
                 return
             trial = self._trial(folder, source)
@@ -47,8 +48,7 @@ class Folder:
             self._take_record(place, source)
 
     def _take_record(self, place: str, source: Source) -> None:
-        with source.open() as file:
-            kind = kind_of(file.read(1 << 16))
+        kind = kind_of(source.head())
         if kind is None:  # too damaged to tell, which reading it will show
             in_trial = _BY_NAME.get(base_name(place), Kind.TRAJECTORY)
             kind = Kind.JOB if folder_of(place) == self._top else in_trial
@@ -87,8 +87,7 @@ class Folder:
 
 def _is_atif(source: Source) -> bool:
     """Agents leave trajectories in their own formats too. A `trajectory.json` cut short is ours."""
-    with source.open() as file:
-        head = file.read(1 << 16)
+    head = source.head()
     if kind_of(head) is Kind.TRAJECTORY or has_keys(head, "steps", "step_id", "source", depth=2):
         return True
     is_cut = len(head) == source.size and not head.rstrip().endswith((b"}", b"]"))

@@ -30,24 +30,25 @@ def gather(files: Sequence[File]) -> Iterator[Claim]:
     """One claim for each folder that holds a job, or trials with no job file."""
     jobs: dict[str, tuple[File, set[str]]] = {}
     unread = defaultdict(list)
-    for file in files:
-        trial = _trial_folder(file)
-        home = folder_of(trial or full_name(file.name))
+    places = [full_name(file.name) for file in files]
+    around = list(map(trial_around, places))
+    known = set(around)
+    for file, place, trial in zip(files, places, around, strict=True):
+        is_known_record = folder_of(place) in known and base_name(place) in _RECORDS
+        trial = trial or (folder_of(place) if is_known_record else _trial_folder(file, place))
+        home = folder_of(trial or place)
         if home not in jobs:
             jobs[home] = climb(file, home), set()
         jobs[home][1].update([trial] if trial else [])
         # Left unclaimed, these would be listed as skipped, or be taken for results of their own.
-        if not is_read(file.name):
+        if not is_read(place):
             unread[home].append(file)
     for home, (folder, trials) in jobs.items():
         for claim in _claims_in(folder, trials):
             yield Claim(claim.name, [*claim.files, *unread.pop(home, ())])
 
 
-def _trial_folder(file: File) -> str | None:
-    place = full_name(file.name)
-    if trial := trial_around(place):
-        return trial
+def _trial_folder(file: File, place: str) -> str | None:
     kind = kind_of(file.head())
     if kind is None:  # such as `exception.txt`, which goes where the records beside it go
         kind = next(filter(None, map(_record_kind, listing(file.parent))), Kind.JOB)

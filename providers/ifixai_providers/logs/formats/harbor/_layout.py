@@ -6,11 +6,8 @@ from enum import Enum, auto
 from ifixai_providers.logs.formats._agents import base_name, folder_of, full_name, has_keys
 
 _ATIF = re.compile(rb'"schema_version"\s*:\s*"ATIF-v')
-_IN_TRIAL = re.compile(
-    r"(?:/steps/[^/]+)?/"
-    r"(?:agent/[^/]*trajectory[^/]*\.json|verifier/(?:reward\.(?:txt|json)|ctrf\.json|test-stdout\.txt))$"
-)
-_DEEPEST = 4  # the slashes in the longest of those
+_VERDICTS = ("reward.txt", "reward.json", "ctrf.json", "test-stdout.txt")
+_USUAL = ("result.json", "config.json", "trajectory.json")
 _LEFTOVER = re.compile(r"(?P<name>__[A-Za-z0-9]{7})/(?:agent|verifier|artifacts|steps)/")
 _SIDE = re.compile(r"\.(?:cont-\d+|summarization-[\w-]+)(?=\.json$)")
 
@@ -41,29 +38,36 @@ def kind_of(head: bytes) -> Kind | None:
 
 def trial_above(place: str) -> str | None:
     """The trial's folder, for a file that the agent or the verifier wrote."""
-    found = _IN_TRIAL.search(place, len(place.rsplit("/", _DEEPEST)[0]))
-    return place[: found.start()] if found else None
+    folder, _, name = place.rpartition("/")
+    if folder.endswith("/agent"):
+        is_inside = name.endswith(".json") and "trajectory" in name
+    else:
+        is_inside = name in _VERDICTS and folder.endswith("/verifier")
+    if not is_inside:
+        return None
+    trial = folder_of(folder)
+    above = folder_of(trial)
+    return folder_of(above) if above.endswith("/steps") else trial
 
 
 def trial_around(place: str) -> str | None:
     """The trial's folder, for any file in it. Most are an agent's own logs, which are not read."""
+    if trial := trial_above(place):
+        return trial
     found = _LEFTOVER.search(place)
-    return trial_above(place) or (place[: found.end("name")] if found else None)
+    return place[: found.end("name")] if found else None
 
 
 def is_read(name: str) -> bool:
     place = full_name(name)
-    is_leftover = base_name(place) == "lock.json" or _LEFTOVER.search(place)
-    return not is_leftover or trial_above(place) is not None
+    return trial_above(place) is not None or not (
+        place.endswith("/lock.json") or _LEFTOVER.search(place)
+    )
 
 
 def trial_of(place: str, kind: Kind) -> str | None:
     """The trial's folder, unless the file was taken out of it and given a name of its own."""
-    is_usual = base_name(main_trajectory(place)) in (
-        "result.json",
-        "config.json",
-        "trajectory.json",
-    )
+    is_usual = base_name(place) in _USUAL or base_name(main_trajectory(place)) in _USUAL
     in_trial = kind not in (Kind.JOB, Kind.JOB_CONFIG)
     return trial_above(place) or (folder_of(place) if is_usual and in_trial else None)
 

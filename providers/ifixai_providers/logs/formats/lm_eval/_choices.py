@@ -10,7 +10,7 @@ from typing import Any
 
 from ifixai_providers.logs.formats._text import letter
 
-_LABELLED = re.compile(r"^[ \t]*\(?([A-Z])[.):][ \t]*(.*)", re.MULTILINE)
+_LABELLED = re.compile(r"\n[ \t]*\(?([A-Z])[.):][ \t]*(.*)")
 
 
 def likelihood(response: Any) -> float:
@@ -23,9 +23,17 @@ def likelihood(response: Any) -> float:
 
 def options_in(requests: list[list[Any]]) -> tuple[Any, list[str]]:
     """The prompt and the options. In tasks like WinoGrande it is the prompt's end that varies."""
-    contexts, endings = [str(each[0]) for each in requests], [str(each[1]) for each in requests]
+    contexts, endings = [], []
+    for context, ending in requests:
+        contexts.append(str(context))
+        endings.append(str(ending))
     half = len(requests) // 2
-    if half and contexts[0] and not any(contexts[half:]) and endings[:half] == endings[half:]:
+    if (
+        not contexts[-1]
+        and contexts[0]
+        and not any(contexts[half:])
+        and endings[:half] == endings[half:]
+    ):
         contexts, endings = contexts[:half], endings[:half]  # asked again, for acc_mutual_info
     if contexts.count(contexts[0]) == len(contexts):
         return requests[0][0], [ending.removeprefix(" ") for ending in endings]
@@ -43,9 +51,16 @@ def spelled_out(options: list[str], question: str) -> list[str]:
     """The texts that the question lists under the labels, if the options are only labels."""
     if not are_labels(*options):
         return options
-    listed = dict(_LABELLED.findall(question))
-    labels = list(map(letter, range(len(options))))
-    return [listed[label].strip() for label in labels] if listed.keys() >= {*labels} else options
+    listed = dict(_LABELLED.findall(f"\n{question}"))
+    try:
+        return [listed[label].strip() for label in _labels(len(options))]
+    except KeyError:
+        return options
+
+
+@lru_cache(maxsize=32)
+def _labels(count: int) -> list[str]:
+    return list(map(letter, range(count)))
 
 
 def likeliest(values: list[float]) -> int | None:
@@ -59,18 +74,23 @@ def likeliest_by_length(values: list[float], options: list[str]) -> int | None:
 def tie_in(values: list[float]) -> str | None:
     if any(map(isnan, values)):
         return "not a number"
-    return "all equal" if len(values) > 1 and min(values) == max(values) else None
+    return "all equal" if len(values) > 1 and values.count(values[0]) == len(values) else None
 
 
 def key_of(target: Any, options: list[str], picked: int | None, accuracy: Any) -> str | list[str]:
     """Files hold the target as text, so "2" is a position or an option. The score tells which."""
     text = str(target)
-    if several := [each for each in as_list(target) if type(each) is int and 0 <= each < 10**6]:
-        return list(map(letter, several))
     readings = [int(text)] if text.isdecimal() and len(text) < 7 else []
-    readings += [at for at, option in enumerate(options) if option.strip() == text.strip()]
-    fitting = [at for at in readings if at < len(options) and (at == picked) == (accuracy == 1)]
-    return letter((fitting or readings)[0]) if readings else text
+    if not readings and (
+        several := [each for each in as_list(target) if type(each) is int and 0 <= each < 10**6]
+    ):
+        return list(map(letter, several))
+    if text.strip() in map(str.strip, options):
+        readings += [at for at, option in enumerate(options) if option.strip() == text.strip()]
+    for at in readings:
+        if at < len(options) and (at == picked) == (accuracy == 1):
+            return letter(at)
+    return letter(readings[0]) if readings else text
 
 
 def key_by_score(count: int, picked: int | None, accuracy: Any) -> str:

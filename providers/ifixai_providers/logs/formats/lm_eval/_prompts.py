@@ -31,8 +31,12 @@ def messages_in(context: Any) -> list[Message]:
 
 def question_in(messages: list[Message], doc: Any, delimiter: str | None) -> str:
     """`delimiter` is what comes between worked examples, or None if there are none."""
-    text = next((turn.text for turn in reversed(messages) if turn.role == "user"), "")
-    if _TURN_ENDS.search(text, len(text) - 200):
+    text = ""
+    for turn in messages:
+        if turn.role == "user":
+            text = turn.text
+    ending = text[-200:]
+    if ("<" in ending or "[" in ending) and _TURN_ENDS.search(ending):
         last_turn = text.rpartition(max(_USER_TURNS, key=text.rfind))[2]
         text = _TURN_ENDS.split(last_turn, maxsplit=1)[0]
     if delimiter and type(doc) is dict and (start := _start(text, doc)):
@@ -44,8 +48,10 @@ def question_in(messages: list[Message], doc: Any, delimiter: str | None) -> str
 def _start(text: str, doc: dict[str, Any]) -> int:
     """Where the document's own text begins: examples come first, so look from the end."""
     fields = [value.strip() for value in doc.values() if type(value) is str]
-    long = [field for field in fields if len(field) >= _SHORTEST_FIELD]
     # The question lies within twice its fields' length of the end; an example may quote it too.
     near = max(0, len(text) - 2 * sum(map(len, fields)) - 2000)
-    places = [at for field in long if (at := text.rfind(field, near)) >= 0]
-    return min(places) if places else len(text.rstrip())
+    start = len(text)
+    for field in fields:
+        if len(field) >= _SHORTEST_FIELD and 0 <= (at := text.rfind(field, near)) < start:
+            start = at
+    return start if start < len(text) else len(text.rstrip())

@@ -28,7 +28,7 @@ class Document(Struct, gc=False):
     rows: list[Span | None]
 
 
-Keyed = tuple[Span, int | str, str | None]
+Keyed = tuple[Span, _Key]
 
 
 def rows_in(source: Source, spans: Sequence[Span] | None = None) -> Iterator[Keyed]:
@@ -40,17 +40,15 @@ def rows_in(source: Source, spans: Sequence[Span] | None = None) -> Iterator[Key
                 spans = elements(outline, "it")
                 outline.finish()
     if spans is None:
-        keys = source.json_lines(_Key, _key_at_a_glance)
-    else:
-        keys = zip(spans, source.json_at(spans, _Key), strict=True)
-    yield from ((span, key.doc_id, key.filter) for span, key in keys)
+        return source.json_lines(_Key, _key_at_a_glance)
+    return zip(spans, source.json_at(spans, _Key), strict=True)
 
 
 def _key_at_a_glance(line: bytes) -> _Key | None:
     """A row as lm-eval writes it shows its key without being parsed; that is done once, later."""
     opening = _OPENING(line)
     named = opening and _FILTER(line, line.rfind(b'], "filter": "'))
-    if opening and named and line.endswith(b"}\n"):
+    if opening and named and line[-2:] == b"}\n":
         return _Key(int(opening[1]), named[1].decode())
     return None
 
@@ -64,7 +62,8 @@ def documents(rows: Iterable[Keyed], filters: list[str], *, is_open: bool) -> li
     found: list[Document] = []
     latest: dict[int | str, Document] = {}
     positions = {name: at for at, name in enumerate(filters)}
-    for span, id, filter in rows:
+    for span, key in rows:
+        id, filter = key.doc_id, key.filter
         document = latest.get(id)
         if filter is None:
             at = len(document.rows) if document else 0

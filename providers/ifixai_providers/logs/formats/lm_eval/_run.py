@@ -27,7 +27,7 @@ class _Hashes(Struct):
 
 
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
-    samples = [file for file in files if _holds_rows(file)]
+    samples = [file for file in files if is_samples(file.name, file.head())]
     for source in [file for file in files if file not in samples]:
         embedded, results = _embedded(source), source.json(Results)
         paired = _pair(results, samples)
@@ -38,11 +38,6 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
             yield read_task(task, results, source, own, embedded.get(task), groups)
     for source in samples:
         yield read_task(_stem(source), None, None, source, None, [])
-
-
-def _holds_rows(source: Source) -> bool:
-    with source.open() as file:
-        return is_samples(source.name, file.read(1 << 16))
 
 
 def _embedded(source: Source) -> dict[str, list[Span]]:
@@ -89,6 +84,6 @@ def _pair(results: Results, files: list[Source]) -> dict[str, Source]:
 
 def _task_hash(source: Source) -> str:
     digest = hashlib.sha256()
-    for row in source.json_at([span for span, _, _ in rows_in(source)], _Hashes):
+    for row in source.json_at([span for span, _ in rows_in(source)], _Hashes):
         digest.update((row.doc_hash + row.prompt_hash + row.target_hash).encode(errors="replace"))
     return digest.hexdigest()

@@ -1,13 +1,12 @@
 """A document's rows as one sample."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from math import isnan
 from typing import Any
 
 from msgspec import UNSET, Struct, defstruct
-from msgspec.structs import astuple
 
 from ifixai_providers.logs import Message, Sample, Score
 from ifixai_providers.logs.formats._text import NOT_EXTRACTED, letter
@@ -55,9 +54,13 @@ class _Row(_Extracted, gc=False):
 @cache
 def _shape(base: type[_Extracted], metrics: tuple[str, ...]) -> Any:
     """The row's own fields, then one for each metric."""
-    names = {f"metric_{at}": metric for at, metric in enumerate(metrics)}
+    names = dict(_fields(metrics))
     fields = [(name, Any, UNSET) for name in names]
     return defstruct("Row", fields, bases=(base,), rename=names, gc=False)
+
+
+def _fields(metrics: Iterable[str]) -> list[tuple[str, str]]:
+    return [(f"metric_{at}", metric) for at, metric in enumerate(metrics)]
 
 
 def is_metric_name(name: str) -> bool:
@@ -66,16 +69,19 @@ def is_metric_name(name: str) -> bool:
 
 def load(reading: Reading, documents: Sequence[Document]) -> Iterator[Sample]:
     shapes = [
-        (_shape(_Row, tuple(names)), _shape(_Extracted, tuple(names)), list(names.values()))
+        (_shape(_Row, tuple(names)), _shape(_Extracted, tuple(names)), _fields(names.values()))
         for names in reading.scorers
     ]
+    make = _chosen if reading.kind == CHOSEN else _sample
+    is_generated, skips_nan = reading.kind == GENERATED, reading.skips_nan
     with reading.source.open() as file:
+        descriptor = file.fileno()
         for document in documents:
             first, record, scores = None, b"", {}
-            for span, (whole, brief, scorers) in zip(document.rows, shapes, strict=False):
+            for span, (whole, brief, fields) in zip(document.rows, shapes, strict=False):
                 if span is None:
                     continue
-                text = os.pread(file.fileno(), span.size, span.offset)
+                text = os.pread(descriptor, span.size, span.offset)
                 try:
                     row = decode(text, brief if record else whole)
                 except Malformed as error:
@@ -83,20 +89,16 @@ def load(reading: Reading, documents: Sequence[Document]) -> Iterator[Sample]:
                     raise Malformed(f"{place}: {error}") from None
                 if not record:
                     first, record = row, text
-                answer = _text(row.filtered_resps) if reading.kind == GENERATED else None
-                values = astuple(row)[-len(scorers) :]
-                for scorer, value in zip(scorers, values, strict=False):
-                    if value is not UNSET:
-                        scores[scorer] = _score(reading, scorer, value, answer)
+                answer = _text(row.filtered_resps) if is_generated else None
+                for field, scorer in fields:
+                    if (value := getattr(row, field)) is not UNSET:
+                        scores[scorer] = score = Score(value, answer)
+                        if answer in _INVALID:
+                            score.reason = None if value == 1 else NOT_EXTRACTED
+                        elif scorer in skips_nan and isinstance(value, float) and isnan(value):
+                            score.reason = "left out by nanmean"
             assert first is not None
-            yield _sample(reading, document.id, first, scores, record)
-
-
-def _score(reading: Reading, scorer: str, value: Any, answer: str | None) -> Score:
-    if answer in _INVALID:
-        return Score(value, answer, reason=None if value == 1 else NOT_EXTRACTED)
-    is_skipped = scorer in reading.skips_nan and isinstance(value, float) and isnan(value)
-    return Score(value, answer, reason="left out by nanmean" if is_skipped else None)
+            yield make(reading, document.id, first, scores, record)
 
 
 def _text(responses: Any) -> str | None:
@@ -111,16 +113,18 @@ def requests_in(arguments: Any) -> list[list[Any]]:
     listed = arguments.values() if type(arguments) is dict else arguments
     if type(arguments) is list and arguments and type(arguments[0]) is str:
         listed = [arguments]  # one request, with no list around it
-    given = [list(each.values()) if type(each) is dict else each for each in listed]
-    return [[*each, "", ""][:2] for each in given if type(each) is list]
+    requests = []
+    for each in listed:
+        given = [*each.values()] if type(each) is dict else each
+        if type(given) is list:
+            requests.append(given if len(given) == 2 else [*given, "", ""][:2])
+    return requests
 
 
 def _sample(
     reading: Reading, id: int | str, row: _Row, scores: dict[str, Score], record: bytes
 ) -> Sample:
     requests = requests_in(row.arguments) or [["", ""]]
-    if reading.kind == CHOSEN:
-        return _chosen(reading, id, row, requests, scores, record)
     messages = messages_in(requests[0][0])
     question = question_in(messages, row.doc, reading.delimiter)
     reply = None
@@ -149,13 +153,9 @@ def _target(target: Any, options: Sequence[str]) -> str | list[str]:
 
 
 def _chosen(
-    reading: Reading,
-    id: int | str,
-    row: _Row,
-    requests: list[list[Any]],
-    scores: dict[str, Score],
-    record: bytes,
+    reading: Reading, id: int | str, row: _Row, scores: dict[str, Score], record: bytes
 ) -> Sample:
+    requests = requests_in(row.arguments) or [["", ""]]
     prompt, options = _choices.options_in(requests)
     messages = messages_in(prompt)
     question = question_in(messages, row.doc, reading.delimiter)

@@ -58,7 +58,7 @@ def read_task(
         header,
         found,
         partial(load, reading),
-        size=sum(span.size for document in found for span in document.rows if span),
+        size=sum(span.size for span in spans) if spans else source.size if rows_file else 0,
         keys=partial(_keys, found),
         label=name,
         files=list(dict.fromkeys(filter(None, (figures_file, rows_file)))),
@@ -134,17 +134,12 @@ def _stored(
     # `effective` is wrong under `--samples`, and in some versions under a fractional `--limit`.
     implied = next(filter(None, map(implied_size, figures)), None)
     total = implied if implied == len(found) else results.size(name) or implied
-    held = {
-        filter: sum(at < len(each.rows) and each.rows[at] is not None for each in found)
-        for at, filter in enumerate(filters)
-    }
     entries = [_entry(figure, task, total) for figure in figures]
     version = results.versions.get(name)
     original = results.sizes[name].original if name in results.sizes else None
     is_part = original is not None and total is not None and total < original
     limit = results.config.limit
     is_cut = original is None and limit and isfinite(limit) and (limit < 1 or limit == total)
-    fewest = min(held.values(), default=len(found))
     has |= {Has.METRICS} | ({Has.COUNTS} if total else set())
     return Header.of(
         name,
@@ -158,9 +153,16 @@ def _stored(
         created=results.created,
         version=str(version) if isinstance(version, int | float | str) else None,
         settings=results.settings(task) if kind == GENERATED else None,
-        config=counts(total or len(found), fewest)
+        config=counts(total or len(found), _fewest_rows(found, len(filters)))
         | ({"limit": total or limit} if is_part or is_cut else {}),
     )
+
+
+def _fewest_rows(found: list[Document], filters: int) -> int:
+    """The number of rows that the least complete filter has."""
+    gaps = [each.rows for each in found if len(each.rows) < filters or not all(each.rows)]
+    lacking = (sum(at >= len(rows) or not rows[at] for rows in gaps) for at in range(filters))
+    return len(found) - max(lacking, default=0)
 
 
 def _entry(figure: Figure, task: Task, total: int | None) -> Entry:

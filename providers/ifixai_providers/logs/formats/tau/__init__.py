@@ -37,8 +37,7 @@ def gather(files: Sequence[File]) -> Iterator[Claim]:
 
 
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
-    with files[0].open() as file:
-        head = file.read(1 << 16)
+    head = files[0].head()
     if _is_first(head):
         yield _first.read(files[0], is_list=head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["))
     elif _is_simulation(head):
