@@ -61,6 +61,51 @@ def test_runs_that_share_a_folder_are_paired_by_stamp(tmp_path):
     assert held(tmp_path)[:2] == [("sums", "acme/small", 3), ("sums_hard", "acme/small", 2)]
 
 
+def move(folder, pattern, to):
+    to.mkdir(parents=True, exist_ok=True)
+    for path in list(folder.glob(pattern)):
+        path.rename(to / path.name)
+
+
+@pytest.mark.parametrize(
+    ("figures", "rows"), [(".", "samples"), ("results", "."), ("results/small", "rows/small")]
+)
+def test_samples_in_another_folder_join_their_run(tmp_path, figures, rows):
+    lm_eval_run(tmp_path, tasks={"sums": ROWS, "more": ROWS[:2]})
+    move(tmp_path, "results_*", tmp_path / figures)
+    move(tmp_path, "samples_*", tmp_path / rows)
+    assert held(tmp_path) == [("sums", "acme/small", 3), ("more", "acme/small", 2)]
+    assert ifixai.audit([tmp_path]).status is ifixai.PASS
+    for log in open_logs(tmp_path):
+        assert only_log(log.name).files == log.files, "a printed name opens the same log"
+
+
+def test_runs_that_are_sorted_by_kind_of_file_keep_their_own_samples(tmp_path):
+    lm_eval_run(tmp_path)
+    lm_eval_run(tmp_path, ROWS[:1], stamp=LATER, model="acme/big")
+    move(tmp_path, "results_*", tmp_path / "results")
+    move(tmp_path, f"samples_*{LATER}*", tmp_path / "a")
+    move(tmp_path, "samples_*", tmp_path / "b")
+    assert held(tmp_path) == [("sums", "acme/small", 3), ("sums", "acme/big", 1)]
+    assert held(f"{tmp_path}#sums/acme/big") == [("sums", "acme/big", 1)]
+
+
+def test_copies_of_a_run_take_the_nearest_samples(tmp_path):
+    for name, rows in (("a", ROWS), ("b", ROWS[:2])):
+        lm_eval_run(tmp_path / name, rows)
+        move(tmp_path / name, "samples_*", tmp_path / name / "rows")
+    write(tmp_path / f"a/spare/samples_sums_{STAMP}.jsonl", lines(ROWS[:1]))
+    found = {log.name: log.records for log in open_logs(tmp_path)}
+    assert (found[f"{tmp_path}/a"], found[f"{tmp_path}/b"], len(found)) == (3, 2, 3)
+
+
+@pytest.mark.parametrize(("folder", "counts"), [("samples", [3]), ("other-model", [0, 3])])
+def test_renamed_results_take_only_the_folder_of_samples_below_them(tmp_path, folder, counts):
+    lm_eval_run(tmp_path).rename(tmp_path / "results.json")
+    move(tmp_path, "samples_*", tmp_path / folder)
+    assert [count for _, _, count in held(tmp_path)] == counts
+
+
 def test_renamed_files_are_paired_by_the_task_s_hash(tmp_path):
     tasks = {"sums": ROWS, "more": ROWS[:2]}
     hashes = {

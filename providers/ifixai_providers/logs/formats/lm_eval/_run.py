@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from msgspec import Struct
@@ -10,9 +11,9 @@ from msgspec import Struct
 from ifixai_providers.logs import Contents
 from ifixai_providers.logs.formats._agents import base_name
 from ifixai_providers.logs.formats._text import elements, members
-from ifixai_providers.logs.reading import Outline, Source, Span
+from ifixai_providers.logs.reading import MAX_RECORD, Malformed, Outline, Source, Span
 
-from ._files import STAMP, is_samples
+from ._files import STAMP, is_samples, stamp_of
 from ._results import Results
 from ._rows import rows_in
 from ._task import read_task
@@ -28,14 +29,20 @@ class _Hashes(Struct):
 
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
     samples = [file for file in files if is_samples(file.name, file.head())]
-    for source in [file for file in files if file not in samples]:
+    figures = [file for file in files if file not in samples]
+    stamps = {stamp_of(file.name) for file in figures}
+    for source in figures:
+        if source.size > MAX_RECORD:  # before the search for rows in it
+            raise Malformed(f"{source.name} is larger than the limit of {MAX_RECORD:,} bytes")
         embedded, results = _embedded(source), source.json(Results)
-        paired = _pair(results, samples)
+        others = stamps - {stamp_of(source.name)}
+        paired = _pair(results, [file for file in samples if stamp_of(file.name) not in others])
         samples = [file for file in samples if file not in paired.values()]
         for at, task in enumerate(results.tasks):
             own = source if task in embedded else paired.get(task)
             groups = [] if at else list(results.group_figures())
-            yield read_task(task, results, source, own, embedded.get(task), groups)
+            contents = read_task(task, results, source, own, embedded.get(task), groups)
+            yield replace(contents, label=f"{task}/{results.model}") if figures[1:] else contents
     for source in samples:
         yield read_task(_stem(source), None, None, source, None, [])
 
