@@ -2,6 +2,7 @@
 
 import pytest
 
+from ifixai_providers.logs.formats.table import _rows
 from ifixai_providers.logs.reading import _source
 from tests.support.agent_results import PATCH, predictions, said, write
 from tests.support.text_results import generated, lines
@@ -11,6 +12,8 @@ from tests.support.text_results import generated, lines
 def small_limit(monkeypatch):
     monkeypatch.setattr(_source, "MAX_RECORD", 1000)
     monkeypatch.setattr(_source, "_PIECE", 64)
+    monkeypatch.setattr(_rows, "MAX_RECORD", 1000)
+    monkeypatch.setattr(_rows, "_LOOK_AHEAD", 8)
 
 
 def rows(reply):
@@ -27,6 +30,16 @@ def test_the_limit_is_on_a_line_and_not_on_its_file(tmp_path, name, content):
     refusal = said(write(tmp_path / name, content("no" * 500)), "RUN000")
     assert "the line at byte" in refusal
     assert "larger than the limit" in refusal
+
+
+@pytest.mark.parametrize("line", ["no\n", 'say ""no""\n', '""""""\n'])
+def test_the_limit_is_on_all_the_lines_of_a_row(tmp_path, line):
+    def cells(times):
+        return "id,reply,score\n" + "".join(f'{n},"{line * times}",1\n' for n in range(9))
+
+    assert said(write(tmp_path / "table.csv", cells(80)), "RUN000") == "PASS"
+    refusal = said(write(tmp_path / "table.csv", cells(400)), "RUN000")
+    assert "the row at byte 15 is larger than the limit" in refusal
 
 
 def test_predictions_are_one_record(tmp_path):

@@ -21,6 +21,7 @@ _DELIMITERS = ",;\t"
 _MOST_ROWS_ABOVE_THE_HEADER = 100
 _MOST_COLUMNS = 10_000
 _HEAD = 1 << 20
+_LOOK_AHEAD = 1 << 16
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\[\s*+)?(?=\{)")
 _FENCE = re.compile(r"```\w*\s*")
 
@@ -121,15 +122,16 @@ class _Delimited:
     def all(self) -> Iterator[Row]:
         """Rows are numbered as a spreadsheet shows them."""
         with self._source.open_lines() as file:
-            lines = _Lines(file)
+            lines = _Lines(file, self._source.size)
             number = len(list(islice(lines, self._header_line)))
-            rows, start, header = _parse(lines, self._delimiter), lines.offset, None
+            rows, header = _parse(lines, self._delimiter), None
+            start = lines.row_start = lines.offset
             try:
                 for number, cells in enumerate(rows, number + 1):  # noqa: B020
                     header = header or cells
                     if cells != header and _holds_data(cells):
                         yield Span(start, lines.offset - start, number), self._fit(number, cells)
-                    start = lines.offset
+                    start = lines.row_start = lines.offset
             except csv.Error as error:
                 raise Malformed(
                     f"row {number + 1:,} cannot be split into cells ({error}). A cell that starts "
@@ -157,9 +159,13 @@ class _Delimited:
 
 
 class _Lines:
-    """A file's lines as text, and the offset in bytes of the next one."""
+    """A file's lines as text, and the offset in bytes of the next one.
 
-    def __init__(self, file: BinaryIO) -> None:
+    The reader sets `row_start`, so a line that starts later goes on with a quoted cell.
+    """
+
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self.row_start, self._size, self._open_until = size, size, 0
         has_mark = file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
         self.offset = file.seek(len(codecs.BOM_UTF8) if has_mark else 0)
         self._number = 0
@@ -175,6 +181,25 @@ class _Lines:
             except UnicodeEncodeError:
                 raise _not_utf8(f"line {self._number:,} is not UTF-8 text") from None
             yield line
+            if self._size - self.row_start > MAX_RECORD and self.offset > self.row_start:
+                self._require_end_of_cell()
+
+    def _require_end_of_cell(self) -> None:
+        """Look ahead for its closing mark, since `csv` would hold the cell at 4 bytes a letter."""
+        limit, at = self.row_start + MAX_RECORD, self.offset
+        while self._open_until <= self.offset:
+            piece = os.pread(self._text.fileno(), _LOOK_AHEAD, at)
+            if at >= limit or not piece:
+                raise Malformed(
+                    f"the row at byte {self.row_start:,} is larger than the limit of "
+                    f"{MAX_RECORD:,} bytes, or a quotation mark in it is not closed"
+                )
+            # The last mark of a piece may be the first of a pair.
+            found = piece.replace(b'""', b"  ").find(b'"') if b'"' in piece else -1
+            if found < 0 or found == _LOOK_AHEAD - 1:
+                at += len(piece) - (found > 0)
+            elif (at := at + found) < limit:
+                self._open_until = at + 1
 
 
 def _holds_data(cells: list[str]) -> bool:
