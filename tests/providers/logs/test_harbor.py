@@ -321,6 +321,14 @@ def test_a_selection_or_more_time(tmp_path, config, words):
     assert said(harbor_job(tmp_path, ("a", 1), **config), "HRB004") == words
 
 
+@pytest.mark.parametrize("named", ["", "config.json", "a__abc0000"])
+@pytest.mark.parametrize("rest", [{"job_name": "job"}, {"agents": [{"name": "coder"}]}])
+def test_a_config_without_its_defaults_is_read(tmp_path, rest, named):
+    job = harbor_job(tmp_path, ("a", 1))
+    write(job / "config.json", rest | {"datasets": [{"name": "bench", "n_tasks": 1}]})
+    assert said(job / named, "HRB004") == "WARN The job ran a selection from its dataset: 1 task"
+
+
 def test_a_job_that_lost_a_trial_is_neither_wrong_nor_passed(tmp_path):
     job = harbor_job(tmp_path, ("a", 1), ("b", 0))
     shutil.rmtree(job / "b__abc0001")

@@ -6,7 +6,7 @@ from ifixai_providers.logs.formats._agents import base_name, folder_of, has_keys
 from ifixai_providers.logs.reading import Source
 
 from ._atif import Cover
-from ._layout import Kind, kind_of, loose_trial, trial_above, trial_of
+from ._layout import Kind, is_brief_config, kind_of, loose_trial, trial_above, trial_of
 from ._records import JobConfig, JobResult, TrialConfig, TrialResult
 from ._trial import Trial
 
@@ -48,8 +48,10 @@ class Folder:
             self._take_record(place, source)
 
     def _take_record(self, place: str, source: Source) -> None:
-        kind = kind_of(source.head())
-        if kind is None:  # too damaged to tell, which reading it will show
+        kind = kind_of(head := source.head())
+        if kind is None and folder_of(place) == self._top and is_brief_config(place, head):
+            kind = Kind.JOB_CONFIG
+        elif kind is None:  # too damaged to tell, which reading it will show
             in_trial = _BY_NAME.get(base_name(place), Kind.TRAJECTORY)
             kind = Kind.JOB if folder_of(place) == self._top else in_trial
         if kind is Kind.JOB:

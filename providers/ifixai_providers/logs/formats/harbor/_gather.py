@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ifixai import Claim, File
 from ifixai_providers.logs.formats._agents import base_name, climb, folder_of, full_name, listing
 
-from ._layout import Kind, is_read, kind_of, trial_above, trial_around, trial_of
+from ._layout import Kind, is_brief_config, is_read, kind_of, trial_above, trial_around, trial_of
 
 _RECORDS = ("result.json", "config.json")
 _BESIDE_RECORDS = ("exception.txt", "trial.log", "job.log", "lock.json", *_RECORDS)
@@ -79,6 +79,8 @@ def _claims_in(folder: File, known: set[str]) -> Iterator[Claim]:
         for file, kind in own.items()
         if kind not in (None, Kind.JOB) and not trial_of(full_name(file.name), kind or Kind.JOB)
     ]
+    if main:
+        beside += [f for f in own if own[f] is None and _is_config(f)]
     files = [*main, *beside, *in_trials]
     if any(own.get(file) is not Kind.JOB_CONFIG for file in files):
         yield Claim(files[0].name if len(files) == 1 else folder.name, files)
@@ -105,6 +107,10 @@ def _trial_files(folder: File, is_known: bool) -> list[File]:
 
 def _kind(file: File) -> Kind | None:
     return kind_of(file.head()) if file.name.lower().endswith(".json") else None
+
+
+def _is_config(file: File) -> bool:
+    return base_name(file.name) in _RECORDS and is_brief_config(file.name, file.head())
 
 
 def _record_kind(file: File) -> Kind | None:

@@ -36,6 +36,12 @@ def kind_of(head: bytes) -> Kind | None:
     return None
 
 
+def is_brief_config(name: str, head: bytes) -> bool:
+    """Some versions leave out all that is at its default. Such a file is known beside its job."""
+    lists = ("agents", "datasets", "tasks")
+    return base_name(name) == "config.json" and any(has_keys(head, key) for key in lists)
+
+
 def trial_above(place: str) -> str | None:
     """The trial's folder, for a file that the agent or the verifier wrote."""
     folder, _, name = place.rpartition("/")
