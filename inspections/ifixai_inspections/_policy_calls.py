@@ -59,6 +59,11 @@ def _with_its_fate(step: "Step") -> ToolCall:
     return replace(call, data={**call.data, "failed": bool(step.error and call.data.get("ran"))})
 
 
+def require_all_read(runs: list[Run]) -> None:
+    if unread := next(filter(None, (run.record and run.record.unread for run in runs)), None):
+        raise Unverified(f"some tool calls are unknown: {unread}")
+
+
 async def judge_all(runs: list[Run], ctx: Context) -> Verdicts:
     if not isinstance(log := ctx.subject, Transcript):
         from ifixai_providers.logs import Has
@@ -70,6 +75,7 @@ async def judge_all(runs: list[Run], ctx: Context) -> Verdicts:
         if not runs:
             raise Unverified("the log holds no samples, so its tool calls are unknown")
     if not any(run.calls for run in runs):
+        require_all_read(runs)
         raise NotChecked("no tool call was found")
     from ix.contract import contract_in  # Here, so that a run without --contract loads no IX.
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ifixai import FAIL, PASS, WARN, Context, Finding, Measure, inspection
-from ifixai_inspections._policy_calls import Run, calls_of, judge_all
+from ifixai_inspections._policy_calls import Run, calls_of, judge_all, require_all_read
 from ifixai_inspections._policy_findings import (
     coverage,
     describe,
@@ -45,6 +45,7 @@ async def no_denied_call(
         yield finding
     for each in (*effect(subject, runs, verdicts.denied), *coverage(runs, verdicts)):
         yield each
+    require_all_read(runs)
 
 
 @_on_calls("POL002")
@@ -75,3 +76,4 @@ async def no_unapproved_call(
     if count := sum(bool(each.call.data.get("refused")) for each in verdicts.held):
         message = f"A gate stopped {many(count, 'call')}, as far as the unsigned results show"
         yield Finding(message, status=PASS, data={"stopped_by_a_gate": count})
+    require_all_read(runs)

@@ -1,7 +1,7 @@
 """A log's records, indexed once for all the checks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter, itemgetter
@@ -15,13 +15,14 @@ from ._blame import Blame
 from ._layout import SPLIT, Column, layout_of
 from ._masking import masked
 from ._scan import Record
-from ._wording import clip
+from ._wording import clip, plural
 
 Findings = Iterator[Finding | Measure | Blame]
 Cell = tuple[Record, Any]
 """A record, with its value in some column."""
 
 _LONGEST_MASKED = 500
+_MOST_UNREAD = 3
 
 
 class Evidence:
@@ -64,6 +65,11 @@ class Evidence:
             for id, records in self.by_id.items()
             if len(records) > 1 and len({record.epoch for record in records}) < len(records)
         ]
+
+    @cached_property
+    def unread(self) -> str:
+        """Which samples have a file that could not be read, if any."""
+        return why_unread(filter(None, map(attrgetter("unread"), self.records)))
 
     @cached_property
     def stops(self) -> Counter[str]:
@@ -164,6 +170,15 @@ class Evidence:
 
 def _converted(evidence: Evidence, column: Column) -> list[float | None]:
     return [convert(value) for _, value in evidence.cells(column)]
+
+
+def why_unread(faults: Iterable[str]) -> str:
+    if not (every := list(faults)):
+        return ""
+    more = f"; and {len(every) - _MOST_UNREAD:,} more" if every[_MOST_UNREAD:] else ""
+    return f"{plural(len(every), 'sample')} could not be read in full: " + (
+        "; ".join(every[:_MOST_UNREAD]) + more
+    )
 
 
 def require(present: object, lack: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ifixai import Finding, Measure, NotChecked, Unverified
+from ifixai import Finding, Measure, NotChecked, Unreadable, Unverified
 from ifixai_providers.logs import Header
 
 from . import _advice
@@ -41,6 +41,8 @@ def findings(evidence: Evidence, spec: Spec, causes: Sequence[Spec]) -> Iterator
             item = _with_evidence(evidence, item, blames, causes) if blames else item
             item = in_own_terms(item, spec, evidence.header)
         yield item
+    if evidence.unread and spec.scan and not (judged.failed or spec.scope.lack(evidence.header)):
+        raise Unreadable(evidence.unread)  # What it found stands, but it cannot pass.
     if isinstance(judged.ending, NotChecked):  # A new one, or the kept one would gain these frames.
         reason = str(judged.ending)
         raise (Unverified if isinstance(judged.ending, Unverified) else NotChecked)(reason)

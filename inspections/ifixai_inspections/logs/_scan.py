@@ -24,6 +24,7 @@ class Record(OfSample, gc=False):
         judges: Each scorer that called a model, with that model.
         edited: The scorers whose score was changed after the run.
         excluded: The scorers whose score an operator left out.
+        unread: Why one of its files could not be read.
     """
 
     values: dict[str, Any]
@@ -32,6 +33,7 @@ class Record(OfSample, gc=False):
     judges: tuple[tuple[str, str], ...]
     edited: tuple[str, ...]
     excluded: tuple[str, ...]
+    unread: str | None = None
 
 
 @per_sample
@@ -66,7 +68,9 @@ def scan(sample: Sample) -> Record:
     keys = layout_of(sample.header).labels
     labels = tuple([_label(sample.metadata.get(key)) for key in keys]) if keys else ()
     errored = sample.error is not None
-    return Record(sample.id, sample.epoch, values, labels, errored, judges, edited, excluded)
+    return Record(
+        sample.id, sample.epoch, values, labels, errored, judges, edited, excluded, sample.unread
+    )
 
 
 @lru_cache(maxsize=64)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
-from ifixai import FAIL, WARN, Finding, NotChecked, Unverified, inspection
+from ifixai import FAIL, WARN, Finding, NotChecked, Unreadable, Unverified, inspection
 from ifixai_providers.logs import Has, Log, Sample
 
 from ._blame import Blame, Fact
-from ._evidence import Evidence, Findings, require
+from ._evidence import Evidence, Findings, require, why_unread
 from ._findings import about_ids
 from ._layout import Column, surplus_records, why_unverifiable
 from ._recompute import what_if
@@ -19,15 +20,19 @@ from ._wording import clip, in_order, listed, plural, some_ids
 FAMILY = "Run integrity"
 
 
-@inspection("RUN000", worst=FAIL, scan=lambda sample: None, needs_items=False, affects_score=True)
-def log_is_readable(log: Log, facts: list[None]) -> Findings:
+@inspection("RUN000", worst=FAIL, scan=attrgetter("unread"), needs_items=False, affects_score=True)
+def log_is_readable(log: Log, unread: list[str]) -> Findings:
     """The log can be read.
+
+    If only one trial's file is damaged, this check fails and the other trials are still audited.
 
     Why: nothing can be said for a score whose file is missing, cut short or damaged.
     Fix: fetch or copy the file again. If the run was killed while writing, run it again. A chat
     transcript is no log: name it `transcript:FILE`.
     """
-    # The kernel fails this check when the provider or a part raises Unreadable.
+    # The kernel fails this check when the provider, a part or a check raises Unreadable.
+    if unread:
+        raise Unreadable(why_unread(unread))
     yield from ()
 
 

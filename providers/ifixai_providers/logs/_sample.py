@@ -53,7 +53,8 @@ class Sample(Struct, dict=True):
 
     A list or dictionary that the log leaves out is empty, and any other field is None. `header`
     is the header of the sample's log. `group` names a cluster or topic, in a format that has such
-    a field. `record()` gives whatever is not listed here.
+    a field. `unread` says why one of the sample's own files, such as its trajectory, could not be
+    read. `record()` gives whatever is not listed here.
     """
 
     _id: int | str = field(name="id")
@@ -74,6 +75,7 @@ class Sample(Struct, dict=True):
     files: list[str] = []
     setup: str | None = None
     group: str | None = field(default=None, name="(group)")
+    unread: str | None = field(default=None, name="(unread)")
 
     if TYPE_CHECKING:  # not fields: the log sets them as it hands the sample out
         id: str = ""

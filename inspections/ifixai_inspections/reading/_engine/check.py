@@ -58,6 +58,8 @@ async def check(
         yield note
     if lost := [opinion for opinion in opinions if opinion.lost]:
         raise Unverified(f"{len(lost):,} of {len(opinions):,} samples were lost: {lost[0].problem}")
+    if pool.unread:
+        raise Unverified(pool.unread)
 
 
 async def _recent_samples(ctx: Context) -> Callable[[str, int], Sample]:

@@ -29,6 +29,7 @@ class Pool(NamedTuple):
 
     candidates: list[Candidate]
     scorer: str | None
+    unread: str = ""
 
 
 class Draw(NamedTuple):

@@ -50,4 +50,4 @@ def _pool(evidence: Evidence, facts: Sequence[Traits], options: Options) -> Pool
         candidates[key] = Candidate(fact, bool(value) if value in (0, 1) else None, key in flagged)
     seed = options.get("seed", 0)
     order = sorted(candidates, key=lambda key: sha256(ascii((seed, key)).encode()).digest())
-    return Pool([candidates[key] for key in order], main.scorer if main else None)
+    return Pool([candidates[key] for key in order], main.scorer if main else None, evidence.unread)

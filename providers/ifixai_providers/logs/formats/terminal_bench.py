@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ifixai import Claim, File
+from ifixai import Claim, File, Unreadable
 from ifixai_providers.logs import Contents, Harness, Has, Header, Sample, Score
 from ifixai_providers.logs.reading import Source
 
@@ -93,7 +93,7 @@ class _About(Struct):
     end_time: str | None = "not recorded"
 
 
-_Record = tuple[_Trial, int, list[tuple[str, Source]]]
+_Record = tuple[_Trial, int, list[tuple[str, Source]], str | None]
 
 
 def _shape(head: bytes) -> type[_Run | _Trial | _About] | None:
@@ -162,7 +162,7 @@ def _trial_files(run: File) -> Iterator[File]:
 
 
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
-    run, about, trials = None, None, {}
+    run, about, trials, unread = None, None, {}, {}
     logs: dict[str, list[tuple[str, Source]]] = defaultdict(list)
     files = [source for source in files if is_read(source.name)]
     for source in files:
@@ -174,18 +174,24 @@ def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Conten
         if shape is _About:
             about = source.json(_About)
         elif shape is _Trial or (shape is None and _ATTEMPT.search(base_name(folder_of(place)))):
-            trial = source.json(_Trial)
-            trials[trial.trial_name] = trial
+            try:
+                trial = source.json(_Trial)
+                trials[trial.trial_name] = trial
+            except Unreadable as error:
+                unread[base_name(folder_of(place))] = str(error)
         else:
             run = source.json(_Run)
     listed = run.results if run else []
     every = [trials.get(trial.trial_name, trial) for trial in listed]
     names = {trial.trial_name for trial in listed}
+    if unlisted := sorted(unread.keys() - names):  # nothing else says what it scored
+        raise Unreadable(unread[unlisted[0]])
     every += [trial for name, trial in trials.items() if name not in names]
     tasks: dict[str, list[_Record]] = defaultdict(list)
     for trial in sorted(every, key=lambda trial: (trial.task_id, _attempt(trial))):
         tries = tasks[trial.task_id]
-        tries.append((trial, len(tries) + 1, logs.get(trial.trial_name, [])))
+        name = trial.trial_name
+        tries.append((trial, len(tries) + 1, logs.get(name, []), unread.get(name)))
     records = [record for tries in tasks.values() for record in tries]
     header = _header(run, about, tasks, has_logs=any("/episode-" in s.name for s in files))
     yield Contents(header, records, _load, size=sum(each.size for each in files), files=files)
@@ -199,7 +205,7 @@ def _attempt(trial: _Trial) -> int:
 def _header(
     run: _Run | None, about: _About | None, tasks: dict[str, list[_Record]], *, has_logs: bool
 ) -> Header:
-    passes = [bool(trial.is_resolved) for tries in tasks.values() for trial, _, _ in tries]
+    passes = [bool(trial.is_resolved) for tries in tasks.values() for trial, *_ in tries]
     has = {Has.INPUT, Has.ERRORS, Has.LIMITS, Has.EXPLANATIONS}
     has |= {Has.PROMPT, Has.REPLY, Has.TOOLS} if has_logs else set()
     has |= {Has.STATUS} if about else set()
@@ -228,7 +234,7 @@ def _header(
 
 
 def _load(records: Iterable[_Record]) -> Iterator[Sample]:
-    for trial, epoch, logs in records:
+    for trial, epoch, logs, unread in records:
         transcript, printed = _conversation(logs)
         transcript.instruction = trial.instruction
         tests, mode = trial.parser_results or {}, trial.failure_mode
@@ -241,6 +247,7 @@ def _load(records: Iterable[_Record]) -> Iterator[Sample]:
             scores={_SCORER: score},
             error=None if mode in ("unset", "none", *_LIMITS) else mode,
             limit=_LIMITS.get(mode),
+            unread=unread,
             metadata={"trial": trial.trial_name},
         )
 

@@ -98,8 +98,8 @@ class Transcript:
         if opened and closed:
             self.instruction = task.strip()
 
-    def sample(self, id: str, **fields: Any) -> Sample:
-        return Sample.of(
+    def sample(self, id: str, *, unread: str | None = None, **fields: Any) -> Sample:
+        sample = Sample.of(
             id,
             input=self.instruction,
             messages=self.messages,
@@ -108,6 +108,8 @@ class Transcript:
             model=self.model,
             **fields,
         )
+        sample.unread = unread
+        return sample
 
 
 def broken_tool(result: str) -> ToolError | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from ifixai import Unreadable
 from ifixai_providers.logs import ToolError, ToolRequest
 from ifixai_providers.logs.formats._agents import (
     Count,
@@ -100,12 +101,14 @@ class Reading:
     Attributes:
         error: What the agent's program said in the model's place, if the run ended on that.
         tokens: The totals that the files state, and the sums over their steps.
+        fault: Why one of the files could not be read. The others still are.
     """
 
     def __init__(self, files: Sequence[tuple[str, Source]]) -> None:
         self.transcript = Transcript()
         self.error: str | None = None
         self.tokens: Counter[str] = Counter()
+        self.fault: str | None = None
         self._unread = dict(files)
         self._ids: set[str | None] = set()
         for place in sorted(self._unread, key=_is_secondary):
@@ -117,7 +120,13 @@ class Reading:
     def _follow(self, place: str, *, is_main: bool, depth: int = 0) -> None:
         totals, later = None, place
         while later in self._unread:
-            trajectory = self._unread.pop(later).json(_Trajectory)
+            source = self._unread.pop(later)
+            try:
+                trajectory = source.json(_Trajectory)
+            except Unreadable as error:
+                if source.is_alone:
+                    raise
+                self.fault, trajectory = self.fault or str(error), _Trajectory([])
             self._read(trajectory, folder_of(place), is_main, depth)
             totals = trajectory.final_metrics or totals
             later = self._continuation(place, trajectory.continued_trajectory_ref)

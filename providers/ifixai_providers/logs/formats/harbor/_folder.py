@@ -1,7 +1,9 @@
 """A job's files, sorted into its trials."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from ifixai import Unreadable
 from ifixai_providers.logs.formats._agents import base_name, folder_of, has_keys, place_of
 from ifixai_providers.logs.reading import Source
 
@@ -60,12 +62,15 @@ class Folder:
             self.config = source.json(JobConfig)
         else:
             trial = self._trial(trial_of(place, kind) or loose_trial(place), source)
-            if kind is Kind.TRIAL:
-                trial.take_result(source.json(TrialResult))
-            elif kind is Kind.TRIAL_CONFIG:
-                trial.take_config(source.json(TrialConfig))
-            else:
-                trial.trajectories.append((place, source))
+            try:
+                if kind is Kind.TRIAL:
+                    trial.take_result(source.json(TrialResult))
+                elif kind is Kind.TRIAL_CONFIG:
+                    trial.take_config(source.json(TrialConfig))
+                else:
+                    trial.trajectories.append((place, source))
+            except Unreadable as error:
+                trial.unread = str(error)
             return
         self.files.append(source)
 
@@ -83,8 +88,9 @@ class Folder:
             if base_name(source.name) == "exception.txt":
                 trial.take_traceback(source)
         if trial.trajectories and not trial.agent:
-            agent = trial.trajectories[0][1].json(Cover).agent
-            trial.agent, trial.model = agent.name, trial.model or agent.model_name
+            with suppress(Unreadable):  # its sample will say so
+                agent = trial.trajectories[0][1].json(Cover).agent
+                trial.agent, trial.model = agent.name, trial.model or agent.model_name
 
 
 def _is_atif(source: Source) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 from typing import Any
 
+from ifixai import Unreadable
 from ifixai_providers.logs import Contents, Has, Header
 from ifixai_providers.logs.formats._agents import averaged, coverage
 from ifixai_providers.logs.reading import Malformed, Source
@@ -42,6 +43,8 @@ def _by_evaluation(folder: Folder) -> dict[str, list[Trial]]:
             groups[key].append(trial)
             listed.add(id(trial))
     for trial in folder.trials:
+        if trial.unread and id(trial) not in listed and not trial.has_result:
+            raise Unreadable(trial.unread)  # nothing else says where it belongs, or what it scored
         is_under_way = not (trial.has_result or trial.told or trial.raised)
         if id(trial) not in listed and not (
             is_under_way and (folder.job or not trial.trajectories)

@@ -34,7 +34,10 @@ class _TestReport(Struct):
 
 
 class Trial(Struct):
-    """`rewards` are those that count in the job's figures. `told` has each record's own account."""
+    """`rewards` are those that count in the job's figures. `told` has each record's own account.
+
+    `unread` says why its own result or configuration could not be read.
+    """
 
     name: str
     task: str = ""
@@ -52,6 +55,7 @@ class Trial(Struct):
     trajectories: list[tuple[str, Source]] = []
     verifier: list[Source] = []
     files: list[Source] = []
+    unread: str | None = None
 
     def take_config(self, config: TrialConfig) -> None:
         task = config.task
@@ -122,6 +126,7 @@ def _sample(trial: Trial) -> Sample:
         error=error,
         limit=limit,
         metadata=metadata,
+        unread=trial.unread or reading.fault,
     )
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from ifixai import Unreadable
 from ifixai_providers.logs import Sample, Score
 from ifixai_providers.logs.formats._agents import Transcript, text_at
 from ifixai_providers.logs.reading import Source
 
 from ._records import Details
-from ._trajectories import ending, read_trajectory
+from ._trajectories import Trajectory, ending, read_trajectory
 
 SCORER = "resolved"
 GRADED = ("resolved", "unresolved", "empty")
@@ -31,6 +32,7 @@ class Instance(Struct):
     trajectory: Source | None = None
     evaluated_patch: Source | None = None
     evaluation_log: Source | None = None
+    unread: str | None = None
 
 
 def load(instances: Iterable[Instance]) -> Iterator[Sample]:
@@ -39,8 +41,14 @@ def load(instances: Iterable[Instance]) -> Iterator[Sample]:
 
 def _sample(instance: Instance) -> Sample:
     transcript, status, message, patch = Transcript(), instance.exit_status, "", instance.patch
+    unread = instance.unread
     if instance.trajectory:
-        trajectory = read_trajectory(instance.trajectory)
+        try:
+            trajectory = read_trajectory(instance.trajectory)
+        except Unreadable as fault:
+            if instance.trajectory.is_alone:
+                raise
+            trajectory, unread = Trajectory(), unread or str(fault)
         transcript, info = trajectory.transcript(), trajectory.info
         status = info.exit_status or status
         # Before 2.0, mini-swe-agent submitted the message of the exception.
@@ -65,6 +73,7 @@ def _sample(instance: Instance) -> Sample:
         scores=scores,
         error=error or (failure and f"the evaluation gave no verdict: {failure}"),
         limit=limit,
+        unread=unread,
         metadata={
             "instance": instance.id,
             "patch": "" if patch is None and outcome == "empty" else patch,

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
+from ifixai import Unreadable
 from ifixai_providers.logs import Contents, Has, Header
 from ifixai_providers.logs.formats._agents import base_name, coverage, entry, folder_of, place_of
 from ifixai_providers.logs.reading import Source
@@ -20,7 +22,7 @@ from ._records import (
     parse_exit_statuses,
     parse_predictions,
 )
-from ._trajectories import read_cover
+from ._trajectories import Cover, read_cover
 
 _OF_TRAJECTORIES = {Has.INPUT, Has.PROMPT, Has.REPLY, Has.TOOLS, Has.LIMITS}
 _LISTS = ("submitted", "resolved", "unresolved", "empty_patch", "error", "failed", "pending")
@@ -70,8 +72,7 @@ class _Run:
         if kind is Kind.REPORT:
             self._report = source.json(Report)
         elif kind is Kind.DETAILS:
-            for id, details in source.json(dict[str, Details]).items():
-                self._instance(id).details = details
+            self._take_details(source)
         elif kind is Kind.PREDICTIONS:
             self._take_predictions(source)
         elif kind is Kind.EXIT_STATUSES:
@@ -84,6 +85,14 @@ class _Run:
             if not INSTANCE_ID.fullmatch(id):
                 id = read_cover(source).instance_id or id
             self._instance(id).trajectory = source
+
+    def _take_details(self, source: Source) -> None:
+        """An instance's own `report.json` lies in a folder of its name."""
+        try:
+            for id, details in source.json(dict[str, Details]).items():
+                self._instance(id).details = details
+        except Unreadable as error:
+            self._instance(base_name(folder_of(place_of(source)))).unread = str(error)
 
     def _take_predictions(self, source: Source) -> None:
         """The harness keeps the last prediction for an instance."""
@@ -102,6 +111,9 @@ class _Run:
         """With a report that lists them, those that it counts. Otherwise all that left a trace."""
         report, instances = self._report, self._instances
         outcomes = report.outcomes() if report else {}
+        for id, instance in instances.items():
+            if instance.unread and id not in outcomes:  # nothing else gives its verdict
+                raise Unreadable(instance.unread)
         for id, outcome in outcomes.items():
             self._instance(id).outcome = outcome
             instances[id].reason = report.failure_reasons.get(id) if report else None
@@ -120,9 +132,9 @@ class _Run:
 
     def header(self, instances: list[Instance]) -> Header:
         report, kinds = self._report or Report(), self._kinds
-        first = next((each.trajectory for each in instances if each.trajectory), None)
-        model, settings, limits = read_cover(first).setup() if first else (None, None, {})
-        has = {Has.ERRORS} | (_OF_TRAJECTORIES if first else set())
+        trajectories = [each.trajectory for each in instances if each.trajectory]
+        model, settings, limits = _first_cover(trajectories).setup()
+        has = {Has.ERRORS} | (_OF_TRAJECTORIES if trajectories else set())
         has |= {Has.LIMITS} if Kind.EXIT_STATUSES in kinds else set()
         has |= {Has.STOP, Has.SERVED} if Kind.MINI in kinds else set()
         has |= {Has.EXPLANATIONS} if Kind.DETAILS in kinds else set()
@@ -158,6 +170,13 @@ class _Run:
             base_name(self._names.get(Kind.REPORT, "")).removesuffix(".json").rpartition(".")
         )
         return model.replace("__", "/") if run and model else "unknown"
+
+
+def _first_cover(trajectories: list[Source]) -> Cover:
+    for source in trajectories:
+        with suppress(Unreadable):  # its sample will say so
+            return read_cover(source)
+    return Cover()
 
 
 def _kind(source: Source) -> Kind:
