@@ -63,6 +63,19 @@ def test_a_sparse_file_is_refused(tmp_path, name, is_inside):
     assert ("larger than the limit" if is_one_record else "not valid JSON") in said
 
 
+@pytest.mark.parametrize("name", ["promptfoo", "tau", "helm-state"])
+def test_a_text_that_begins_soundly_is_not_held(tmp_path, name):
+    path = WRITERS[name](tmp_path / "result")
+    text = json.dumps(json.loads(path.read_text())).encode()
+    at = text.rindex(b'"')
+    with path.open("wb") as file:
+        file.write(text[:at] + b"a" * (CAP // 10))
+        file.seek(MAX_RECORD, 1)
+        file.write(text[at:])
+    assert "larger than the limit" in refusal(tmp_path / "result")
+    path.unlink()
+
+
 def test_a_cell_of_many_lines_is_refused(tmp_path):
     with (path := tmp_path / "table.csv").open("wb") as file:
         file.write(b'id,reply,score\n1,"first line\n')

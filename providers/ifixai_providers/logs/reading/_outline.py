@@ -9,11 +9,13 @@ from typing import BinaryIO
 import msgspec
 
 from ._decode import Malformed
+from ._far_end import runs_past
 from ._limits import MAX_RECORD
 from ._spans import Span
 
 _WINDOW = 1 << 20
 _LONGEST_TOKEN = 16
+_HELD_ON_TRUST = 16 << 20
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _WHOLE_STRING = re.compile(r'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+"')
 _INDENTED = re.compile(rb"[{\[](\r?\n[ \t]+)")
@@ -130,9 +132,12 @@ class Outline:
     def _slide(self) -> bool:
         """Drop what lies behind the cursor and read on. False at the end of the file."""
         kept = len(self._window) - self._at
-        if kept > MAX_RECORD:
+        # The window doubles, so each value that outgrows this is looked at once.
+        is_large = _HELD_ON_TRUST <= kept < 2 * _HELD_ON_TRUST
+        start = self._start + self._at
+        if kept > MAX_RECORD or (is_large and runs_past(self._file, start, MAX_RECORD)):
             raise Malformed(f"one of its values is larger than the limit of {MAX_RECORD:,} bytes")
-        self._start += self._at
+        self._start = start
         self._file.seek(self._start)
         self._window, self._text, self._at = b"", None, 0
         self._window = self._file.read(min(kept + max(kept, _WINDOW), MAX_RECORD + _WINDOW))
