@@ -1,5 +1,6 @@
 """Opens a gate's state directory as a subject. It is read as it stands, and never locked."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ class GateState:
 
 def _find(files: Sequence[File], options: Options) -> Iterator[Claim]:
     for file in files:
-        if Path(file.name).name == _MANIFEST and _SIGNS.search(file.head()):
+        if os.path.basename(file.name) == _MANIFEST and _SIGNS.search(file.head()):
             yield Claim(file.parent.name, [file.parent])
 
 

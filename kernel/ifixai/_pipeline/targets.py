@@ -97,9 +97,9 @@ class Target(NamedTuple):
 def _is_there(name: str) -> bool:
     """That we may not read a file says nothing about it, so it is `Unreachable`."""
     try:
-        os.stat(path := _storage.working_folder.get() / name)
-        if os.access(path, os.R_OK):
+        if os.access(path := os.path.join(_storage.working_folder.get(), name), os.R_OK):
             return True
+        os.stat(path)
     except (OSError, ValueError) as error:
         if not isinstance(error, PermissionError):
             return False
