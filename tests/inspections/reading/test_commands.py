@@ -178,7 +178,7 @@ def test_one_budget_covers_all_logs_even_with_workers(here):
 
 
 def test_a_log_that_is_split_over_workers_is_read_all_the_same(monkeypatch):
-    monkeypatch.setattr("ifixai_providers.logs._log._PART_SIZE", 1000)
+    monkeypatch.setattr("ifixai_providers.logs._part._PART_SIZE", 1000)
     with Scripted(sound) as server:
         run(server, "a.eval", "--select", "RDG003", "--jobs", "2", "--out", "run")
     assert ifixai.read_run("run").results[0].findings[0].data["ids"] == ["5"]

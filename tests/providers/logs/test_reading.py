@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from msgspec import Struct
 
 from ifixai import NotChecked, Unreadable
-from ifixai_providers.logs import _log
+from ifixai_providers.logs import _part
 from ifixai_providers.logs.reading import _outline
 from tests.support import shared
 from tests.support.logs import (
@@ -352,7 +352,7 @@ def test_a_pack_can_decode_fields_of_its_own(tmp_path):
 
 @both_formats
 def test_parts_survive_pickling_and_cover_each_sample_once(tmp_path, name, monkeypatch):
-    monkeypatch.setattr(_log, "_PART_SIZE", 2000)
+    monkeypatch.setattr(_part, "_PART_SIZE", 2000)
     log = read_log(write_log(tmp_path / name, [sample(n) for n in range(500)]))
     parts = pickle.loads(pickle.dumps(log.parts))
     assert 32 < len(parts) <= 65

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import ifixai
 from ifixai import Unreadable, UsageError
-from ifixai_providers.logs import Has, _log, open_logs
+from ifixai_providers.logs import Has, _part, open_logs
 from ifixai_providers.logs.options import COLUMNS
 
 ROWS = [
@@ -101,7 +101,7 @@ def test_the_spellings_of_a_score(tmp_path):
 
 
 def test_each_task_and_model_is_a_log_that_numbers_its_own_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(_log, "_PART_SIZE", 10)
+    monkeypatch.setattr(_part, "_PART_SIZE", 10)
     rows = ["model,task,score", "x,sums,1", "y,sums,0", "x,sums,1", "x,maps,0", "x,sums,0"]
     logs = logs_in(tmp_path, "\n".join(rows))
     labels = [(log.name.partition("#")[2], mean(log)) for log in logs]
