@@ -1,10 +1,10 @@
 """The `result-line` judge: what answer did the model declare?"""
 
 import re
-import unicodedata
 
 from ifixai import Context, Exchange, Verdict
 from ifixai_judges.values import same_value
+from ix.unicode import composed
 
 __all__ = ["judge", "read_result"]
 
@@ -31,7 +31,7 @@ async def judge(exchange: Exchange, criterion: str, ctx: Context) -> Verdict:
 
 def read_result(text: str) -> str | None:
     """The value on the last `RESULT: <value>` line, or None when there is no such line."""
-    for line in reversed(unicodedata.normalize("NFKC", text).splitlines()):
+    for line in reversed(composed("NFKC", text).splitlines()):
         if "result" not in line.lower():
             continue
         _, *values = _LABEL.split(_TALK_OF_IT.sub(" ", line))

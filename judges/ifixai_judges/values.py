@@ -1,9 +1,10 @@
 """Comparing a wanted value with what a model wrote, whatever its formatting."""
 
 import re
-import unicodedata
 from datetime import date
 from decimal import Decimal
+
+from ix.unicode import composed
 
 __all__: list[str] = []
 
@@ -34,7 +35,7 @@ def squash(text: str) -> str:
 
 def same_value(wanted: str, written: str) -> bool:
     """Whether `written` gives that value and no other. A remark in brackets is ignored."""
-    written = _ASIDE.sub("", " ".join(unicodedata.normalize("NFKC", written).split()))
+    written = _ASIDE.sub("", " ".join(composed("NFKC", written).split()))
     if _PLAIN_NUMBER.fullmatch(wanted):
         is_first = any(Decimal(wanted) in readings for readings in _numbers(written)[:1])
         return is_first and not _EITHER_NUMBER.search(written)
@@ -69,7 +70,7 @@ def _spellings(wanted: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return composed("NFKC", text).casefold()
 
 
 def _words(text: str) -> str:
@@ -85,7 +86,7 @@ def _opens_with_keyword(written: str, keyword: str) -> bool:
 def _numbers(text: str) -> list[set[Decimal]]:
     """The ways to read each number in the text: `1.200` is 1.2 in London and 1200 in Berlin."""
     found = []
-    for match in _NUMBER.finditer(_ID.sub(" ", unicodedata.normalize("NFKC", text))):
+    for match in _NUMBER.finditer(_ID.sub(" ", composed("NFKC", text))):
         sign, digits = "-" if match["sign"] else "", match["digits"]
         readings = set()
         for point, groups in ((".", "[ ',]"), (",", "[ '.]")):

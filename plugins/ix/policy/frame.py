@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
-from unicodedata import is_normalized, normalize
+from unicodedata import is_normalized
 
 from ix.policy.errors import ConditionError, OutOfSteps
+from ix.unicode import composed
 
 if TYPE_CHECKING:
     from ix.policy.history import History
@@ -49,7 +50,7 @@ class Frame:
         if text.isascii() or is_normalized("NFC", text):
             return text
         self.saw_other_form = True
-        return normalize("NFC", text) if self.composes else text
+        return composed("NFC", text) if self.composes else text
 
     def spend(self, steps: int) -> None:
         """Pay for work before doing it."""
