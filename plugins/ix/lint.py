@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from ix.entry import missing_handler
 from ix.errors import Diagnostic, quoted
 from ix.policy.doubts import rule_doubts
-from ix.policy.spelling import source_doubt
+from ix.policy.mistyped import maybe_mistyped
 from ix.scanner import mask
 from ix.syntax import (
     Assign,
     Call,
     If,
     Literal,
-    Name,
     Policy,
     Position,
     Program,
@@ -38,7 +37,7 @@ def check(program: Program) -> list[Diagnostic]:
 
 
 def warnings(program: Program) -> list[Diagnostic]:
-    searches = (_missing_targets, _unknown_tools, _never_run, _odd_escapes, rules_that_miss)
+    searches = (_missing_targets, _unknown_tools, _never_run, maybe_mistyped, rules_that_miss)
     return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
 
 
@@ -83,18 +82,6 @@ def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, st
             if name := next((name for name in names if name in variables), None):
                 message = f"{quoted(f'{{{name}}}')} is not filled in after 'when': it is plain text"
                 yield rule.at, message, f'join the parts: {name[:80]} + "..."'
-
-
-def _odd_escapes(program: Program) -> Iterator[tuple[Position, str, str]]:
-    if "\\" not in program.source:
-        return
-    rules = (each for each in walk(program.statements) if isinstance(each, Policy))
-    conditions = [(rule.at, rule.condition) for rule in rules if rule.condition]
-    read = {node.name for _, each in conditions for node in nodes(each.tree) if type(node) is Name}
-    lets = [(s.at, s.value) for s in program.statements if isinstance(s, Assign) and s.name in read]
-    for at, written in (*lets, *conditions):
-        if doubt := source_doubt(written.text):
-            yield at, f"this line {doubt[0]}", doubt[1]
 
 
 def _never_run(program: Program) -> Iterator[tuple[Position, str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ix.errors import LINE_END, Diagnostic, did_you_mean, quoted
+from ix.errors import Diagnostic, did_you_mean, quoted
 from ix.policy.definitions import (
     ARGUMENT_COUNTS,
     CALL_NAMES,
@@ -15,16 +15,14 @@ from ix.policy.definitions import (
     inside,
     top_level_variables,
 )
+from ix.policy.mistyped import surely_mistyped
 from ix.policy.questions import SCOPES, seconds_in
-from ix.policy.spelling import Problem, bare_text_problem, names_read_as_paths, source_problem
-from ix.scanner import mask
+from ix.policy.spelling import Problem
 from ix.syntax import (
     Apply,
     Approver,
-    Assign,
     Capability,
     Literal,
-    Malformed,
     Member,
     Name,
     Node,
@@ -45,41 +43,13 @@ _EARLIER = "count(), called(), last() or sum()"
 def policy_problems(program: Program, language: int) -> Iterator[Diagnostic]:
     """Every validation error in rules, capabilities and approvers."""
     yield from _declaration_problems(program)
-    known = definitions_of(program)
     if language > 1:
-        yield from _spelling_problems(program, known)
-    checker = _RuleChecker(known, set(top_level_variables(program)))
+        yield from (Diagnostic(*found) for found in surely_mistyped(program))
+    checker = _RuleChecker(definitions_of(program), set(top_level_variables(program)))
     for statement in walk(program.statements):
         if isinstance(statement, Policy):
             for message, hint in dict.fromkeys(checker.problems(statement)):
                 yield Diagnostic(statement.at, message, hint)
-
-
-def _spelling_problems(program: Program, known: Definitions) -> Iterator[Diagnostic]:
-    read: set[str] = set()
-    paths: set[str] = set()
-    for each in walk(program.statements):
-        written = [("pattern", each.pattern.text)] if isinstance(each, Policy | Capability) else []
-        if isinstance(each, Policy) and each.condition:
-            read.update(node.name for node in nodes(each.condition.tree) if type(node) is Name)
-            paths.update(names_read_as_paths(each.condition.text))
-            if not isinstance(each.condition.tree, Malformed):  # That has an error of its own.
-                written.append(("condition", each.condition.text))
-        for what, text in written:
-            if found := source_problem(text):
-                yield Diagnostic(each.at, f"this {what} {found[0]}", found[1])
-    read &= known.constants.keys()
-    lines = LINE_END.split(program.source) if read else []
-    for each in program.statements:
-        if isinstance(each, Assign) and each.keyword == "let" and each.name in read:
-            text, tree = each.value
-            if tree == Literal(text):
-                found = bare_text_problem(text, f"{mask(text)}#" in mask(lines[each.at.line - 1]))
-            else:
-                found = source_problem(text, is_path=each.name in paths)
-            if found:
-                message = f"a rule reads {quoted(each.name)}, whose value {found[0]}"
-                yield Diagnostic(each.at, message, found[1])
 
 
 def _declaration_problems(program: Program) -> Iterator[Diagnostic]:

@@ -1,4 +1,8 @@
-"""Text that a rule reads, and that is not what it looks like. A deny on it would never match."""
+"""Text that a rule reads, and that is not what it looks like. A deny on it would never match.
+
+An error is text that no author means. Whatever might be meant is only a doubt, since a contract
+that worked must keep working.
+"""
 
 import re
 import unicodedata
@@ -16,11 +20,12 @@ _STRING = re.compile(
 )
 # Python calls these printable, and no font draws them.
 _BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\ufffc\ufffd"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\ufffc"
     "\U000e0100-\U000e01ef]"
 )
 _CURLY = "\u2018-\u201f\u00ab\u00bb\u2039\u203a\u02b9-\u02bf\u02ee\u00b4\u2032\u2033\uff02\uff07"
 _IN_CURLY_QUOTES = re.compile(f"[{_CURLY}].+[{_CURLY}]")
+_OPENS_WITH_OTHER_QUOTE = re.compile(f"[`{_CURLY}]++.")
 # What editors, PDFs and other keyboards put in the place of ASCII.
 _SUBSTITUTE = re.compile("[\u2010\u2011\u2212\ufb00-\ufb06\uff01-\uff5e]")
 _DASH_OF_A_FLAG = re.compile(r"(?<![^ *-])[\u2012-\u2015](?=[-A-Za-z])")
@@ -31,22 +36,47 @@ _LIKE_LATIN = (
 _AMONG_LATIN = re.compile(f"(?<=[A-Za-z]){_LIKE_LATIN}|{_LIKE_LATIN}(?=[A-Za-z])")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
 _WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:(?!\\n\w*:)|%\w+%|\.\.?)\\")
+# A drive, a share or a variable, and one backslash. "Q:", "A:" and "B:" open lines of dialogue.
+_SURELY_WINDOWS = re.compile(r"\*?(?:[C-PR-Zc-e]:|\\\\\w[\w.-]+|%\w+%)\\(?!n\w*:)\w\w")
 _PYTHON_ESCAPES = "\\'\"abfnrtvxuUN01234567"
 _IN_A_BARE_WORD = frozenset("_./:@+~*?!%\\-$&")
+_SURELY_A_COMMENT = re.compile(r"\S(?:\s++//(?![^\s/]++/)|(?<!:)//\s|\s++/\*\s)")
 _OTHER_COMMENT = re.compile(r"(?<!:)//| /\*| (?:-+|%+)(?: |$)")
 # Emoji, Persian and Japanese need these beside their own characters.
 _PART_OF_A_SCRIPT = re.compile(
     "(?<=[^\x00-\x7f])(?:[\ufe0e\ufe0f]|[\u200c\u200d\u3000](?=[^\x00-\x7f]))"
+)
+_SHAPES_A_SCRIPT = (
+    "[\u034f\u061c\u180b-\u180f\u200c-\u200f\u3000\ufe00-\ufe0f\U000e0020-\U000e01ef]"
+)
+_MAYBE_OF_A_SCRIPT = re.compile(
+    f"(?<=[^\x00-\x7f]){_SHAPES_A_SCRIPT}|{_SHAPES_A_SCRIPT}(?=[^\x00-\x7f])"
 )
 _CLAUSE = re.compile(r"(?:(?!\b(?:and|or)\b).)+|and|or")
 _READS_A_PATH = re.compile(r"path|(?<!pro)file|dir(?!ect[^o])|folder|root|cwd|within", re.I)
 _FILE_OR_LOGIN = re.compile(r"\S+\\\w+\.\w{1,4}|[A-Z][A-Z0-9-]+\\[a-z][a-z.]+")
 _TWO_WORDS = re.compile(r"[\w.*\\-]*[\w*](\\[nrt])[a-z]{2}[\w.*\\-]*")
 _RAW_OR_CODE = 'for a path, write r"..."; for a line break or a tab, \\x0a or \\x09'
+_IN_STRAIGHT_QUOTES = 'write the value alone, in straight quotes: "..."'
+_HASH_COMMENT = f"a comment starts with '#'; {_IN_STRAIGHT_QUOTES}"
 
 
-def source_problem(source: str, *, is_path: bool = False) -> Problem | None:
-    """The first fault in a condition, a pattern or a quoted value, as it is written."""
+def source_error(source: str) -> Problem | None:
+    """The first sure mistake in a condition, a pattern or a quoted value, as it is written."""
+    if source.isascii() and source.isprintable() and "\\" not in source:
+        return None
+    for string in _STRING.finditer(source):
+        text = string["text"]
+        if found := _hidden_in_words(text):
+            return found
+        is_path = not string["raw"] and _SURELY_WINDOWS.match(text)
+        if is_path and (found := next(_escape_problems(text, read_as_path=True), None)):
+            return found
+    return next(filter(None, map(_hidden_in_words, _STRING.sub(" ", source).split())), None)
+
+
+def source_doubt(source: str, *, is_path: bool = False) -> Problem | None:
+    """The first thing in it that may be a mistake."""
     if found := _invisible(source):
         return found
     for clause, reads_path in _clauses(source):
@@ -55,34 +85,36 @@ def source_problem(source: str, *, is_path: bool = False) -> Problem | None:
     return None
 
 
-def source_doubt(source: str) -> Problem | None:
-    """Two words round an escape may be two lines, as they read, or a folder and what is in it."""
-    for string in _STRING.finditer(source) if "\\" in source else ():
-        words = _TWO_WORDS.fullmatch(string["text"][:200])
-        if words and not string["raw"] and "\\\\" not in words[0]:
-            return f"reads '{words[1]}' in {string[0][:80]} as an escape", _RAW_OR_CODE
-    return None
-
-
 def names_read_as_paths(condition: str) -> Iterator[str]:
     for clause, reads_path in _clauses(condition):
         yield from re.findall(r"\w+", mask(clause)) if reads_path else ()
 
 
-def bare_text_problem(text: str, meets_comment: bool) -> Problem | None:
-    """Text without quotes takes in whatever stands on its line, so only plain words pass."""
-    hint = 'write the value alone, in straight quotes: "..."'
+def bare_text_error(text: str) -> Problem | None:
+    """Text without quotes takes in whatever stands on its line."""
+    if _OPENS_WITH_OTHER_QUOTE.match(text):
+        return _takes_in(text[0])
+    if _SURELY_A_COMMENT.search(text):
+        return f"is all of {quoted(text)}", _HASH_COMMENT
+    return _hidden_in_words(text)
+
+
+def bare_text_doubt(text: str, meets_comment: bool) -> Problem | None:
     if meets_comment:
-        return "is cut short by '#', which starts a comment", hint
+        return "is cut short by '#', which starts a comment", _IN_STRAIGHT_QUOTES
     if found := _invisible(text) or _look_alike(text):
         return found
     if _OTHER_COMMENT.search(text):
-        return f"is all of {quoted(text)}", f"a comment starts with '#'; {hint}"
+        return f"is all of {quoted(text)}", _HASH_COMMENT
     for sign in text.replace(" ", ""):
         is_letter = unicodedata.category(sign)[0] in "LMN" and not re.match(f"[{_CURLY}]", sign)
         if not (is_letter or sign in _IN_A_BARE_WORD):
-            return f"is not in straight quotes, so {quoted(sign)} is part of it", hint
+            return _takes_in(sign)
     return None
+
+
+def _takes_in(sign: str) -> Problem:
+    return f"is not in straight quotes, so {quoted(sign)} is part of it", _IN_STRAIGHT_QUOTES
 
 
 def _clauses(source: str) -> Iterator[tuple[str, bool]]:
@@ -105,13 +137,25 @@ def _string_problems(source: str, is_path: bool) -> Iterator[Problem]:
             yield found
         if not string["raw"]:
             yield from _escape_problems(text, is_path)
+            # Two words round an escape may be two lines, or a folder and what is in it.
+            words = "\\" in text and _TWO_WORDS.fullmatch(text[:200])
+            if words and "\\\\" not in words[0]:
+                yield f"reads '{words[1]}' in {string[0][:80]} as an escape", _RAW_OR_CODE
+
+
+def _hidden_in_words(text: str) -> Problem | None:
+    """A rule may well look for an invisible character on its own."""
+    has_words = any(map(str.isalnum, _BLANK.sub("", text)))
+    return _invisible(_MAYBE_OF_A_SCRIPT.sub("", text)) if has_words else None
 
 
 def _invisible(text: str) -> Problem | None:
     if text.isascii() and text.replace("\t", " ").isprintable():
         return None
     for sign in _PART_OF_A_SCRIPT.sub("", text):
-        if (sign != "\t" and not sign.isprintable()) or _BLANK.match(sign):
+        # A character that is private, or newer than this Python, is not printable either.
+        is_drawn = sign.isprintable() or unicodedata.category(sign) in ("Co", "Cn")
+        if (sign != "\t" and not is_drawn) or _BLANK.match(sign):
             return f"holds {_name(sign)}, which cannot be seen", _retype(sign)
     return None
 
@@ -119,6 +163,8 @@ def _invisible(text: str) -> Problem | None:
 def _look_alike(text: str) -> Problem | None:
     if text.isascii():
         return None
+    if "\ufffd" in text:
+        return "holds U+FFFD, which stands for a character that was lost", _retype("\ufffd")
     found = _AMONG_LATIN.search(text) or _DASH_OF_A_FLAG.search(text)
     if not found and len(text) > 1 and _SUBSTITUTE.sub("", text).isascii():
         found = _SUBSTITUTE.search(text)
@@ -143,7 +189,7 @@ def _escape_problems(text: str, read_as_path: bool) -> Iterator[Problem]:
 
 
 def _is_meant_as_backslash(code: str, rest: str, is_path: bool, has_single: bool) -> bool:
-    if code in "'\"":
+    if code in ("'", '"', "x0a", "x09"):  # The hint gives the last two.
         return False
     if code == "\\":
         return has_single  # As in "\\server\share".

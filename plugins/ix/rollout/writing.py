@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ix.policy.spelling import source_doubt, source_problem
+from ix.policy.spelling import source_doubt, source_error
 
 _PLAIN_PATTERN = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]*")
 _PLAIN_FIELD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -13,7 +13,7 @@ _PLAIN_FIELD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 def literal(value: Any) -> str:
     if isinstance(value, str):
         written = _string(value, keeps_letters=True)
-        is_unclear = source_problem(written, is_path=True) or source_doubt(written)
+        is_unclear = source_error(written) or source_doubt(written, is_path=True)
         return _string(value, keeps_letters=False) if is_unclear else written
     if isinstance(value, list):
         return f"[{', '.join(map(literal, value))}]"

@@ -1,4 +1,4 @@
-"""A value that a rule reads is what its author meant, or the contract is refused."""
+"""A value that a rule reads is what its author meant, or the contract is refused or warned of."""
 
 import pytest
 from hypothesis import given
@@ -18,22 +18,11 @@ MISREAD_STRINGS = {
     '"ceo\u00ad"': "U+00AD",
     '"ceo\ufe0f"': "U+FE0F",
     '"ceo\u3164"': "U+3164",
-    '"a\tb"': "a tab",
-    '"c\u0435o@example.com"': "cyrillic",
-    '"ceo\uff20example.com"': "fullwidth",
-    '"/etc/con\ufb01g"': "ligature",
-    '"\u2013force"': "en dash",
-    '"“ceo@example.com”"': "curly quotes",
+    '"Москва\u200b"': "U+200B",
     r'"C:\new"': r"'\n'",
     r'"C:\Temp\t"': r"'\t'",
-    r'"CORP\tom"': r"'\t'",
-    r'"src\bin"': r"'\b'",
-    r'"logs\2030"': r"'\203'",
-    r'"bin\x64"': r"'\x64'",
+    r'"%APPDATA%\tool"': r"'\t'",
     r'"\\server\share"': r"'\\'",
-    r'"*\.env"': "keeps the backslash",
-    r'"src\new.py"': r"'\n'",
-    "'O''Brien'": "joins two strings",
 }
 MISREAD_BARE = {
     "“ceo@example.com”": "straight quotes",
@@ -42,15 +31,46 @@ MISREAD_BARE = {
     "ʼceo@x yʼ": "straight quotes",
     "`ceo@example.com`": "straight quotes",
     "/repo // the checkout": "a comment starts with '#'",
-    "/repo//checkout": "a comment starts with '#'",
+    "/repo //checkout": "a comment starts with '#'",
     "/repo /* checkout */": "a comment starts with '#'",
-    "/repo -- checkout": "a comment starts with '#'",
     "500 // five hundred": "a comment starts with '#'",
-    "/repo;": "';'",
-    "/a,/b": "','",
-    "https://example.com/#top": "cut short by '#'",
     "/re\u200bpo": "U+200B",
 }
+# As it is written, the value that release 1.0 read, and words of the warning.
+DOUBTFUL_STRINGS = [
+    (r'"BEGIN\nend"', "BEGIN\nend", r"'\n'"),
+    (r'"Q:\nwhy"', "Q:\nwhy", r"'\n'"),
+    (r'"for x in y:\n  pass"', "for x in y:\n  pass", r"'\n'"),
+    (r'"cd ..\nls"', "cd ..\nls", r"'\n'"),
+    (r'"CORP\tom"', "CORP\tom", r"'\t'"),
+    (r'"src\bin"', "src\bin", r"'\b'"),
+    (r'"src\new.py"', "src\new.py", r"'\n'"),
+    (r'"logs\2030"', "logs\2030", r"'\203'"),
+    (r'"bin\x64"', "bind", r"'\x64'"),
+    (r'"*\.env"', r"*\.env", "keeps the backslash"),
+    ('"a\tb"', "a\tb", "a tab"),
+    ('"\u202e"', "\u202e", "U+202E"),
+    ('"*\u200b*"', "*\u200b*", "U+200B"),
+    ('"1\ufe0f\u20e3"', "1\ufe0f\u20e3", "U+FE0F"),
+    ('"\u05e9\u05dc\u200f"', "\u05e9\u05dc\u200f", "U+200F"),
+    ('"caf\ufffd"', "caf\ufffd", "U+FFFD"),
+    ('"c\u0435o@example.com"', "c\u0435o@example.com", "cyrillic"),
+    ('"ceo\uff20example.com"', "ceo\uff20example.com", "fullwidth"),
+    ('"/etc/con\ufb01g"', "/etc/con\ufb01g", "ligature"),
+    ('"\u2013force"', "\u2013force", "en dash"),
+    ('"“ceo@example.com”"', "“ceo@example.com”", "curly quotes"),
+    ("'O''Brien'", "OBrien", "joins two strings"),
+]
+DOUBTFUL_BARE = [
+    ("/repo//checkout", "/repo//checkout", "a comment starts with '#'"),
+    ("/mnt //server/share", "/mnt //server/share", "a comment starts with '#'"),
+    ("git checkout -- .", "git checkout -- .", "a comment starts with '#'"),
+    ("DROP TABLE users;", "DROP TABLE users;", "';'"),
+    ("/a,/b", "/a,/b", "','"),
+    ("Ann O’Brien", "Ann O’Brien", "'’'"),
+    ("`", "`", "'`'"),
+    ("https://example.com/#top", "https://example.com/", "cut short by '#'"),
+]
 MEANT = {
     "/repo": "/repo",
     "/repo  # the checkout": "/repo",
@@ -62,10 +82,12 @@ MEANT = {
     r'"C:\Windows"': r"C:\Windows",
     r'"\n"': "\n",
     r'"a\nb\r\n"': "a\nb\r\n",
+    r'"C:\x0anext"': "C:\nnext",
     r'"\nBcc:"': "\nBcc:",
     r'"\u200b"': "\u200b",
     r'"say \"hi\""': 'say "hi"',
     '"it’s"': "it’s",
+    '"new \U0001fae9, private \uf8ff"': "new \U0001fae9, private \uf8ff",
     '"Москва, 東京（本社）, 5 μm"': "Москва, 東京（本社）, 5 μm",
     '"a // b"': "a // b",
     r'"line1\nline2"': "line1\nline2",
@@ -96,10 +118,29 @@ def test_so_is_the_same_string_in_a_condition(value):
         contract(f'deny t when args.v in ["x", {value}]')
 
 
-@pytest.mark.parametrize("line", ['deny "send\u200b"', 'capability "s\u0435nd" is egress'])
-def test_and_in_a_pattern(line):
-    with pytest.raises(ContractError, match="this pattern"):
-        contract(line)
+@pytest.mark.parametrize(("written", "value", "words"), DOUBTFUL_STRINGS + DOUBTFUL_BARE)
+def test_a_value_that_may_be_meant_works_as_in_release_1_0_with_a_warning(written, value, words):
+    source = f"{RULES}let boss = {written}\n"
+    assert decision(source, args={"v": value}).verdict == "deny"
+    assert decision(source, args={"v": "other"}).verdict == "allow"
+    told = contract(source).doubts()
+    assert ":3:1: warning: a rule reads 'boss'" in told and words in told
+
+
+@pytest.mark.parametrize(("written", "value", "words"), DOUBTFUL_STRINGS)
+def test_so_does_the_same_string_in_a_condition(written, value, words):
+    source = f'allow t\ndeny t when args.v in ["x", {written}]'
+    assert decision(source, args={"v": value}).verdict == "deny"
+    assert words in contract(source).doubts()
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [('deny "send\u200b"', "error"), ('capability "s\u0435nd" is egress', "warning")],
+)
+def test_a_pattern_is_read_in_the_same_way(line, severity):
+    (found,) = check(parse(line))
+    assert (found.severity, found.message[:12]) == (severity, "this pattern")
 
 
 @pytest.mark.parametrize(("written", "value"), MEANT.items())
@@ -111,15 +152,14 @@ def test_a_value_that_is_meant_still_matches(written, value):
 @pytest.mark.parametrize(
     "source",
     [
-        r'deny t when args.path == "logs\today"',
+        r'deny t when args.path == "my logs\today"',
         r'deny t when args.n > 1 and glob(args.file, "*\temp*")',
-        r'let place = "logs\today"' + "\ndeny t when within(args.p, place)",
+        r'let place = "my logs\today"' + "\ndeny t when within(args.p, place)",
         'deny t when args.v in ["a" "b"]',
     ],
 )
-def test_what_reads_a_value_can_show_that_it_is_mistyped(source):
-    with pytest.raises(ContractError):
-        contract(source)
+def test_what_reads_a_value_can_cast_doubt_on_it(source):
+    assert [each.severity for each in check(parse(source))] == ["warning"]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +181,9 @@ def test_text_that_no_rule_reads_is_left_alone():
 
 @given(st.text())
 def test_any_text_has_a_spelling_that_passes(text):
-    assert decision(f"{RULES}let boss = {literal(text)}", args={"v": text}).verdict == "deny"
+    source = f"{RULES}let boss = {literal(text)}"
+    assert decision(source, args={"v": text}).verdict == "deny"
+    assert not check(parse(source))
 
 
 @pytest.mark.parametrize(("written", "sent"), [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED)])
