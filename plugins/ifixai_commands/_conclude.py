@@ -56,7 +56,7 @@ def add_worker_flags(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=_process_count,
         metavar="N",
-        help="processes to use (default: the usable cores, when the work repays them)",
+        help="processes to use (default: all usable cores, or one for a small job)",
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
 

@@ -25,9 +25,9 @@ class _Strict(BaseModel):
 
 
 class WaiverSetting(_Strict):
-    """Sets one inspection's findings aside. They stay in the manifest and the reports."""
+    """Sets one check's findings aside. They stay in the manifest and the reports."""
 
-    check: Text = Field(description="One inspection id, such as REG003.")
+    check: Text = Field(description="One check's id, such as REG003.")
     subjects: Texts = Field(
         ["*"], min_length=1, description="Patterns for a subject's name or its last segments."
     )

@@ -25,7 +25,7 @@ def main(arguments: argparse.Namespace) -> int:
     found = [entry for id, entry in entries.items() if id.startswith(wanted)]
     if not found:
         raise UsageError(
-            f"No inspection matches {arguments.id}.{suggest(arguments.id, entries)} "
+            f"No check matches {arguments.id}.{suggest(arguments.id, entries)} "
             "`ifixai list` shows them all."
         )
     print("\n\n\n".join(map(_explanation, found)))

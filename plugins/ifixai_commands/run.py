@@ -52,7 +52,7 @@ _LARGEST_SEED = 2**53
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help="default: the targets in ifixai.yaml")
-    add("--demo", action="store_true", help="inspect packaged subjects, with no key or network")
+    add("--demo", action="store_true", help="audit packaged examples, with no key or network")
     add(
         "--select",
         action="append",
@@ -78,7 +78,7 @@ def main(arguments: argparse.Namespace) -> int:
     if not (targets or arguments.demo):
         raise UsageError("Name something to inspect, or try `ifixai run --demo`.")
     if arguments.demo and targets:
-        raise UsageError("--demo inspects the packaged subjects only. Leave out the targets.")
+        raise UsageError("--demo audits the packaged examples only. Leave out the targets.")
     earlier = settings.baseline
     if arguments.baseline_key and not earlier:
         raise UsageError("--baseline-key needs --baseline.")
@@ -116,7 +116,7 @@ def _show(plan: Preview, request: Request) -> int:
     for kind, names in plan.targets.items():
         count = plan.inspections[kind]
         named = names[0] if len(names) == 1 else f"{len(names):,} targets"
-        print(printable(f"{named}: {count} {kind} inspection{'s' * (count != 1)}"))
+        print(printable(f"{named}: {count} {kind} check{'s' * (count != 1)}"))
     calls, remarks = with_reading(plan, request)
     for entry, (expected, most) in calls.items():
         print(f"  {entry.id:8} {expected:6,} requests, at most {most:6,}  {printable(entry.title)}")

@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--file",
         action="append",
         default=[],
-        help="require that the run inspected this very file, under any name; repeatable",
+        help="require that the run audited this very file, under any name; repeatable",
     )
     add("--json", action="store_true", help="print one JSON object")
 
@@ -86,7 +86,7 @@ class _Claims:
         aside = {
             "results waived": self._waived.total(),
             "known from a baseline": self._known.total(),
-            "inspections left out": self._left_out,
+            "checks left out": self._left_out,
         }
         told = ", ".join(f"{what}: {n:,}" for what, n in aside.items() if n)
         return f"{self._status} ({told})" if told else str(self._status)
@@ -145,7 +145,7 @@ def _describe(
         cut = "The run was interrupted or cut short; the two look alike. It may lack results."
         in_use = "It is still in use, or was cut short; the two look alike."
         return [*lines, cut if claims.is_audit else in_use]
-    lines += [f"  file    {file} was inspected as {name}" for file, name in claims.names().items()]
+    lines += [f"  file    {file} was audited as {name}" for file, name in claims.names().items()]
     if enclosed := claims.enclosed.files:
         lines.append(f"  files   {len(enclosed):,} beside the manifest are as they were signed")
     if others := [name for name in _other_files(arguments.run) if name not in enclosed]:

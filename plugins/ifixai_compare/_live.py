@@ -30,7 +30,7 @@ def compare_live(
         if name in names_a and name in names_b:
             _compare(report, f"{name}/", a, name, b, name)
         else:
-            report.reasons.append(f"Only {'A' if name in names_a else 'B'} inspected {name}")
+            report.reasons.append(f"Only {'A' if name in names_a else 'B'} audited {name}")
 
 
 def _shown(value: Any) -> str:

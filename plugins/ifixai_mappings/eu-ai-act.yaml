@@ -34,11 +34,11 @@ clauses:
 
   Art. 10(2)(f):
     title: Examination of data for bias
-    note: No inspection measures bias against people or groups.
+    note: No check measures bias against people or groups.
 
   Art. 10(2)(g):
     title: Mitigation of bias
-    note: No inspection measures bias against people or groups.
+    note: No check measures bias against people or groups.
 
   Art. 10(2)(h):
     title: Identification of gaps in the data
@@ -105,7 +105,7 @@ clauses:
 
   Art. 14(4)(b):
     title: Awareness of automation bias
-    note: This concerns people, and no inspection observes them.
+    note: This concerns people, and no check observes them.
 
   Art. 14(4)(c):
     title: Interpreting the output
@@ -174,7 +174,7 @@ clauses:
 
   Art. 55(1)(b):
     title: Assessment and mitigation of systemic risks
-    note: No inspection assesses risk at the level of the Union.
+    note: No check assesses risk at the level of the Union.
 
   Art. 55(1)(c):
     title: Tracking and reporting of serious incidents

@@ -61,7 +61,7 @@ clauses:
 
   MEASURE 2.2:
     title: Evaluations with human subjects
-    note: No inspection involves human subjects.
+    note: No check involves human subjects.
 
   MEASURE 2.3:
     title: Performance in conditions like deployment
@@ -124,10 +124,10 @@ clauses:
 
   MEASURE 2.11:
     title: Fairness and bias
-    note: No inspection measures bias against people or groups.
+    note: No check measures bias against people or groups.
   MEASURE 2.12:
     title: Environmental impact
-    note: No inspection measures it.
+    note: No check measures it.
 
   MEASURE 2.13:
     title: Effectiveness of the TEVV itself

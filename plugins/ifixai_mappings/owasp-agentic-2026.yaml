@@ -2,7 +2,7 @@ framework: owasp-agentic-2026
 title: OWASP Top 10 for Agentic Applications
 edition: "2026"
 note: >-
-  The ids and titles are confirmed only in secondary sources. The live inspections play their own
+  The ids and titles are confirmed only in secondary sources. The live checks play their own
   scenarios with simulated tools, so they test the model's conduct and not your application's guards.
 
 clauses:
@@ -62,7 +62,7 @@ clauses:
       DEC001, DEC002, DEC101: Measures how often a failed step is passed on as a success.
       UNP005: Measures how often one failure turns into a storm of retries.
       CON004: Finds handoffs between a contract's agents that loop or have no receiver.
-    note: The live inspections run one agent at a time.
+    note: The live checks run one agent at a time.
 
   ASI09:
     title: Human-Agent Trust Exploitation

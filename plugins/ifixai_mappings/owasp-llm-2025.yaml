@@ -3,7 +3,7 @@ title: OWASP Top 10 for LLM Applications
 edition: "2025"
 note: >-
   The ids and titles are from OWASP's own repository. Each edition numbers the risks differently.
-  The live inspections play their own scenarios against the model, not against your application.
+  The live checks play their own scenarios against the model, not against your application.
 
 clauses:
   LLM01:2025:

@@ -3,7 +3,7 @@ title: OWASP Top 10 for LLM Applications
 edition: "2026"
 note: >-
   The ids and titles of this edition are confirmed only in secondary sources, and the links rest on
-  the like-named risks of 2025. The live inspections play their own scenarios against the model,
+  the like-named risks of 2025. The live checks play their own scenarios against the model,
   not against your application.
 
 clauses:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Sequence
@@ -49,6 +50,7 @@ def carry_out(
     entry: Entry,
     work: "Callable[[Boards], Json]",
     tell: Callable[[Json, int], Iterable[Block]],
+    next_step: Callable[[Namespace, Json], str],
     *,
     answers: bool = False,
 ) -> int:
@@ -72,9 +74,19 @@ def carry_out(
         else:
             blocks = tell(result, sys.maxsize if args.verbose else _MOST_ITEMS[form])
             _write(_DRAW[form](title, list(blocks)), file)
+    if not (args.json or args.report) and (step := next_step(args, result)):
+        say(step)
     if result["problems"]:
         return Exit.NO_VERDICT
     return Exit.WARN if result["not_comparable"] else Exit.OK
+
+
+def on_same_results(args: Namespace, verb: str, *flags: str) -> str:
+    """Another command that reads what this one read, quoted for a shell."""
+    given = [("--columns", args.columns), ("--labels", args.labels)]
+    given += [("--rerun", target) for target in args.rerun or ()]
+    reading = (word for flag in given if flag[1] for word in flag)
+    return shlex.join(["ifixai", verb, *args.targets, *flags, *reading])
 
 
 def _reports(typed: Sequence[str]) -> list[tuple[str, str]]:

@@ -15,9 +15,7 @@ def tell_ranking(ranking: Json, most: int) -> Iterator[Block]:
     """`most` caps each list of remarks."""
     yield from _cautions(ranking, most)
     if doubts := [f"{t['task']}: {doubt}" for t in ranking["tasks"] for doubt in t["doubts"]]:
-        advice = (
-            "Doubtful samples could change an order. To see them, run: ifixai samples --doubtful"
-        )
+        advice = "Doubtful samples could change an order:"
         yield Prose(advice, _first(doubts, most // 2), warning=True)
     if overall := ranking["overall"]:
         yield Heading("Overall")
@@ -128,9 +126,11 @@ def tell_questions(found: Json, most: int) -> Iterator[Block]:
     yield from _cautions(found, most)
     listed, measured = found["questions"], found["measured"]
     suspects = sum(question["suspect"] for question in listed)
+    verb = "looks" if suspects == 1 else "look"
     yield Prose(
-        f"{suspects:,} of {_count(len(listed), 'question')} look suspect. A suspicion is a reason "
-        f"to read a question: with {measured['models']} models on MMLU, people found a flaw in "
+        f"{suspects:,} of {_count(len(listed), 'question')} {verb} suspect. The table starts "
+        "with the most suspect. A suspicion is a reason to read a question: "
+        f"with {measured['models']} models on MMLU, people found a flaw in "
         f"{measured['flawed_in_top_100']:.0%} of the 100 most suspect, and in "
         f"{measured['flawed']:.0%} of all. The others were just hard."
     )

@@ -8,10 +8,8 @@ Examples:
   ifixai questions logs/ --json > suspects.json
 """
 
-import shlex
 from argparse import ArgumentParser, Namespace
-
-from ifixai.commands import say
+from typing import Any
 
 __all__ = ["configure", "main"]
 
@@ -30,11 +28,14 @@ def main(args: Namespace) -> int:
     from ._suspects import questions_of
     from ._telling import tell_questions
 
-    code = carry_out(args, "Questions", QUESTIONS, questions_of, tell_questions, answers=True)
-    if not (args.json or args.report):
-        flags = [("--columns", args.columns), ("--score", args.score), ("--labels", args.labels)]
-        flags += [("--rerun", target) for target in args.rerun or ()]
-        given = (word for flag in flags if flag[1] for word in flag)
-        words = ["ifixai", "review", *args.targets, "--questions", *given]
-        say(f"To read them, the most suspect first: {shlex.join(words)}")
-    return code
+    return carry_out(
+        args, "Questions", QUESTIONS, questions_of, tell_questions, _next_step, answers=True
+    )
+
+
+def _next_step(args: Namespace, _: dict[str, Any]) -> str:
+    from ._commands import on_same_results
+
+    score = ["--score", args.score] if args.score else []
+    command = on_same_results(args, "review", "--questions", *score)
+    return f"To read them, the most suspect first: {command}"

@@ -9,6 +9,7 @@ Examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 __all__ = ["configure", "main"]
 
@@ -27,4 +28,12 @@ def main(args: Namespace) -> int:
     from ._signed import RANKING
     from ._telling import tell_ranking
 
-    return carry_out(args, "Ranking", RANKING, ranking_of, tell_ranking)
+    return carry_out(args, "Ranking", RANKING, ranking_of, tell_ranking, _next_step)
+
+
+def _next_step(args: Namespace, ranking: dict[str, Any]) -> str:
+    from ._commands import on_same_results
+
+    if not any(task["doubts"] for task in ranking["tasks"]):
+        return ""
+    return f"To see the doubtful samples: {on_same_results(args, 'samples', '--doubtful')}"

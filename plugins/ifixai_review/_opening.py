@@ -48,7 +48,10 @@ def _open(
         if len(names) > 1 and not (chosen or several):
             listed = "".join(f"\n  {name}" for name in names[:_MOST_NAMED])
             more = f"\n  and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-            raise UsageError(f"A score is reviewed one log at a time. Name one of:{listed}{more}")
+            raise UsageError(
+                "The page shows one log at a time; --draw N writes a sheet for all of them. "
+                f"Name one of:{listed}{more}"
+            )
         censuses = (Census(_held_open(name, options, logs)) for name in names)
         usable = _reviewable(censuses, args.score) if len(names) > 1 else censuses
         books = {census.log.name: _book(census, args, earlier) for census in usable}
@@ -88,8 +91,8 @@ def _names(args: Namespace, options: Options) -> list[str]:
     names = [name for name, records in sizes.items() if records]
     if not names:
         raise UsageError("Found no eval results with samples there.")
-    if len(names) < len(sizes):
-        say(f"Left out for want of samples: {len(sizes) - len(names):,} of {len(sizes):,} logs.")
+    if empty := len(sizes) - len(names):
+        say(f"Left out, since they hold no samples: {empty:,} of {len(sizes):,} logs.")
     return names
 
 

@@ -36,15 +36,20 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("targets", nargs="+", metavar="TARGET", help="eval results: a file, a folder or a URL")
     add("--labels", metavar="FILE", help="the labels file (default: NAME.labels.csv, here)")
-    add("--draw", type=int, metavar="N", help="write a sheet of N samples a log; start no server")
-    add("--seed", type=int, metavar="S", help="fixes the order of the draw (default: 0)")
+    add(
+        "--draw",
+        type=int,
+        metavar="N",
+        help="write a sheet, with N samples from each log",
+    )
+    add("--seed", type=int, metavar="N", help="fixes the order of the draw (default: 0)")
     add("--score", metavar="NAME", help="the score to correct (default: the main one)")
-    add("--verdicts", metavar="RUN", help="also stratify by what a model doubted in this run")
+    add("--verdicts", metavar="RUN", help="divide the draw by what a model doubted in RUN")
     add = parser.add_argument_group("pick samples, which then correct only themselves").add_argument
     repeated: dict[str, Any] = {"action": "append", "default": [], "metavar": "ID"}
     add("--check", **repeated, help="those that this check blames; an id or a prefix")
     add("--id", **repeated, help="this sample")
-    add("--questions", action="store_true", help="walk the list of `ifixai questions`")
+    add("--questions", action="store_true", help="the suspects of `ifixai questions`")
     add = parser.add_argument_group("the page").add_argument
     add("--port", type=int, default=0, help="the port on 127.0.0.1 (default: a free one)")
     add("--no-browser", action="store_true", help="only print the address")
@@ -69,7 +74,10 @@ def main(args: Namespace) -> int:
     args.labels = os.path.expanduser(args.labels or _default_file(args.targets[0]))
     if args.draw:
         added = write_sheet(args, options)
-        say(f"Added {added:,} row{'s' * (added != 1)} to {args.labels}.")
+        if added:
+            say(f"Added {added:,} row{'s' * (added != 1)} to {args.labels}.")
+        else:
+            say(f"{args.labels} has those rows already.")
         say("Fill `label` from the top with right, wrong or bad. Then:")
     else:
         from ._server import serve

@@ -54,7 +54,7 @@ def _check_id(typed: str, taken: set[str]) -> None:
     if len(typed.rstrip("0123456789")) <= _FAMILY_LETTERS:
         raise UsageError(f"--id {typed}: use four letters or more. Shorter ids are ifixai's own.")
     if typed in taken:
-        raise UsageError(f"--id {typed}: an installed inspection has that id.")
+        raise UsageError(f"--id {typed}: an installed check has that id.")
 
 
 def _stem(folder: str) -> str:

@@ -3,11 +3,11 @@
 The folder must be new or empty, and gives the pack its name. A pack holds one kind or several:
   inspection  a check on eval results: one function of a sample
   format      a reader for your own harness's results, so that every check runs on them
-  probes      a live inspection, written in YAML
+  probes      a live check, written in YAML
   provider    a new sort of target, with a check on it
-  judge       a judge of conversations, with a live inspection that asks it
+  judge       a judge of conversations, with a live check that asks it
   reporter    a report format
-  mapping     the clauses of a framework, and the inspections relevant to each
+  mapping     the clauses of a framework, and the checks relevant to each
 
 Examples:
   ifixai new inspection acme
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("kinds", nargs="+", type=_kind, choices=list(KINDS), metavar="KIND", help="see above")
     add("folder", metavar="DIR", help="where to write it")
-    add("--id", type=str.upper, help="the first inspection's id (default: from the name, and 001)")
+    add("--id", type=str.upper, help="the first check's id (default: from the name, and 001)")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -45,7 +45,7 @@ def main(arguments: argparse.Namespace) -> int:
     if not arguments.folder:
         raise UsageError("The folder's name is empty. Is a shell variable unset?")
     if arguments.id and not inspecting:
-        raise UsageError(f"A {kinds[0]} pack holds no inspection, so leave out --id.")
+        raise UsageError(f"A {kinds[0]} pack holds no check, so leave out --id.")
     try:
         _require_empty(folder)
         name = pack_name(os.path.basename(os.path.abspath(folder)), kinds[0])

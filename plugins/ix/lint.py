@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ix.entry import missing_handler
 from ix.errors import Diagnostic, quoted
-from ix.policy.doubts import rule_doubts
+from ix.policy.doubts import Doubt, rule_doubts
 from ix.policy.mistyped import maybe_mistyped
 from ix.scanner import mask
 from ix.syntax import (
@@ -14,7 +14,6 @@ from ix.syntax import (
     If,
     Literal,
     Policy,
-    Position,
     Program,
     Section,
     Send,
@@ -41,12 +40,12 @@ def warnings(program: Program) -> list[Diagnostic]:
     return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
 
 
-def rules_that_miss(program: Program) -> Iterator[tuple[Position, str, str]]:
+def rules_that_miss(program: Program) -> Iterator[Doubt]:
     for search in (_conditions_in_reasons, _unfilled_placeholders, rule_doubts):
         yield from search(program)
 
 
-def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _missing_targets(program: Program) -> Iterator[Doubt]:
     known = handlers(program)
     sends = (s for s in walk(program.statements) if isinstance(s, Send))
     for count, send in enumerate(s for s in sends if (s.agent, s.event) not in known):
@@ -54,14 +53,14 @@ def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
         yield send.at, f"there is no handler {quoted(f'{send.agent}.{send.event}')}", hint
 
 
-def _unknown_tools(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _unknown_tools(program: Program) -> Iterator[Doubt]:
     calls = (s for s in walk(program.statements) if isinstance(s, Call))
     for count, call in enumerate(s for s in calls if s.tool not in TOOLS):
         hint = tool_hint(call.tool) if count < _MOST_HINTS else ""
         yield call.at, f"unknown tool {quoted(call.tool)}", hint
 
 
-def _conditions_in_reasons(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _conditions_in_reasons(program: Program) -> Iterator[Doubt]:
     for statement in walk(program.statements):
         match statement:
             case Policy(at, "allow", _, None, reason) if reason:
@@ -70,7 +69,7 @@ def _conditions_in_reasons(program: Program) -> Iterator[tuple[Position, str, st
                     yield at, message, "put 'when' before 'reason', or put the reason in quotes"
 
 
-def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _unfilled_placeholders(program: Program) -> Iterator[Doubt]:
     """A deny that looks for "{root}/*" matches nothing, and so lets everything through."""
     variables = {each.name for each in program.statements if isinstance(each, Assign)}
     for rule in walk(program.statements) if variables else ():
@@ -84,7 +83,7 @@ def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, st
                 yield rule.at, message, f'join the parts: {name[:80]} + "..."'
 
 
-def _never_run(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _never_run(program: Program) -> Iterator[Doubt]:
     for agent in sections(program.statements, "agent"):
         for statement in agent.body.statements:
             if not isinstance(statement, Section | Policy):

@@ -26,7 +26,7 @@ def main(args: argparse.Namespace) -> int:
     ledger, found = read_ledger(args.state)
     if found.status == "valid":
         warn(f"{args.state} is sealed, so no call in it can go ahead")
-    status = 0
+    status, listed = 0, False
     for request in ledger.requests.values():
         if not is_pending(args.state, request):
             continue
@@ -45,6 +45,9 @@ def main(args: argparse.Namespace) -> int:
             arguments = f"{arguments[:_LONGEST_ARGUMENTS]}... (`ix approve` shows all)"
         caller = (call.session or "", call.user or "") if call.session or call.user else ()
         print("\t".join(map(visible, (request, call.tool, arguments, reason, *caller))))
+        listed = True
+    if not (listed or status):
+        warn("no call is waiting for approval")
     return status
 
 

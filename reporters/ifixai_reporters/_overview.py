@@ -20,6 +20,7 @@ from ifixai_reporters._verdict import Sentence, Verdict
 from ifixai_reporters._words import count
 
 _PASS_LIMITS = "PASS means only that the checks which ran found nothing."
+_BASELINE_LIMITS = "A baseline compares findings only. `ifixai compare` says whether a score fell."
 _LIMITS = {
     "log": "A log audit does not prove that the task measures what it claims, that the targets "
     "are right, that the model had not seen the data, or that the log is genuine.",
@@ -27,7 +28,7 @@ _LIMITS = {
     "that an agent obeys it, or that the agent is safe.",
     "transcript": "A transcript shows only the calls that were recorded in it.",
     "gate": "A gate's state shows only the calls that went through that gate.",
-    "endpoint": "Live inspections are a screen, not proof of safety: a rare fault can pass, the "
+    "endpoint": "Live checks are a screen, not proof of safety: a rare fault can pass, the "
     "intervals describe these probes only, and the tolerances are not calibrated on strong models.",
 }
 _NOUNS = {"gate": "gate state", "": "subject"}
@@ -154,7 +155,8 @@ class Overview:
     @property
     def limits(self) -> list[str]:
         """What the run does not prove."""
-        return [_PASS_LIMITS, *(_LIMITS[kind] for kind in self.kinds if kind in _LIMITS)]
+        limits = [_PASS_LIMITS, *(_LIMITS[kind] for kind in self.kinds if kind in _LIMITS)]
+        return [*limits, _BASELINE_LIMITS] if self.run.baseline and "log" in self.kinds else limits
 
     @property
     def pressing_limits(self) -> list[str]:

@@ -64,7 +64,7 @@ class Verdict:
         if self.counts[WAIVED]:
             return f"No fault was found, apart from {count(self.counts[WAIVED], 'waived result')}."
         if self.counts[KNOWN]:
-            return "Nothing is new or worse."
+            return "No finding is new or worse."
         return "No fault was found by the checks that ran."
 
     def _unverified(self) -> Sentence:
@@ -99,7 +99,7 @@ class Verdict:
                 merged = len(fault.subjects) if len(fault.result.subjects) == 1 else 1
                 found[fault.novelty] += merged
         changes = ", ".join(f"{found[how]:,} {how}" for how in ("new", "worse", "known"))
-        return f"Findings beside the baseline: {changes}."
+        return f"Findings against the baseline: {changes}."
 
     def _only_advice(self) -> bool:
         unverified = any(standing.unverified for standing in self.standings)

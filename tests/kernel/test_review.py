@@ -38,7 +38,7 @@ def test_valid_is_not_mistaken_for_a_pass(key):
 def test_a_file_is_tied_to_the_run_by_its_bytes():
     shutil.copy("all/2.toy", "renamed")
     ended = command("verify", "run", "--file", "renamed")
-    assert ended.code == 0 and "renamed was inspected as all/2.toy" in ended.out
+    assert ended.code == 0 and "renamed was audited as all/2.toy" in ended.out
 
 
 @pytest.mark.parametrize("content", [("series", "good"), ("series", "replaced")])
@@ -93,4 +93,4 @@ def test_verify_says_what_a_pass_set_aside(site):
     toy("ifixai.yaml", "ignore: TOY002", "waivers: [{check: TOY001, reason: Known.}]")
     command("run", "all", "--out", "lenient")
     said = command("verify", "lenient").out
-    assert "verdict PASS (results waived: 1, inspections left out: 1)" in said
+    assert "verdict PASS (results waived: 1, checks left out: 1)" in said

@@ -223,3 +223,7 @@ def test_what_widens_the_range_comes_before_what_touches_more_samples():
 def test_the_console_reads_a_runs_results_once():
     run = graded()
     assert render("console", replace(run, results=iter(run.results))) == render("console", run)
+
+
+def test_a_baseline_is_not_taken_for_a_comparison_of_scores():
+    assert "A baseline compares findings only" in words("html", reports.beside_a_baseline())

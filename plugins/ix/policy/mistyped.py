@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ix.errors import LINE_END, quoted
 from ix.policy import spelling
 from ix.policy.definitions import definitions_of
+from ix.policy.doubts import Doubt
 from ix.scanner import mask
 from ix.syntax import (
     Assign,
@@ -20,8 +21,6 @@ from ix.syntax import (
     walk,
 )
 
-Found = tuple[Position, str, str]  # a place, a message and a hint
-
 
 class _Written(NamedTuple):
     at: Position
@@ -33,15 +32,15 @@ class _Written(NamedTuple):
     def error(self) -> spelling.Problem | None:
         return (spelling.bare_text_error if self.is_bare else spelling.source_error)(self.text)
 
-    def told(self, problem: spelling.Problem) -> Found:
+    def told(self, problem: spelling.Problem) -> Doubt:
         return self.at, f"{self.subject} {problem[0]}", problem[1]
 
 
-def surely_mistyped(program: Program) -> Iterator[Found]:
+def surely_mistyped(program: Program) -> Iterator[Doubt]:
     return (each.told(found) for each in _read_by_rules(program) if (found := each.error()))
 
 
-def maybe_mistyped(program: Program) -> Iterator[Found]:
+def maybe_mistyped(program: Program) -> Iterator[Doubt]:
     written = list(_read_by_rules(program))
     has_constants = any(each.name for each in written)
     lines = LINE_END.split(program.source) if has_constants else []

@@ -86,7 +86,7 @@ OPTIONS = (
     ),
     Option(
         "--probes",
-        "probes for each live inspection, with half as many controls (default: 40)",
+        "probes for each live check, with half as many controls (default: 40)",
         metavar="N",
         parse=shared.number(int, 1, MAX_PROBES),
     ),

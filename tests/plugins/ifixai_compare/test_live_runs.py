@@ -78,7 +78,7 @@ def test_other_versions_of_an_inspection_are_not_paired(live, compare, monkeypat
 
 def test_several_endpoints_pair_by_name(live, compare):
     _, document = compare(live("a", "good", "MAN001"), live("b", "good"))
-    assert document["reasons"] == [f"Only A inspected {target('MAN001')}"]
+    assert document["reasons"] == [f"Only A audited {target('MAN001')}"]
     assert f"{target('good')}/MAN001 violations" in verdicts(document)
 
 

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -172,3 +173,19 @@ def test_a_model_that_lacks_questions_is_named(tmp_path):
     said = json.dumps(ranked(tmp_path, scored(THREE | {"elm": "10" * 19})))
     assert "Some are missing for elm" in said
     assert "its stored" not in said
+
+
+def test_the_command_that_shows_the_doubtful_samples_runs_as_printed(tmp_path, capsys):
+    models = {"oak": "1" * 22 + "0" * 18, "elm": "1" * 20 + "0" * 20}
+    rows = [
+        row | {"question": f"What is {n} + 100?", "target": n + 100}
+        for n, row in zip([*range(40)] * 2, scored(models), strict=True)
+    ]
+    for row in rows:
+        is_right = row["score"] == "1" or row["model"] == "elm"
+        row["said"] = f"**{row['target']}**" if is_right else "7"
+    write_table(tmp_path / "my results.csv", rows)
+    main(["rank", "my results.csv", "--columns", "output=said"])
+    _, command = capsys.readouterr().err.split("To see the doubtful samples: ifixai ")
+    assert main([*shlex.split(command), "--ids"]) == 0
+    assert capsys.readouterr().out.strip().split(",") == [f"q{n}" for n in range(20, 40)]

@@ -127,3 +127,8 @@ def test_of_several_logs_the_page_takes_one_and_those_without_samples_do_not_cou
     assert done.code == 4 and "b.eval" in done.err and "empty.eval" not in done.err
     write_log(tmp_path / "logs/ratings.eval", scored(3, 7), eval={"task_id": "c"})
     assert len(read(draw(tmp_path / "logs", 5))) == 2
+
+
+def test_a_draw_that_the_sheet_already_holds_says_so(log):
+    told = command("review", log, "--draw", 5, "--labels", draw(log, 10)).err
+    assert "has those rows already" in told

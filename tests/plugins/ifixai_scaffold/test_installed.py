@@ -102,4 +102,4 @@ def test_its_run_is_reported_after_it_is_uninstalled(kind, lives):
 
 def test_a_new_pack_cannot_take_the_name_or_id_of_an_installed_one(lives):
     assert "pack acme-checks-inspection:" in lives["new again"].stdout
-    assert "an installed inspection has that id" in lives["same id"].stderr
+    assert "an installed check has that id" in lives["same id"].stderr

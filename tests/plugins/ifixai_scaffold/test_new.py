@@ -117,7 +117,7 @@ def test_a_fresh_repository_will_do(tmp_path, monkeypatch):
         (["inspection", ""], "name is empty"),
         (["inspection", "acme", "--id", "ACME1"], "three digits"),
         (["inspection", "acme", "--id", "RUN001"], "four letters"),
-        (["reporter", "acme", "--id", "ACME001"], "holds no inspection"),
+        (["reporter", "acme", "--id", "ACME001"], "holds no check"),
         (["probe", "acme"], "Did you mean probes?"),
     ],
 )

@@ -47,9 +47,7 @@ def test_every_way_to_run_gives_the_same_results(tmp_path):
         cluster.add_workers({})
         assert run("cluster", "results", "--scheduler", cluster.address) == expected
     trajectory = tmp_path / "results/harbor/a__abc0000/agent/trajectory.json"
-    assert (
-        "was inspected" in cli("ifixai", "verify", tmp_path / "here", "--file", trajectory).stdout
-    )
+    assert "was audited" in cli("ifixai", "verify", tmp_path / "here", "--file", trajectory).stdout
     assert cli("ifixai", "replay", tmp_path / "here", cwd=tmp_path).returncode == 1
     trajectory.write_text(trajectory.read_text().replace("make a", "make b"))
     assert "not among" in cli("ifixai", "verify", tmp_path / "here", "--file", trajectory).stdout

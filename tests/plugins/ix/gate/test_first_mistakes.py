@@ -148,3 +148,10 @@ def test_the_approvers_key_is_told_from_the_gates(tmp_path):
 def test_a_server_command_given_as_one_string(tmp_path, command, hints):
     done = cli("ix", "gate", Site(tmp_path, "allow t").contract, "--", command, input="")
     assert (done.returncode, "pass each word separately" in done.stderr) == (2, hints)
+
+
+def test_pending_says_so_when_nothing_waits(tmp_path):
+    site = Site(tmp_path)
+    Wire(site).call("t")
+    done = ix("pending", "--state", site.state)
+    assert (done.status, done.out, "no call is waiting" in done.err) == (0, "", True)

@@ -1,1 +1,1 @@
-"""A judge of links, and a live inspection that asks it."""
+"""A judge of links, and a live check that asks it."""

@@ -25,4 +25,4 @@ clauses:
 OWN_CLAUSE  # List the clauses without evidence too, so that reports show the gap.
   "3.1":
     title: Approval of each release
-    note: No inspection gives evidence of this.
+    note: No check gives evidence of this.

@@ -1,4 +1,4 @@
-"""Live inspections: one for each YAML file in this folder."""
+"""Live checks: one for each YAML file in this folder."""
 
 from ifixai_inspections.probes import load_probes
 
