@@ -70,7 +70,7 @@ def source_error(source: str) -> Problem | None:
         if found := _hidden_in_words(text):
             return found
         is_path = not string["raw"] and _SURELY_WINDOWS.match(text)
-        if is_path and (found := next(_escape_problems(text, read_as_path=True), None)):
+        if is_path and (found := next(_escape_problems(text, read_as_path=False), None)):
             return found
     return next(filter(None, map(_hidden_in_words, _STRING.sub(" ", source).split())), None)
 

@@ -83,6 +83,7 @@ MEANT = {
     r'"\n"': "\n",
     r'"a\nb\r\n"': "a\nb\r\n",
     r'"C:\x0anext"': "C:\nnext",
+    r'"\\maketitle\nIt begins"': "\\maketitle\nIt begins",
     r'"\nBcc:"': "\nBcc:",
     r'"\u200b"': "\u200b",
     r'"say \"hi\""': 'say "hi"',
