@@ -27,7 +27,7 @@ PROGRAMS = {
 
 
 @pytest.mark.parametrize(
-    ("tasks", "commands"), [("rules python approvals receipts", 9), ("sessions", 2), ("rollout", 8)]
+    ("tasks", "commands"), [("rules python", 3), ("sessions", 1), ("rollout audit", 11)]
 )
 def test_the_walk_through(tmp_path, monkeypatch, tasks, commands):
     monkeypatch.chdir(tmp_path)

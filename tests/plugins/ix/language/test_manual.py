@@ -3,8 +3,6 @@
 import re
 import shlex
 
-import pytest
-
 from tests.support import ROOT
 
 
@@ -13,12 +11,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language} ?(\S*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["ix.md", "ix-commands.md"])
-def test_commands_print_what_the_page_shows(ix_, tmp_path, page):
-    for name, source in blocks(page, "ix"):
+def test_commands_print_what_the_pages_show(ix_, tmp_path):
+    for name, source in blocks("ix.md", "ix"):
         (tmp_path / name).write_text(source)
-    _, *examples = "".join(session for _, session in blocks(page, "console")).split("$ ix ")
-    assert len(examples) > 5
+    sessions = blocks("ix.md", "console") + blocks("ix-commands.md", "console")
+    _, *examples = "".join(session for _, session in sessions).split("$ ix ")
+    assert len(examples) > 10
     for example in examples:
         line, _, shown = example.partition("\n")
         done = ix_(*shlex.split(line))
