@@ -5,17 +5,15 @@ from collections.abc import Iterator
 
 from ix.entry import missing_handler
 from ix.errors import Diagnostic, quoted
-from ix.policy.doubts import rule_doubts
-from ix.policy.spelling import source_doubt
+from ix.policy.doubts import Doubt, rule_doubts
+from ix.policy.mistyped import maybe_mistyped
 from ix.scanner import mask
 from ix.syntax import (
     Assign,
     Call,
     If,
     Literal,
-    Name,
     Policy,
-    Position,
     Program,
     Section,
     Send,
@@ -38,16 +36,16 @@ def check(program: Program) -> list[Diagnostic]:
 
 
 def warnings(program: Program) -> list[Diagnostic]:
-    searches = (_missing_targets, _unknown_tools, _never_run, _odd_escapes, rules_that_miss)
+    searches = (_missing_targets, _unknown_tools, _never_run, maybe_mistyped, rules_that_miss)
     return [Diagnostic(*found, "warning") for search in searches for found in search(program)]
 
 
-def rules_that_miss(program: Program) -> Iterator[tuple[Position, str, str]]:
+def rules_that_miss(program: Program) -> Iterator[Doubt]:
     for search in (_conditions_in_reasons, _unfilled_placeholders, rule_doubts):
         yield from search(program)
 
 
-def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _missing_targets(program: Program) -> Iterator[Doubt]:
     known = handlers(program)
     sends = (s for s in walk(program.statements) if isinstance(s, Send))
     for count, send in enumerate(s for s in sends if (s.agent, s.event) not in known):
@@ -55,14 +53,14 @@ def _missing_targets(program: Program) -> Iterator[tuple[Position, str, str]]:
         yield send.at, f"there is no handler {quoted(f'{send.agent}.{send.event}')}", hint
 
 
-def _unknown_tools(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _unknown_tools(program: Program) -> Iterator[Doubt]:
     calls = (s for s in walk(program.statements) if isinstance(s, Call))
     for count, call in enumerate(s for s in calls if s.tool not in TOOLS):
         hint = tool_hint(call.tool) if count < _MOST_HINTS else ""
         yield call.at, f"unknown tool {quoted(call.tool)}", hint
 
 
-def _conditions_in_reasons(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _conditions_in_reasons(program: Program) -> Iterator[Doubt]:
     for statement in walk(program.statements):
         match statement:
             case Policy(at, "allow", _, None, reason) if reason:
@@ -71,7 +69,7 @@ def _conditions_in_reasons(program: Program) -> Iterator[tuple[Position, str, st
                     yield at, message, "put 'when' before 'reason', or put the reason in quotes"
 
 
-def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _unfilled_placeholders(program: Program) -> Iterator[Doubt]:
     """A deny that looks for "{root}/*" matches nothing, and so lets everything through."""
     variables = {each.name for each in program.statements if isinstance(each, Assign)}
     for rule in walk(program.statements) if variables else ():
@@ -85,19 +83,7 @@ def _unfilled_placeholders(program: Program) -> Iterator[tuple[Position, str, st
                 yield rule.at, message, f'join the parts: {name[:80]} + "..."'
 
 
-def _odd_escapes(program: Program) -> Iterator[tuple[Position, str, str]]:
-    if "\\" not in program.source:
-        return
-    rules = (each for each in walk(program.statements) if isinstance(each, Policy))
-    conditions = [(rule.at, rule.condition) for rule in rules if rule.condition]
-    read = {node.name for _, each in conditions for node in nodes(each.tree) if type(node) is Name}
-    lets = [(s.at, s.value) for s in program.statements if isinstance(s, Assign) and s.name in read]
-    for at, written in (*lets, *conditions):
-        if doubt := source_doubt(written.text):
-            yield at, f"this line {doubt[0]}", doubt[1]
-
-
-def _never_run(program: Program) -> Iterator[tuple[Position, str, str]]:
+def _never_run(program: Program) -> Iterator[Doubt]:
     for agent in sections(program.statements, "agent"):
         for statement in agent.body.statements:
             if not isinstance(statement, Section | Policy):
