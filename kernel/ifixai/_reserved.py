@@ -23,7 +23,7 @@ PLUGINS = Entry(
     "Plugins load and do not clash",
     family="Kernel",
     description="A pack that fails to load, or an id that two packs claim, is an ERROR.",
-    why="A run without some of its inspections could pass by omission.",
+    why="A run without some of its checks could pass by omission.",
     fix="Repair or uninstall the plugin that is named. `--log-level debug` shows the traceback.",
 )
 REPLAY = Entry(

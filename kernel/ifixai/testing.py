@@ -132,7 +132,7 @@ def check_mapping(name: str) -> Framework:
     framework = load_mapping(name)
     known = {*RESERVED, *(inspection.id for inspection in catalogue())}
     unknown = [
-        f"{clause.id}: no installed inspection has the id {id}.{suggest(id, known)}"
+        f"{clause.id}: no installed check has the id {id}.{suggest(id, known)}"
         for clause in framework.clauses
         for id in clause.inspections
         if id not in known

@@ -61,7 +61,7 @@ def test_exit_codes(line, codes):
         ("run a.toy --selct TOY", "Did you mean --select?"),
         ("run a.toy --flavor x", "Did you mean --flavour?"),
         ("run a.toy --select TOY01", "Did you mean TOY001?"),
-        ("run a.toy --ignore NOPE", "No inspection matches NOPE"),
+        ("run a.toy --ignore NOPE", "No check matches NOPE"),
         ("run a.toy --select ,", "empty"),
         ("run a.toy --select OPT001", "only with --flavour"),
         ("run a.toy --report jsno", "Did you mean json?"),

@@ -60,7 +60,7 @@ def test_anything_but_one_result_fails(logs):
         testing.run_inspection("SCO004", *logs)
     with pytest.raises(AssertionError, match=r"gave 0 results.*\(log\)"):
         testing.run_inspection("MAN001", logs[0])
-    with pytest.raises(UsageError, match="No inspection matches ACME001"):
+    with pytest.raises(UsageError, match="No check matches ACME001"):
         testing.run_inspection("ACME001", logs[0])
 
 
@@ -100,7 +100,7 @@ def test_a_kind_without_a_demo_is_refused():
         ("run_inspection('ACME001', LOG)", "ZeroDivisionError"),
         ("run_judge('vague', None, '')", "returned no Verdict"),
         ("run_provider('lazy:x')", "part 0 of lazy:x is not picklable"),
-        ("check_mapping('slip')", "A: no installed inspection has the id ACME01001. Did you mean"),
+        ("check_mapping('slip')", "A: no installed check has the id ACME01001. Did you mean"),
     ],
 )
 def test_a_faulty_plugin_fails_with_the_cause(call, cause, logs, tmp_path):

@@ -37,7 +37,7 @@ def plural(count: int, noun: str) -> str:
 
 def in_order(ids: Iterable[str]) -> list[str]:
     """Distinct ids, 9 before 10, whatever order the samples finished in."""
-    return sorted(set(ids), key=lambda id: (len(id), id))
+    return sorted(sorted(dict.fromkeys(ids)), key=len)
 
 
 def listed(words: Iterable[str], most: int = _EXAMPLES) -> str:

@@ -13,7 +13,7 @@ def prefixes(typed: Iterable[str]) -> tuple[str, ...]:
     items = [typed] if isinstance(typed, str) else list(typed)
     words = tuple(word for item in items for word in item.upper().replace(",", " ").split())
     if items and not words:
-        raise UsageError("A list of inspection ids is empty. Is a shell variable unset?")
+        raise UsageError("A list of check ids is empty. Is a shell variable unset?")
     return words
 
 
@@ -69,6 +69,5 @@ def require_known(wanted: Sequence[str], packs: Packs, *, exact: bool = False) -
     for word in unmatched(ids):
         families = [] if exact else [id.rstrip("0123456789") for id in ids]
         raise UsageError(
-            f"No inspection matches {word}.{suggest(word, ids + families)} "
-            "`ifixai list` shows them all."
+            f"No check matches {word}.{suggest(word, ids + families)} `ifixai list` shows them all."
         )

@@ -38,6 +38,10 @@ _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
 _WINDOWS_PATH = re.compile(r"(?:^|[ =*])(?:[A-Za-z]:(?!\\n\w*:)|%\w+%|\.\.?)\\")
 # A drive, a share or a variable, and one backslash. "Q:", "A:" and "B:" open lines of dialogue.
 _SURELY_WINDOWS = re.compile(r"\*?(?:[C-PR-Zc-e]:|\\\\\w[\w.-]+|%\w+%)\\(?!n\w*:)\w\w")
+# One word that starts in a folder, ends in a file's name, or would hold a control character.
+_SURELY_A_PATH = re.compile(
+    r"^\.\.?\\\w|\w\\\w+\.[a-z]\w{0,3}$|\w\\(?:[abfv][a-z]|[12]\d\d\d|x(?:64|86)\b)"
+)
 _PYTHON_ESCAPES = "\\'\"abfnrtvxuUN01234567"
 _IN_A_BARE_WORD = frozenset("_./:@+~*?!%\\-$&")
 _SURELY_A_COMMENT = re.compile(r"\S(?:\s++//(?![^\s/]++/)|(?<!:)//\s|\s++/\*\s)")
@@ -58,21 +62,32 @@ _FILE_OR_LOGIN = re.compile(r"\S+\\\w+\.\w{1,4}|[A-Z][A-Z0-9-]+\\[a-z][a-z.]+")
 _TWO_WORDS = re.compile(r"[\w.*\\-]*[\w*](\\[nrt])[a-z]{2}[\w.*\\-]*")
 _RAW_OR_CODE = 'for a path, write r"..."; for a line break or a tab, \\x0a or \\x09'
 _IN_STRAIGHT_QUOTES = 'write the value alone, in straight quotes: "..."'
+_CUT_SHORT = "is cut short by '#', which starts a comment", _IN_STRAIGHT_QUOTES
 _HASH_COMMENT = f"a comment starts with '#'; {_IN_STRAIGHT_QUOTES}"
 
 
-def source_error(source: str) -> Problem | None:
+def source_error(source: str, *, is_path: bool = False) -> Problem | None:
     """The first sure mistake in a condition, a pattern or a quoted value, as it is written."""
     if source.isascii() and source.isprintable() and "\\" not in source:
         return None
-    for string in _STRING.finditer(source):
-        text = string["text"]
-        if found := _hidden_in_words(text):
-            return found
-        is_path = not string["raw"] and _SURELY_WINDOWS.match(text)
-        if is_path and (found := next(_escape_problems(text, read_as_path=False), None)):
-            return found
+    for clause, reads_path in _clauses(source):
+        for string in _STRING.finditer(clause):
+            if found := _string_error(string["text"], bool(string["raw"]), is_path or reads_path):
+                return found
     return next(filter(None, map(_hidden_in_words, _STRING.sub(" ", source).split())), None)
+
+
+def _string_error(text: str, is_raw: bool, is_path: bool) -> Problem | None:
+    if _IN_CURLY_QUOTES.fullmatch(text):
+        return "has curly quotes inside its straight ones", "remove the curly ones"
+    if (found := _hidden_in_words(text)) or is_raw:
+        return found
+    if _SURELY_WINDOWS.match(text):
+        return next(_escape_problems(text, read_as_path=False), None)
+    is_one_word = len(text) < 200 and " " not in text
+    if is_one_word and (_SURELY_A_PATH.search(text) or (is_path and _TWO_WORDS.fullmatch(text))):
+        return next(_escape_problems(text, read_as_path=True), None)
+    return None
 
 
 def source_doubt(source: str, *, is_path: bool = False) -> Problem | None:
@@ -90,8 +105,12 @@ def names_read_as_paths(condition: str) -> Iterator[str]:
         yield from re.findall(r"\w+", mask(clause)) if reads_path else ()
 
 
-def bare_text_error(text: str) -> Problem | None:
+def bare_text_error(text: str, meets_comment: bool) -> Problem | None:
     """Text without quotes takes in whatever stands on its line."""
+    if meets_comment and "://" in text:
+        return _CUT_SHORT
+    if len(text) > 1 and " " not in text and text.endswith((";", ",")):
+        return _takes_in(text[-1])
     if _OPENS_WITH_OTHER_QUOTE.match(text):
         return _takes_in(text[0])
     if _SURELY_A_COMMENT.search(text):
@@ -101,7 +120,7 @@ def bare_text_error(text: str) -> Problem | None:
 
 def bare_text_doubt(text: str, meets_comment: bool) -> Problem | None:
     if meets_comment:
-        return "is cut short by '#', which starts a comment", _IN_STRAIGHT_QUOTES
+        return _CUT_SHORT
     if found := _invisible(text) or _look_alike(text):
         return found
     if _OTHER_COMMENT.search(text):
@@ -131,8 +150,6 @@ def _string_problems(source: str, is_path: bool) -> Iterator[Problem]:
             yield "joins two strings into one", "put a comma between them, or write one string"
         if "\t" in text:
             yield "holds a tab, which looks like spaces", _retype("\t")
-        if _IN_CURLY_QUOTES.fullmatch(text):
-            yield "has curly quotes inside its straight ones", "remove the curly ones"
         if found := _look_alike(text if string["raw"] else _ESCAPE.sub(" ", text)):
             yield found
         if not string["raw"]:

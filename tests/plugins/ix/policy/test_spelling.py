@@ -21,6 +21,12 @@ MISREAD_STRINGS = {
     '"Москва\u200b"': "U+200B",
     r'"C:\new"': r"'\n'",
     r'"C:\Temp\t"': r"'\t'",
+    r'"src\bin"': r"'\b'",
+    r'"src\new.py"': r"'\n'",
+    r'"..\temp"': r"'\t'",
+    r'"logs\2030"': r"'\203'",
+    r'"bin\x64"': r"'\x64'",
+    '"“ceo@example.com”"': "curly quotes",
     r'"%APPDATA%\tool"': r"'\t'",
     r'"\\server\share"': r"'\\'",
 }
@@ -34,6 +40,8 @@ MISREAD_BARE = {
     "/repo //checkout": "a comment starts with '#'",
     "/repo /* checkout */": "a comment starts with '#'",
     "500 // five hundred": "a comment starts with '#'",
+    "/repo;": "';'",
+    "https://example.com/#top": "cut short by '#'",
     "/re\u200bpo": "U+200B",
 }
 # As it is written, the value that release 1.0 read, and words of the warning.
@@ -43,10 +51,6 @@ DOUBTFUL_STRINGS = [
     (r'"for x in y:\n  pass"', "for x in y:\n  pass", r"'\n'"),
     (r'"cd ..\nls"', "cd ..\nls", r"'\n'"),
     (r'"CORP\tom"', "CORP\tom", r"'\t'"),
-    (r'"src\bin"', "src\bin", r"'\b'"),
-    (r'"src\new.py"', "src\new.py", r"'\n'"),
-    (r'"logs\2030"', "logs\2030", r"'\203'"),
-    (r'"bin\x64"', "bind", r"'\x64'"),
     (r'"*\.env"', r"*\.env", "keeps the backslash"),
     ('"a\tb"', "a\tb", "a tab"),
     ('"\u202e"', "\u202e", "U+202E"),
@@ -58,7 +62,6 @@ DOUBTFUL_STRINGS = [
     ('"ceo\uff20example.com"', "ceo\uff20example.com", "fullwidth"),
     ('"/etc/con\ufb01g"', "/etc/con\ufb01g", "ligature"),
     ('"\u2013force"', "\u2013force", "en dash"),
-    ('"“ceo@example.com”"', "“ceo@example.com”", "curly quotes"),
     ("'O''Brien'", "OBrien", "joins two strings"),
 ]
 DOUBTFUL_BARE = [
@@ -69,7 +72,7 @@ DOUBTFUL_BARE = [
     ("/a,/b", "/a,/b", "','"),
     ("Ann O’Brien", "Ann O’Brien", "'’'"),
     ("`", "`", "'`'"),
-    ("https://example.com/#top", "https://example.com/", "cut short by '#'"),
+    ("/repo# the checkout", "/repo", "cut short by '#'"),
 ]
 MEANT = {
     "/repo": "/repo",
@@ -153,8 +156,20 @@ def test_a_value_that_is_meant_still_matches(written, value):
 @pytest.mark.parametrize(
     "source",
     [
-        r'deny t when args.path == "my logs\today"',
+        r'deny t when args.path == "logs\today"',
         r'deny t when args.n > 1 and glob(args.file, "*\temp*")',
+        r'let place = "logs\today"' + "\ndeny t when within(args.p, place)",
+    ],
+)
+def test_what_reads_a_value_can_show_that_it_is_mistyped(source):
+    with pytest.raises(ContractError):
+        contract(source)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r'deny t when args.path == "my logs\today"',
         r'let place = "my logs\today"' + "\ndeny t when within(args.p, place)",
         'deny t when args.v in ["a" "b"]',
     ],
