@@ -15,8 +15,8 @@ from ._sample_facts import fails, has_tool_messages, per_sample
 NEEDS = frozenset({Has.TARGET})
 LETTERS = frozenset(ascii_uppercase)
 
-_LABELS = frozenset(("ANSWER:", "Answer:", "####", "Final answer:", "The answer is"))
-_GOES_ON = re.compile(r"\n(?:Q|Problem|Input|Human|User)").search
+LABELS = frozenset(("ANSWER:", "Answer:", "####", "Final answer:", "The answer is"))
+GOES_ON = re.compile(r"\n(?:Q|Problem|Input|Human|User)").search
 _SAME, _OTHER = Verdict.SAME, Verdict.OTHER  # looking up a member of an enum is slow
 _CUT_OFF = ("max_tokens", "model_length", "content_filter")
 _KEPT = 160
@@ -141,7 +141,7 @@ def _read_quickly(sample: Sample, reply: str) -> Answered | None:
     target = sample.target
     before, _, line = reply[-60:].rstrip(".\n").rpartition("\n")
     label, _, said = line.rpartition(" ")
-    if type(target) is not str or not ((label in _LABELS and label not in before) or said == reply):
+    if type(target) is not str or not ((label in LABELS and label not in before) or said == reply):
         return None
     options = len(sample.choices)
     if options:
@@ -152,7 +152,7 @@ def _read_quickly(sample: Sample, reply: str) -> Answered | None:
     if not fails(sample):
         return Answered(_SAME, said, said, said, said, options) if said == target else None
     # The last line may answer a further question that the model made up.
-    if said.lstrip("0") == target.lstrip("0") or not said.isascii() or _GOES_ON(reply):
+    if said.lstrip("0") == target.lstrip("0") or not said.isascii() or GOES_ON(reply):
         return None
     details = (
         Details(question=_both_ends(sample.question), reply=reply[:_KEPT]) if options else None

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse
 from math import isfinite
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -58,8 +60,8 @@ class Doubt(Struct):
 
 def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     """Raises `Unknown` when a converter that the log omits stands between scores and numbers."""
-    cells = zip(evidence.cells(column), evidence.numbers(column), strict=True)
-    numbers = {record: number or 0.0 for (record, _), number in cells}
+    graded = map(itemgetter(0), evidence.cells(column))
+    numbers = dict(zip(graded, [n or 0.0 for n in evidence.numbers(column)], strict=True))
     means = evidence.once(reduced, column) if has_own_converter(evidence, column) else None
     cause_of, spans = _doubtful(evidence, column, rules, numbers, converted=means is not None)
     epochs, by_id, stops = evidence.header.epochs, evidence.by_id, evidence.stops
@@ -67,14 +69,19 @@ def assess(evidence: Evidence, column: Column, rules: Sequence[Spec]) -> Doubt:
     if column.entry.split is not None:  # nothing tells the split of a sample with no record
         by_id, unnamed = {r.id: by_id[r.id] for r in evidence.due(column.scorer)}, 0
     lost = scheduled = unnamed * epochs
-    bounds, short = {}, []
-    is_simple = epochs == 1 and means is None  # as most logs are, so it is worth a short cut
-    for id in dict.fromkeys([*by_id, *(evidence.header.eval.dataset.sample_ids or ())]):
+    bounds: dict[str, tuple[float, float]] = {}
+    short = []
+    listed = evidence.header.eval.dataset.sample_ids or ()
+    if epochs == 1 and means is None and len(numbers) == len(by_id) == len(evidence.records):
+        # One graded record for each sample, as in most logs, is worth a short cut.
+        ends = zip(numbers.values(), numbers.values(), strict=True)
+        bounds = dict(zip(map(attrgetter("id"), numbers), ends, strict=True))
+        scheduled += len(bounds) - len(spans)
+        others = [*(record.id for record in spans), *filterfalse(by_id.__contains__, listed)]
+    else:
+        others = [*by_id, *listed]
+    for id in dict.fromkeys(others):
         records = by_id.get(id, ())
-        if is_simple and len(records) == 1 and records[0] not in spans:
-            bounds[id] = numbers[records[0]], numbers[records[0]]
-            scheduled += 1
-            continue
         absent = max(0, epochs - stops.get(id, 0) - len(records))
         total = len(records) + absent
         if not total:
@@ -109,7 +116,9 @@ def _doubtful(
     """The cause of each doubtful record, and the least and the most that it could have earned."""
     objections = _objections(evidence, column, rules)
     causes, spans = {}, {}
-    for record in evidence.due(column.scorer):
+    due = evidence.due(column.scorer)
+    is_whole = due is evidence.records and len(due) == len(numbers)
+    for record in () if is_whole and not objections and isfinite(sum(numbers.values())) else due:
         number = numbers.get(record)
         if not objections and number is not None and isfinite(number):
             continue
@@ -176,7 +185,9 @@ def _unnamed(evidence: Evidence) -> int:
         return 0
     total = header.results.total_samples if header.results else None
     planned = max(selection_size(header) or 0, (total or 0) // header.epochs)
-    return max(0, planned - len(evidence.by_id.keys() | evidence.stops.keys()))
+    return max(
+        0, planned - len(evidence.by_id) - len(evidence.stops.keys() - evidence.by_id.keys())
+    )
 
 
 def gaps(evidence: Evidence, rules: Sequence[Spec]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from ifixai_providers.logs import Header, Sample
 
-from ._answered import prompt_text
+from ._answered import GOES_ON, LABELS, prompt_text
 from ._blame import Blame
 from ._sample_facts import fails, has_tool_messages
 from ._signs import only_in_logs
@@ -30,9 +30,12 @@ def stopped_early(sample: Sample) -> Blame | None:
         return None
     if sample.error is not None or sample.stop not in ("stop", "unknown"):
         return None
+    stops = stop_sequences(sample.header)
+    if _ends_in_its_answer(sample.reply) and not any(s in t for s in stops for t in sample.targets):
+        return None
     from ._answers.final import final_answer
 
-    stops, stated = stop_sequences(sample.header), final_answer(sample.reply)
+    stated = final_answer(sample.reply)
     ending = " ".join(stated.body[-200:].rpartition("\n")[2].split()[-7:])
     stop = _inside_the_target(ending, sample.targets, stops)
     if not (stop or stated.marked or has_tool_messages(sample)):
@@ -41,6 +44,12 @@ def stopped_early(sample: Sample) -> Blame | None:
         return None
     place = f'after "{ending}"' if ending else "before its first word"
     return Blame(f"{quoted(stop)} ended it {place}", quote=ending)
+
+
+def _ends_in_its_answer(reply: str) -> bool:
+    """Most replies end in a label and a number, and do not go on to a question of their own."""
+    label, _, said = reply[-60:].rstrip(".\n").rpartition("\n")[2].rpartition(" ")
+    return label in LABELS and said.isascii() and said.isdigit() and not GOES_ON(reply)
 
 
 def _inside_the_target(ending: str, targets: list[str], stops: list[str]) -> str:

@@ -169,7 +169,10 @@ class Evidence:
 
 
 def _converted(evidence: Evidence, column: Column) -> list[float | None]:
-    return [convert(value) for _, value in evidence.cells(column)]
+    values = list(map(itemgetter(1), evidence.cells(column)))
+    if set(map(type, values)) <= {str, float, int, bool}:  # Few of them differ.
+        return list(map({value: convert(value) for value in set(values)}.__getitem__, values))
+    return list(map(convert, values))
 
 
 def why_unread(faults: Iterable[str]) -> str:

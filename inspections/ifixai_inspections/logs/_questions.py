@@ -104,6 +104,8 @@ QUESTIONS = fact_scan(read_question, Scope(frozenset({Has.INPUT}), ()), None)
 
 def firsts(facts: list[Fact[T]]) -> list[Fact[T]]:
     """Each sample's first epoch."""
+    if len({fact.id for fact in facts}) == len(facts):
+        return sorted(facts, key=attrgetter("epoch"))
     by_id: dict[str, Fact[T]] = {}
     for fact in sorted(facts, key=attrgetter("epoch")):
         by_id.setdefault(fact.id, fact)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from math import isinf, isnan, nan
+from math import isfinite, isinf, isnan, nan
+from operator import itemgetter
 from typing import Any
 
 from ifixai_statistics import clustered_stderr, mean
@@ -140,9 +141,12 @@ def rows(evidence: Evidence, column: Column) -> list[Row]:
     if column.reducer is None:
         found = [(record, counted(value)) for record, value in evidence.cells(column)]
     else:
-        by_id = evidence.by_id
-        found = [(by_id[id][0], number) for id, number in evidence.once(reduced, column).items()]
-    if any([isinf(number) for _, number in found]):  # noqa: C419 - a list is faster
+        numbers = evidence.once(reduced, column)
+        first = map(itemgetter(0), map(evidence.by_id.__getitem__, numbers))
+        found = list(zip(first, numbers.values(), strict=True))
+    if isfinite(sum(map(itemgetter(1), found))):
+        return found
+    if any(isinf(number) for _, number in found):
         raise Unknown("a score is infinite")
     return [row for row in found if not isnan(row[1])]
 

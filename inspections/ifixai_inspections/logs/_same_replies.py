@@ -1,6 +1,7 @@
 """Replies that are the same where they should differ."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -58,11 +59,12 @@ def _is_no_label(sample: Sample) -> bool:
 
 def shared_replies(evidence: Evidence, facts: list[Fact[int]]) -> Iterator[Blame]:
     """Only a few samples of the largest groups are read again, so that the scan stays cheap."""
-    if len({fact.value for fact in facts}) == len(facts):
+    counts = Counter([fact.value for fact in facts])
+    if len(counts) == len(facts):
         yield from _stamped(evidence, facts)
         return
     groups: dict[int, dict[str, list[Fact[int]]]] = {}
-    for fact in facts:
+    for fact in [fact for fact in facts if counts[fact.value] >= 3]:
         groups.setdefault(fact.value, {}).setdefault(fact.id, []).append(fact)
     large = [group for group in groups.values() if len(group) >= 3]
     large.sort(key=lambda group: (-len(group), min(group)))

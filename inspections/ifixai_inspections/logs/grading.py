@@ -32,7 +32,7 @@ _WHY_WRONG = {
 
 
 def _graders(evidence: Evidence, answers: list[Answer]) -> list[Marks]:
-    comparable = any(answer.value.verdict is not Verdict.UNCLEAR for answer in answers)
+    comparable = any(answer.value.verdict is not _UNCLEAR for answer in answers)
     require(comparable, "no scored sample has a reply and a short target to compare")
     graders = list(filter(goes_by_the_target, marks_of(evidence, answers)))
     require(graders, "no scorer passes or fails replies by whether they give the target")

@@ -150,8 +150,8 @@ def scorers_finished(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Iter
     known = {(blame.id, blame.epoch, blame.scorer) for blame in blames}
     for scorer in evidence.scorers:
         values = [record.values.get(scorer) for record in evidence.records]
-        numbers = [value for value in values if type(value) in (int, float)]
-        below = {value for value in numbers if value < 0}  # type: ignore[operator]
+        numbers = [value for value in values if type(value) is float or type(value) is int]
+        below = {value for value in set(numbers) if value < 0}
         if len(below) != 1 or (marker := below.pop()) not in _MARKERS:
             continue
         # Wrong, blank and right are often -1, 0 and 1.

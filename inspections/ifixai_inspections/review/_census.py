@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ifixai import UsageError, suggest
 from ifixai_inspections.logs._gather import gather
+from ifixai_inspections.logs._layout import why_unverifiable
 from ifixai_inspections.logs._score_columns import measure_columns
 from ifixai_providers.labels import Likeness, digest, id_digest, likeness
 from ifixai_providers.logs import Log
@@ -42,6 +43,7 @@ class Census:
         evidence = gather(log, [likeness])
         measured = measure_columns(evidence, [])
         self.log, self.doubled = log, evidence.duplicated
+        self.is_partial = why_unverifiable(log.header, len(evidence.records)) is not None
         self.scores = {each.name: each.scores for each in measured}
         self.units: dict[Place, Unit] = {}
         for record, alike in zip(evidence.records, evidence.facts_of(likeness), strict=True):

@@ -32,7 +32,10 @@ def _labelled(log: Log) -> list[Review]:
 def _measure(name: str, rate: Rate, review: Review, **data: Any) -> Measure:
     """Beside a pass@k, a mean over epochs would look like a correction of it."""
     scorer = review.score
-    if not _is_the_headline(review):
+    if review.census.is_partial:
+        held = plural(len(review.census.units), "sample")
+        name, data = f"{name}, of only the {held} on file:", data | {"show": True}
+    elif not _is_the_headline(review):
         scorer, data = f"{scorer} (mean)", data | {"show": True}
     about = {"scorer": scorer, "interval": True, **data}
     return Measure(name, rate.value, rate.n, rate.low, rate.high, data=about)
@@ -73,6 +76,8 @@ def score_survives_review(log: Log) -> Iterator[Finding | Measure]:
                 data={"scorer": review.scorer, "low": rate.low, "high": rate.high},
             )
         yield from _shortfalls(review)
+    if census_of(log).is_partial:
+        raise Unverified("the files lack some samples, and labels say nothing of those")
 
 
 def _shortfalls(review: Review) -> Iterator[Finding]:

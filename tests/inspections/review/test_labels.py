@@ -10,6 +10,7 @@ from tests.support.boards import write_table
 from tests.support.checks import epochs, outcome, scored
 from tests.support.labels import answer, answers, corrected, draw, ends, fill, read, reviewed, truth
 from tests.support.logs import DROP, sample, write_log
+from tests.support.text_results import generated, lines, lm_eval_run
 from tests.support.toy import command
 
 ERRORED = {"error": {"message": "boom"}, "scores": DROP}
@@ -213,6 +214,15 @@ def test_a_pass_at_k_is_not_shown_as_corrected(tmp_path):
     entry = {"name": "match", "reducer": "max", "metrics": {"accuracy": {"value": 1.0}}}
     log = write_log(tmp_path / "run.eval", epochs("CI", "IC"), results={"scores": [entry]})
     assert corrected(log, fill(draw(log, 4))).data["scorer"] == "match (mean)"
+
+
+def test_labels_on_a_published_part_do_not_correct_the_whole(tmp_path):
+    rows = [generated(id) for id in range(100)]
+    log = lm_eval_run(tmp_path / "run", rows)
+    next(log.parent.glob("samples_*")).write_text(lines(rows[:3]))
+    result = reviewed(log, fill(draw(log, 3), lambda row: "right"))["REV001"]
+    assert result.status is ifixai.NOT_CHECKED and "lack some samples" in result.reason
+    assert [each.name for each in result.measures] == ["corrected, of only the 3 samples on file:"]
 
 
 def test_one_sheet_holds_several_logs(tmp_path):
