@@ -70,7 +70,8 @@ def _summary(view: Overview) -> dict[str, Any]:
             | ({"details": dict(waiver.details)} if waiver.details else {})
             for waiver in run.unused_waivers
         ],
-        "limits": view.limits,
+        # A run's JSON keeps the words that release 1.0 gave it.
+        "limits": [each.replace("Live checks", "Live inspections") for each in view.limits],
     }
 
 
