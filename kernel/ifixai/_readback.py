@@ -1,7 +1,8 @@
 """Records in, a `Run` out."""
 
 import json
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
@@ -24,19 +25,17 @@ from ifixai._text import describe_error
 if TYPE_CHECKING:
     from ifixai.keys import PublicKey
 
-_NONE = frozenset[str]()
+_LOST = "It was planned, but has no result."
 _ODD_BODY = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
 @dataclass(slots=True)
 class _Subject:
-    """`described` and `records` hold JSON, or its place on the shelf once it has been put away.
-    `plain` holds the places of the results that it shares with others."""
+    """`plain` holds the numbers of the lists of results that it shares with others."""
 
-    name: str
     kind: str
-    described: Any
-    records: Any
+    described: dict[str, Any]
+    records: list[tuple[_stored.Json, Mapping[str, str]]]
     waiting: frozenset[str]
     is_target: bool
     plain: tuple[int, ...] = ()
@@ -51,9 +50,8 @@ class RunBuilder:
         self._start = Record(0, "", "", "run", {}, {})
         self._ended = ""
         self._entries: dict[str, Entry] = {}
-        self._subjects: dict[str, _Subject] = {}
-        self._open: _Subject | None = None
-        self._shelf = Shelf()
+        self._subjects: Shelf[str, _Subject] = Shelf()
+        self._shared: Shelf[int, list[tuple[str | None, list[str]]]] = Shelf()
         self._across: list[Record] = []
         self._finished = 0
         self._skipped: dict[str, str] = {}
@@ -82,28 +80,36 @@ class RunBuilder:
         raise UsageError(f"The manifest is sound, but {self._misunderstood} is not understood.")
 
     def _assemble(self, read_blob: Callable[[str], bytes]) -> Run:
-        start, sealed, subjects = self._start, self._seal is not None, list(self._subjects.values())
-        body, counted = start.body, [each for each in subjects if each.superseded_by is None]
-        among = cache(lambda kind: tuple(each.name for each in counted if each.kind == kind))
+        start, body, sealed = self._start, self._start.body, self._seal is not None
+        names, counted, starts, shared = list(self._subjects), [], array("q", [0]), list[int]()
+        kinds, statuses, unverified, finished = defaultdict(list), set(), False, self._finished
+        for name, each in self._subjects.items():
+            finished += each.is_target and not each.waiting
+            if each.superseded_by is None:
+                counted.append(name)
+                kinds[each.kind].append(name)
+                starts.append(starts[-1] + each.size + sealed * len(each.waiting))
+                statuses.add(ERROR if sealed and each.waiting else each.status)
+                unverified |= each.unverified
+                shared += each.plain
+        among = cache(lambda kind: tuple(kinds[kind]))
         across = [self._result_across(record, among, read_blob) for record in self._across]
-        sizes = [*(each.size + sealed * len(each.waiting) for each in counted), len(across)]
+        starts.append(starts[-1] + len(across))
         results = LazySequence(
-            sizes, lambda n: self._results_of(counted[n]) if n < len(counted) else across
+            starts, lambda n: self._results_of(counted[n]) if n < len(counted) else across
         )
-        results.condensed = partial(self._condensed, counted, across)
-        inspected = LazySequence([1] * len(subjects), lambda n: [self._inspected(subjects[n])])
-        statuses = {ERROR if sealed and each.waiting else each.status for each in counted}
+        results.condensed = partial(self._condensed, counted, across, Counter(shared))
+        inspected = LazySequence(range(len(names) + 1), lambda n: [self._inspected(names[n])])
         statuses |= {result.counted_status for result in across}
         if results and self._seal and self._seal in Status.__members__:
             statuses.add(Status(self._seal))
-        unverified = any(map(attrgetter("unverified"), [*counted, *across]))
-        status = Status.worst(statuses)
-        finished = self._finished + sum(each.is_target and not each.waiting for each in subjects)
+        status, unverified = Status.worst(statuses), unverified or any(r.unverified for r in across)
         mappings = json.loads(read_blob(start.blobs["mappings"])) if body.get("mappings") else []
+        unused = (w for n, w in enumerate(body.get("waivers", [])) if n not in self._used_waivers)
         return Run(
             status=NOT_CHECKED if status is PASS and (unverified or not sealed) else status,
-            subjects=inspected if len(subjects) > MANY else list(inspected),
-            results=results if len(subjects) > MANY else list(results),
+            subjects=inspected if len(names) > MANY else list(inspected),
+            results=results if len(names) > MANY else list(results),
             id=body.get("id", ""),
             tool=body.get("tool", ""),
             started=start.time,
@@ -113,11 +119,7 @@ class RunBuilder:
             plugins=body.get("plugins", {}),
             left_out=body.get("left_out", []),
             skipped=self._skipped,
-            unused_waivers=[
-                _stored.load_waiver(waiver)
-                for index, waiver in enumerate(body.get("waivers", []))
-                if index not in self._used_waivers
-            ],
+            unused_waivers=list(map(_stored.load_waiver, unused)),
             mappings=list(map(_stored.load_framework, mappings)),
             replays=body.get("replays"),
             baseline=body.get("baseline"),
@@ -129,32 +131,30 @@ class RunBuilder:
             _read_blob=read_blob,
         )
 
-    def _inspected(self, subject: _Subject) -> Inspected:
-        described = self._fetch(subject.described)
+    def _inspected(self, name: str) -> Inspected:
+        subject = self._subjects[name]
         return Inspected(
-            subject.name, subject.kind, superseded_by=subject.superseded_by, **described
+            name, subject.kind, superseded_by=subject.superseded_by, **subject.described
         )
 
-    def _results_of(self, subject: _Subject, *, plain: bool = True) -> list[Result]:
-        names = (subject.name,)
-        results = [self._result(body, blobs, names) for body, blobs in self._fetch(subject.records)]
+    def _results_of(self, name: str, *, plain: bool = True) -> list[Result]:
+        subject, names = self._subjects[name], (name,)
+        results = [self._result(body, blobs, names) for body, blobs in subject.records]
         for place in subject.plain if plain else ():
             results += self._plain(place, names)
         for id in subject.waiting if self._seal is not None else ():
-            results.append(
-                Result(self._entry(id), names, ERROR, "It was planned, but has no result.")
-            )
+            results.append(Result(self._entry(id), names, ERROR, _LOST))
         return sorted(results, key=attrgetter("entry.id"))
 
     def _plain(self, place: int, names: tuple[str, ...]) -> Iterator[Result]:
-        for why, ids in self._shelf.get(place):
+        for why, ids in self._shared[place]:
             status = PASS if why is None else NOT_CHECKED
             yield from (Result(self._entry(id), names, status, why) for id in ids)
 
-    def _condensed(self, counted: list[_Subject], across: list[Result]) -> Iterator[Any]:
-        own = (result for each in counted for result in self._results_of(each, plain=False))
+    def _condensed(self, names: list[str], across: list[Result], shared: Counter[int]) -> Any:
+        own = (result for name in names for result in self._results_of(name, plain=False))
         yield from ((result, 1) for result in chain(own, across))
-        for place, number in Counter(place for each in counted for place in each.plain).items():
+        for place, number in shared.items():
             yield from ((result, number) for result in self._plain(place, ()))
 
     def _result_across(
@@ -172,19 +172,8 @@ class RunBuilder:
     def _entry(self, id: str) -> Entry:
         return self._entries.get(id) or Entry(intern(id), id)
 
-    def _fetch(self, held: Any) -> Any:
-        return self._shelf.get(held) if isinstance(held, int) else held
-
-    def _take(self, subject: _Subject) -> _Subject:
-        """Have it in memory. A subject's records come together, so the last one is put away."""
-        if (last := self._open) and last is not subject and len(self._subjects) > MANY:
-            last.described, last.records = map(self._shelf.put, (last.described, last.records))
-        subject.described, subject.records = map(self._fetch, (subject.described, subject.records))
-        self._open = subject
-        return subject
-
-    def _keep(self, name: str, body: _stored.Json, blobs: Mapping[str, str]) -> None:
-        subject, result = self._take(self._subjects[name]), self._result(body, blobs, ())
+    def _keep(self, subject: _Subject, body: _stored.Json, blobs: Mapping[str, str]) -> None:
+        result = self._result(body, blobs, ())
         subject.records.append((body, blobs))
         subject.status = Status.worst([subject.status, result.counted_status])
         subject.unverified |= result.unverified
@@ -192,7 +181,7 @@ class RunBuilder:
 
     def _count(self, subject: _Subject, ids: Sequence[str]) -> None:
         subject.size += len(ids)
-        subject.waiting = subject.waiting.difference(ids) or _NONE
+        subject.waiting = subject.waiting.difference(ids) or frozenset()
 
     def _read_run(self, record: Record) -> None:
         self._start = record
@@ -201,27 +190,27 @@ class RunBuilder:
 
     def _read_subject(self, record: Record) -> None:
         body = record.body
-        name, planned = intern(body["name"]), frozenset(map(intern, body.get("inspections", ())))
+        kind, planned = intern(body["kind"]), frozenset(map(intern, body.get("inspections", ())))
         described = {key: dict(body.get(key, {})) for key in ("details", "files")}
         described |= {"sha256": body.get("sha256")}  # type: ignore[dict-item]
-        subject = _Subject(name, intern(body["kind"]), described, [], planned, "target" not in body)
-        self._subjects[name] = self._take(subject)
+        subject = _Subject(kind, described, [], planned, is_target="target" not in body)
+        self._subjects[_stored.text(body["name"])] = subject
 
     def _read_finished(self, record: Record) -> None:
         self._finished += 1
 
     def _read_details(self, record: Record) -> None:
-        described = self._take(self._subjects[record.body["subject"]]).described
+        described = self._subjects.take(record.body["subject"]).described
         described["details"] = {**described["details"], **record.body["details"]}
 
     def _read_skipped(self, record: Record) -> None:
         self._skipped[intern(record.body["name"])] = intern(record.body["reason"])
 
     def _read_superseded(self, record: Record) -> None:
-        self._subjects[record.body["subject"]].superseded_by = intern(record.body["by"])
+        self._subjects.take(record.body["subject"]).superseded_by = intern(record.body["by"])
 
     def _read_call(self, record: Record) -> None:
-        described = self._take(self._subjects[record.body["subject"]]).described
+        described = self._subjects.take(record.body["subject"]).described
         usage = Counter(described.get("usage", {}))
         usage.update(record.body.get("usage", {}))
         described |= {"calls": described.get("calls", 0) + 1, "usage": dict(usage)}
@@ -230,17 +219,17 @@ class RunBuilder:
         body = record.body
         names = list(map(intern, body["subjects"]))
         if len(names) == 1 and not body.get("across") and names[0] in self._subjects:
-            self._keep(names[0], body, record.blobs)
+            self._keep(self._subjects.take(names[0]), body, record.blobs)
         else:
             self._result(body, record.blobs, names)  # Now, so that a fault is given its line.
             self._across.append(record)
         self._used_waivers.add(body.get("waiver", {}).get("index"))
 
     def _read_results(self, record: Record) -> None:
-        body, subject = record.body, self._subjects[record.body["subject"]]
+        body, subject = record.body, self._subjects.take(record.body["subject"])
         own, ids, place = self._split(self._patterns.read(body), tuple(body.get("measures", ())))
         for result in unpack(body, own):
-            self._keep(subject.name, result, {})
+            self._keep(subject, result, {})
         self._count(subject, ids)
         subject.plain += (place,)
 
@@ -252,7 +241,8 @@ class RunBuilder:
         kept = {*measured, *(() if set(measured).intersection(passed) else passed[:1])}
         own = tuple((why, tuple(id for id in ids if id in kept)) for why, ids in pattern)
         rest = [(why, [intern(id) for id in ids if id not in kept]) for why, ids in pattern]
-        return own, [id for _, ids in rest for id in ids], self._shelf.put(rest)
+        self._shared[place := len(self._shared)] = rest
+        return own, [id for _, ids in rest for id in ids], place
 
     def _read_stop(self, record: Record) -> None:
         self._stopped = intern(record.body["reason"])

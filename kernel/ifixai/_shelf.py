@@ -1,64 +1,81 @@
 """Keeping what grows with the number of subjects out of memory."""
 
-import json
 import weakref
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain
-from tempfile import SpooledTemporaryFile
-from typing import Any, TypeVar
+from functools import cached_property
+from itertools import chain
+from typing import IO, Any, TypeVar
 
-T = TypeVar("T")
+K, T = TypeVar("K"), TypeVar("T")
 
 MANY = 1000
 """Up to this many subjects, plugins are given plain lists and dictionaries."""
 
-_HELD_IN_MEMORY = 4 * 1024 * 1024
 
+class LazyMapping(Mapping[K, T]):
+    def __init__(self, names: Iterable[K], load: Callable[[K], T]) -> None:
+        self._names, self._load = dict.fromkeys(names, 0), load
 
-class Shelf:
-    """JSON values, which move to a temporary file as they grow. `put` gives a value's place,
-    which is the same for an equal one that came shortly before."""
+    def __getitem__(self, name: K) -> T:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._load(name)
 
-    def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
-        self._recent: dict[str, int] = {}
-        weakref.finalize(self, self._file.close)
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
-    def put(self, value: Any) -> int:
-        if (text := json.dumps(value)) not in self._recent:
-            if len(self._recent) >= MANY:
-                self._recent.clear()
-            self._recent[text] = self._file.seek(0, 2)
-            self._file.write(f"{text}\n".encode())
-        return self._recent[text]
-
-    def get(self, place: int) -> Any:
-        self._file.seek(place)
-        return json.loads(self._file.readline())
-
-
-class LazyMapping(Mapping[str, Any]):
-    def __init__(self, names: Mapping[str, T], load: Callable[[T], Any]) -> None:
-        self._names, self._load = names, load
-
-    def __getitem__(self, name: str) -> Any:
-        return self._load(self._names[name])
-
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[K]:
         return iter(self._names)
 
     def __len__(self) -> int:
         return len(self._names)
 
 
+class Shelf(LazyMapping[K, T]):
+    """Past `MANY`, values move to a temporary file. So change only one that `take` just gave."""
+
+    def __init__(self) -> None:
+        self._names: dict[K, int] = {}
+        self._at_hand: dict[K, T] = {}
+
+    def __getitem__(self, name: K) -> T:
+        if name in self._at_hand:
+            return self._at_hand[name]
+        place, (file, pickle) = self._names[name], self._store
+        file.seek(place)
+        return pickle.load(file)  # type: ignore[no-any-return]
+
+    def __setitem__(self, name: K, value: T) -> None:
+        if len(self._at_hand) > MANY:
+            file, pickle = self._store
+            place = file.seek(0, 2)
+            for each, held in self._at_hand.items():
+                self._names[each], place = place, place + file.write(pickle.dumps(held))
+            file.flush()
+            self._at_hand.clear()
+        self._names[name], self._at_hand[name] = 0, value
+
+    def take(self, name: K) -> T:
+        self[name] = value = self[name]
+        return value
+
+    @cached_property
+    def _store(self) -> tuple[IO[bytes], Any]:
+        import pickle
+        from tempfile import TemporaryFile
+
+        weakref.finalize(self, (file := TemporaryFile()).close)  # noqa: SIM115
+        return file, pickle
+
+
 class LazySequence(Sequence[T]):
-    """Groups of these sizes, one after another. `load` makes a group from its number."""
+    """Groups that start at these places, with the end last. `load` makes one from its number."""
 
     condensed: Callable[[], Iterator[tuple[T, int]]]
 
-    def __init__(self, sizes: Iterable[int], load: Callable[[int], Sequence[T]]) -> None:
-        self._starts, self._load = [0, *accumulate(sizes)], load
+    def __init__(self, starts: Sequence[int], load: Callable[[int], Sequence[T]]) -> None:
+        self._starts, self._load = starts, load
 
     def __getitem__(self, index: Any) -> Any:
         chosen = range(len(self))[index]
@@ -74,6 +91,6 @@ class LazySequence(Sequence[T]):
         return self._starts[-1]
 
 
-def loaded(names: Mapping[str, T], load: Callable[[T], Any]) -> Mapping[str, Any]:
+def loaded(names: Iterable[str], load: Callable[[str], Any]) -> Mapping[str, Any]:
     lazy = LazyMapping(names, load)
     return lazy if len(lazy) > MANY else dict(lazy)

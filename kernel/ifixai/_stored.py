@@ -18,6 +18,7 @@ from ifixai._status import Status
 Json = Mapping[str, Any]
 
 FINDINGS_BLOB = "ifixai.findings"
+_NOTHING: Json = {}
 _ENTRY_MEMBERS = tuple(member.name for member in fields(Entry) if member.name != "id")
 
 
@@ -48,16 +49,16 @@ def store_finding(finding: Finding, status: Status) -> Json:
 
 def load_finding(stored: Json, entry: Entry, status: Status) -> Finding:
     return Finding(
-        _text(stored["message"]),
-        _text(stored.get("where", "")),
+        text(stored["message"]),
+        text(stored.get("where", "")),
         Status(stored.get("status", status)),
         stored.get("data", _NOTHING),
-        why=_text(stored.get("why", entry.why)),
-        fix=_text(stored.get("fix", entry.fix)),
+        why=text(stored.get("why", entry.why)),
+        fix=text(stored.get("fix", entry.fix)),
         affects_score=stored.get("affects_score", entry.affects_score),
         exchange=Exchange.from_json(stored["exchange"]) if "exchange" in stored else None,
-        quote=_text(stored.get("quote", "")),
-        subjects=tuple(map(_text, stored.get("subjects", ()))),
+        quote=text(stored.get("quote", "")),
+        subjects=tuple(map(text, stored.get("subjects", ()))),
         baseline=stored.get("baseline"),
     )
 
@@ -68,7 +69,7 @@ def load_result(stored: Json, entry: Entry, names: tuple[str, ...], blobs: Json)
         entry,
         names,
         status,
-        stored.get("reason") and _text(stored["reason"]),
+        stored.get("reason") and text(stored["reason"]),
         tuple(load_finding(each, entry, status) for each in stored.get("findings", ())),
         tuple(map(load_measure, stored.get("measures", ()))),
         set_aside(stored),
@@ -82,7 +83,7 @@ def load_result(stored: Json, entry: Entry, names: tuple[str, ...], blobs: Json)
 def set_aside(result: Json) -> str | None:
     """Why a result does not count, if it does not."""
     known = "Known from the baseline run." if result.get("baseline") == "known" else None
-    return _text(result["waiver"]["reason"]) if result.get("waiver") else known
+    return text(result["waiver"]["reason"]) if result.get("waiver") else known
 
 
 def load_waiver(stored: Json) -> Waiver:
@@ -107,7 +108,7 @@ def store_measure(measure: Measure) -> Json:
 
 def load_measure(stored: Json) -> Measure:
     return Measure(
-        _text(stored["name"]),
+        text(stored["name"]),
         _number(stored.get("value")),
         int(stored.get("n", 0)),
         _number(stored.get("low")),
@@ -126,15 +127,12 @@ def load_framework(stored: Json) -> Framework:
     return Framework(stored["name"], stored["title"], stored["edition"], clauses, stored["note"])
 
 
-_NOTHING: Json = {}
-
-
 def _number(value: float | None) -> float | None:
     """What is not finite was not measured."""
     return float(value) if value is not None and math.isfinite(value) else None
 
 
-def _text(value: object) -> str:
+def text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{type(value).__name__} in place of text")
     return value

@@ -1,12 +1,13 @@
 """The executor. Dask itself reruns the jobs of a worker that dies."""
 
 import logging
+import pickle
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ import distributed
 from distributed.comm.addressing import get_address_host
 
 from ifixai import Stop, UsageError, diagnose
+from ifixai_dask import _child
 
 T = TypeVar("T")
 Census = Callable[[], Mapping[str, str]]
@@ -104,13 +106,13 @@ class Cluster:
             raise Stop("The connection to the Dask scheduler was lost.") from None
 
     def _submit(self, function: Callable[[Any], object], jobs: list[Any]) -> Any:
-        tasks = [_Task(self._census, self._plugins, function, job) for job in jobs]
+        tasks = [_Task(self._census, self._plugins, partial(function, job)) for job in jobs]
         return self._client.map(_Task.run, tasks, key="ifixai", pure=False)
 
     def _take_finished(self, running: deque[Any]) -> Iterator[Any]:
         while running:
             try:
-                outcome = running[0].result(timeout=_SECONDS_BETWEEN_LOOKS)
+                outcome = pickle.loads(running[0].result(timeout=_SECONDS_BETWEEN_LOOKS))
             except TimeoutError:
                 return
             except (CancelledError, OSError):
@@ -141,21 +143,16 @@ class Cluster:
 
 
 class _Task:
-    """One job, wrapped because Dask would look inside a tuple, a dataclass or a dictionary."""
+    """One job. It and its answer travel as bytes, which Dask does not look into."""
 
-    def __init__(
-        self, census: Census, plugins: Mapping[str, str], function: Callable[[Any], Any], job: Any
-    ) -> None:
-        self._census, self._plugins, self._function, self._job = census, plugins, function, job
+    def __init__(self, census: Census, plugins: Mapping[str, str], call: Callable[[], Any]) -> None:
+        self._census, self._plugins, self._call = census, plugins, pickle.dumps(call)
 
-    def run(self) -> object:
+    def run(self) -> bytes:
         """A job's own exception is returned, so that those raised are all the cluster's."""
-        try:
-            if difference := _difference(self._plugins, _installed(self._census)):
-                return Stop(f"A Dask worker that joined later {difference}.")
-            return self._function(self._job)
-        except Exception as error:
-            return error
+        if difference := _difference(self._plugins, _installed(self._census)):
+            return pickle.dumps(Stop(f"A Dask worker that joined later {difference}."))
+        return _child.run(self._call)
 
 
 @cache

@@ -1,14 +1,13 @@
 """Results gathered by check, and their findings by heading."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from ifixai import ERROR, NOT_CHECKED, Entry, Measure, Result, Status
+from ifixai import ERROR, NOT_CHECKED, Entry, Result, Status
 from ifixai_reporters._faults import Fault, Section, notes
-from ifixai_reporters._measures import is_incidental
 
 WAIVED, KNOWN = "WAIVED", "KNOWN"
 LABELS = (*(status.value for status in reversed(Status)), WAIVED, KNOWN)
@@ -36,10 +35,7 @@ def tally(counts: Counter[str]) -> str:
 
 @dataclass
 class Check:
-    """One check over the whole run. `status` leaves waived results out; `found` does not.
-
-    `measures` holds those that no other part of a report has a place for.
-    """
+    """One check over the whole run. `status` leaves waived results out; `found` does not."""
 
     entry: Entry
     status: Status = NOT_CHECKED
@@ -49,7 +45,6 @@ class Check:
     waived: list[Fault] = field(default_factory=list)
     not_checked: Counter[str] = field(default_factory=Counter)
     notes: dict[str, list[str]] = field(default_factory=dict)
-    measures: list[tuple[tuple[str, ...], Measure]] = field(default_factory=list)
 
     @property
     def affects_score(self) -> bool:
@@ -69,8 +64,6 @@ class Check:
             self.found = Status.worst((self.found, status))
             if result.waiver is None:
                 self.status = Status.worst((self.status, status))
-        if result.measures:
-            self.measures += [(result.subjects, m) for m in result.measures if is_incidental(m)]
         for note in notes(result) if result.findings else ():
             self.notes.setdefault(note.message, []).extend(note.subjects or result.subjects)
 
@@ -99,7 +92,8 @@ class Topic(NamedTuple):
 
 def gather(checks: dict[str, Check], found: list[Fault], subjects: Sequence[str]) -> list[Check]:
     """Each check with its faults, the most severe first. Faults follow the `subjects`."""
-    place = defaultdict(int, {name: at for at, name in enumerate(subjects)})
+    place = {name: 0 for fault in found for name in fault.subjects}
+    place |= {name: at for at, name in enumerate(subjects) if name in place}
     for fault in found:
         fault.subjects.sort(key=place.__getitem__)
     for fault in sorted(found, key=lambda f: (f.is_known, -f.severity, _first(f, place))):

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from sys import intern
 from typing import NamedTuple
 
 from ifixai import Run
@@ -34,34 +35,35 @@ def samples(run: Run, fault: Fault) -> str:
 
 
 def next_steps(run: Run, standings: Sequence[Standing]) -> Iterator[Step]:
-    logs = [standing for standing in standings if standing.subject.kind == "log"]
-    yield from _review(run, logs)
-    models: dict[str, set[str]] = {}
-    for log in logs:
+    """One pass, which keeps little: a large run's standings are read from disk."""
+    to_review: tuple[tuple[bool, int], str] | None = None
+    models: dict[str, tuple[str, ...]] = {}
+    can_rank = False
+    for log in standings:
+        if log.subject.kind != "log" or log.unverified or not log.headlines:
+            continue
+        if (worth := _worth_of_labels(log)) and (not to_review or worth > to_review[0]):
+            to_review = worth, log.subject.name
         details = log.subject.details
-        if log.headlines and not log.unverified and details.get("task") and details.get("model"):
-            models.setdefault(str(details["task"]), set()).add(str(details["model"]))
-    if any(len(names) >= _MODELS_TO_RANK for names in models.values()):
+        if not can_rank and details.get("task") and details.get("model"):
+            named = models.get(task := str(details["task"]), ())
+            models[task] = named = tuple({*named, intern(str(details["model"]))})
+            can_rank = len(named) >= _MODELS_TO_RANK
+    if to_review:
+        purpose = "Label some samples, and get a corrected score"
+        yield Step("Review", purpose, _on_logs(run, "review", [to_review[1]]))
+    if can_rank:
         targets = _targets(run, standings)
         yield Step("Rank", "See which model really leads", _on_logs(run, "rank", targets))
         yield Step("Questions", "Find the broken questions", _on_logs(run, "questions", targets))
 
 
-def _review(run: Run, logs: list[Standing]) -> Iterator[Step]:
+def _worth_of_labels(log: Standing) -> tuple[bool, int] | None:
     """Labels are worth most where many samples hold a range open, and least where all do."""
-    open_ranges = {
-        log.subject.name: (
-            headline.doubtful != log.subject.details.get("samples"),
-            headline.doubtful or 0,
-        )
-        for log in logs
-        if (headline := log.headline) and not log.unverified
-        if headline.spread >= _WIDE_RANGE and not any(each.corrected for each in log.headlines)
-    }
-    if open_ranges:
-        name = max(open_ranges, key=open_ranges.__getitem__)
-        purpose = "Label some samples, and get a corrected score"
-        yield Step("Review", purpose, _on_logs(run, "review", [name]))
+    headline = log.headline
+    if not headline or headline.spread < _WIDE_RANGE or any(h.corrected for h in log.headlines):
+        return None
+    return headline.doubtful != log.subject.details.get("samples"), headline.doubtful or 0
 
 
 def _targets(run: Run, standings: Sequence[Standing]) -> Sequence[str]:

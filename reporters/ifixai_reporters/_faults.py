@@ -1,6 +1,6 @@
 """Findings as people are told them: a symptom under its cause, and a common finding once."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -131,14 +131,14 @@ def notes(result: Result) -> list[Finding]:
     return [finding for finding in result.findings if finding.status is PASS]
 
 
-def collect(results: Iterable[Result], kinds: Mapping[str, str]) -> list[Fault]:
-    """Every fault of a run. `kinds` gives the kind of each subject."""
+def collect(results: Iterable[Result], is_log: Callable[[str], bool]) -> list[Fault]:
+    """Every fault of a run."""
     found = []
     for result in results:
         if result.findings or result.status is ERROR:
             for status, finding in faults(result):
                 names = list(finding.subjects or result.subjects)
-                of_logs = bool(names) and kinds.get(names[0]) == "log"
+                of_logs = bool(names) and is_log(names[0])
                 found.append(Fault(result, status, finding, names, of_logs))
     _fold(found)
     return _merge(found)

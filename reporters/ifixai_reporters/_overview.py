@@ -1,21 +1,22 @@
 """What a person is told about a run, whatever the format."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import groupby, islice, takewhile
+from sys import intern
 from typing import NamedTuple
 
-from ifixai import ERROR, NOT_CHECKED, PASS, Result, Run, Waiver
+from ifixai import NOT_CHECKED, PASS, Entry, Measure, Result, Run, Waiver
 from ifixai_reporters import _commands
 from ifixai_reporters._checks import Check, Topic, gather, sections, tally
 from ifixai_reporters._clauses import Coverage, coverage
-from ifixai_reporters._faults import Section, collect
+from ifixai_reporters._faults import Section, collect, faults
 from ifixai_reporters._headline import Headline
-from ifixai_reporters._measures import Table
+from ifixai_reporters._measures import Table, is_incidental
 from ifixai_reporters._scorecard import Scorecard, scorecards
-from ifixai_reporters._scores import Standing, rank
-from ifixai_reporters._subjects import light_subjects
+from ifixai_reporters._scores import Standing
+from ifixai_reporters._standings import Standings, new_table
 from ifixai_reporters._verdict import Sentence, Verdict
 from ifixai_reporters._words import count
 
@@ -44,14 +45,20 @@ class Note(NamedTuple):
 class Overview:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.subjects = light_subjects(run)
-        table = {s.name: Standing(s) for s in self.subjects if s.superseded_by is None}
+        self.kinds: Counter[str] = Counter()
+        self._superseded: list[tuple[str, str]] = []
+        table = new_table(run)
+        for subject in run.subjects:
+            if subject.superseded_by is None:
+                table[subject.name] = Standing(subject)
+                self.kinds[subject.kind] += 1
+            else:
+                self._superseded.append((subject.name, subject.superseded_by))
         checks, faulty = _digest(run, table)
-        found = collect(faulty, {subject.name: subject.kind for subject in self.subjects})
-        self.standings = rank(table, found, run.sealed)
-        self.checks = gather(checks, found, [each.subject.name for each in self.standings])
+        found = collect(faulty, lambda name: name in table and table[name].subject.kind == "log")
+        self.standings = Standings(table, found, run.sealed)
+        self.checks = gather(checks, found, self.standings.names)
         self.counts: Counter[str] = sum((check.counts for check in self.checks), Counter())
-        self.kinds = Counter(s.kind for s in self.subjects if s.superseded_by is None)
 
     @cached_property
     def sections(self) -> dict[Section, list[Topic]]:
@@ -94,12 +101,23 @@ class Overview:
     @property
     def tables(self) -> list[Table]:
         """Those that a short report has room for, titled by their subject where that is needed."""
-        having = [standing for standing in self.standings if standing.tables]
+        having = (standing for standing in self.standings if standing.tables)
         return [
             table._replace(title=self._of(table.title, [standing.subject.name]))
-            for standing in (having if self.run.report.verbose else having[:_FEW_SUBJECTS])
+            for standing in islice(having, None if self.run.report.verbose else _FEW_SUBJECTS)
             for table in standing.tables
         ]
+
+    @cached_property
+    def measures(self) -> list[tuple[Entry, tuple[str, ...], Measure]]:
+        """Those that no other part of a report has a place for, in the order of the checks."""
+        order = {check.entry.id: at for at, check in enumerate(self.checks)}
+        found = (
+            (result.entry, result.subjects, measure)
+            for result, _ in self.run.condensed()
+            for measure in filter(is_incidental, result.measures)
+        )
+        return sorted(found, key=lambda each: order[each[0].id])
 
     @property
     def noun(self) -> str:
@@ -170,11 +188,12 @@ class Overview:
     @cached_property
     def root(self) -> str:
         """The folder that holds every file of a run that has several."""
-        names = [subject.name for subject in self.subjects if subject.kind != "endpoint"]
+        names = [subject.name for subject in self.run.subjects if subject.kind != "endpoint"]
         if len(names) < 2:
             return ""
-        names = [name.partition("#")[0] for name in names]  # A model's name may hold a slash.
-        first, last = (name.split("/")[:-1] for name in (min(names), max(names)))
+        # A model's name may hold a slash.
+        ends = (end(name.partition("#")[0] for name in names) for end in (min, max))
+        first, last = (name.split("/")[:-1] for name in ends)
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
         return "".join(f"{folder}/" for folder, _ in shared)
 
@@ -210,8 +229,8 @@ class Overview:
     @cached_property
     def _models(self) -> dict[str, str]:
         """Each log's model, if the logs differ in it."""
-        logs = (subject for subject in self.subjects if subject.kind == "log")
-        models = {log.name: str(model) for log in logs if (model := log.details.get("model"))}
+        logs = (subject for subject in self.run.subjects if subject.kind == "log")
+        models = {log.name: intern(str(m)) for log in logs if (m := log.details.get("model"))}
         return models if len(set(models.values())) > 1 else {}
 
     @property
@@ -227,11 +246,7 @@ class Overview:
             for text, names in check.notes.items()
         ]
         yield Note(count(len(remarks), "note"), remarks)
-        superseded = [
-            f"{short(s.name)}, replaced by {short(s.superseded_by)}"
-            for s in self.subjects
-            if s.superseded_by
-        ]
+        superseded = [f"{short(name)}, replaced by {short(by)}" for name, by in self._superseded]
         yield Note(f"{count(len(superseded), 'superseded attempt')}, not counted", superseded)
         skipped = [f"{short(name)}: {reason}" for name, reason in run.skipped.items()]
         yield Note(count(len(skipped), "skipped file"), skipped)
@@ -255,18 +270,24 @@ class Overview:
         return f"{told} ({waiver.check} still counts for {self.short(name)}.)" if name else told
 
 
-def _digest(run: Run, table: dict[str, Standing]) -> tuple[dict[str, Check], list[Result]]:
+def _digest(
+    run: Run, table: MutableMapping[str, Standing]
+) -> tuple[dict[str, Check], list[Result]]:
     """One pass that keeps only the results with faults: a large run's are read from disk."""
     checks: dict[str, Check] = {}
     faulty = []
-    for result, n in run.condensed():
-        if (check := checks.get(result.entry.id)) is None:
-            check = checks[result.entry.id] = Check(result.entry)
-        check.add(result, n)
-        if len(result.subjects) == 1 and (standing := table.get(result.subjects[0])):
-            standing.credit(result)
-        if result.findings or result.status is ERROR:
-            faulty.append(result)
+    for names, results in groupby(run.condensed(), lambda each: each[0].subjects):
+        standing = table.get(names[0]) if len(names) == 1 else None
+        for result, n in results:
+            if (check := checks.get(result.entry.id)) is None:
+                check = checks[result.entry.id] = Check(result.entry)
+            check.add(result, n)
+            if standing:
+                standing.credit(result)
+            if any(faults(result)):
+                faulty.append(result)
+        if standing:
+            table[names[0]] = standing
     return checks, faulty
 
 

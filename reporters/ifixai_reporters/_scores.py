@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ifixai import FAIL, NOT_CHECKED, PASS, WARN, Inspected, Measure, Result, Status
+from ifixai import FAIL, NOT_CHECKED, PASS, Inspected, Measure, Result, Status
 from ifixai_reporters._checks import reason_of
 from ifixai_reporters._faults import Fault, Section
 from ifixai_reporters._headline import Headline
@@ -142,22 +142,16 @@ class Standing:
         ]
 
 
-def rank(table: Mapping[str, Standing], found: list[Fault], sealed: bool) -> list[Standing]:
-    """Give each subject its faults and settle its scores. The worst come first."""
-    for fault in found:
-        status = fault.status if fault.waiver is None else fault.result.counted_status
-        for standing in filter(None, map(table.get, fault.subjects)):
-            standing.faults.append(fault)
-            standing.status = Status.worst((standing.status, status))
-    for standing in table.values():
-        scores = standing.headlines + _as_stated(standing.subject, standing.headlines)
-        standing.headlines = [_qualified(each, standing, scores) for each in scores]
-        # The results that are missing may be the bad ones.
-        if standing.status is PASS and (standing.unverified or not sealed):
-            standing.status = NOT_CHECKED
-    ranked = sorted(table.values(), key=_worst_first)
-    _align_decimals(ranked)
-    return ranked
+def settled(standing: Standing, faults: list[Fault], sealed: bool) -> Standing:
+    """Give a subject its faults, and with them its status and its scores."""
+    found = (f.status if f.waiver is None else f.result.counted_status for f in faults)
+    standing.faults, standing.status = faults, Status.worst((standing.status, *found))
+    scores = standing.headlines + _as_stated(standing.subject, standing.headlines)
+    standing.headlines = [_qualified(each, standing, scores) for each in scores]
+    # The results that are missing may be the bad ones.
+    if standing.status is PASS and (standing.unverified or not sealed):
+        standing.status = NOT_CHECKED
+    return standing
 
 
 def digests_of(subject: Inspected) -> Mapping[str, str]:
@@ -197,22 +191,5 @@ def _qualified(headline: Headline, standing: Standing, scores: list[Headline]) -
     )
 
 
-def _align_decimals(ranked: list[Standing]) -> None:
-    """0.80 below 0.533 is hard to scan."""
-    scores = (headline.score for standing in ranked for headline in standing.headlines)
-    if any(len(score.partition(".")[2]) > 2 for score in scores):
-        for standing in ranked:
-            standing.headlines = [each._replace(fewest_decimals=3) for each in standing.headlines]
-
-
 def _finite(value: object) -> float | None:
     return value if isinstance(value, int | float) and math.isfinite(value) else None
-
-
-def _worst_first(standing: Standing) -> tuple[object, ...]:
-    # A subject of which nothing is known stands above those that passed, and so does one that
-    # cannot be verified above those that only drew advice.
-    rank = PASS.rank + 0.5 if standing.status is NOT_CHECKED else standing.status.rank
-    rank = max(rank, WARN.rank) if standing.unverified else rank
-    spread = standing.headline.spread if standing.headline else 0
-    return -rank, not standing.skewing, -spread, not standing.unverified, standing.subject.name

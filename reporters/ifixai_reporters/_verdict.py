@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ifixai import ERROR, FAIL, NOT_CHECKED, Run
 from ifixai_reporters._checks import KNOWN, WAIVED, Check
 from ifixai_reporters._faults import Section
-from ifixai_reporters._scores import Standing
+from ifixai_reporters._standings import Standings
 from ifixai_reporters._words import clip, count
 
 _LONGEST_REASON = 200
@@ -29,7 +29,7 @@ class Verdict:
 
     run: Run
     checks: Sequence[Check]
-    standings: Sequence[Standing]
+    standings: Standings
     counts: Counter[str]
     noun: str
 
@@ -68,7 +68,7 @@ class Verdict:
         return "No fault was found by the checks that ran."
 
     def _unverified(self) -> Sentence:
-        reasons = {s.subject.name: s.unverified for s in self.standings if s.unverified}
+        reasons = {s.subject.name: s.unverified for s in self.standings.troubled() if s.unverified}
         if not reasons:
             return Sentence("")
         distinct = {_SAID_TWICE.sub("", reason) for reason in reasons.values()}
@@ -79,8 +79,8 @@ class Verdict:
         return Sentence(f"{what} could not be verified{why}.", list(reasons))
 
     def _bearing_on_scores(self) -> Iterator[Sentence]:
-        unread = [s.subject.name for s in self.standings if s.unread]
-        affected = [s.subject.name for s in self.standings if s.skewing and not s.unread]
+        unread = [s.subject.name for s in self.standings.troubled() if s.unread]
+        affected = [s.subject.name for s in self.standings.troubled() if s.skewing and not s.unread]
         if unread:
             yield Sentence(f"{count(len(unread), 'log')} could not be read.", unread)
         if affected:
@@ -102,6 +102,6 @@ class Verdict:
         return f"Findings beside the baseline: {changes}."
 
     def _only_advice(self) -> bool:
-        unverified = any(standing.unverified for standing in self.standings)
+        unverified = any(standing.unverified for standing in self.standings.troubled())
         found = {fault.section for check in self.checks for fault in check.faults}
         return found == {Section.ADVICE} and not unverified

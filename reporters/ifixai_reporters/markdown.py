@@ -243,5 +243,5 @@ def _record(view: Overview) -> Iterator[str]:
     yield code([view.command("verify" if view.run.sealed else "resume")])
 
 
-def _first(view: Overview, items: list[T], most: int) -> list[T]:
+def _first(view: Overview, items: Sequence[T], most: int) -> Sequence[T]:
     return items if view.run.report.verbose else items[:most]

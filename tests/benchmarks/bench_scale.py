@@ -4,13 +4,14 @@
 
 Every run is a whole process with all checks, signing and the console report. `jobs` needs two
 idle cores, and `s3` needs micromamba, to install SeaweedFS. LOGS=5000,1000000 sets the sizes of
-the `client` case.
+the `client` case, and PER_TASK=20 how many of its logs share a task and its questions.
 """
 
 import os
 import random
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from bench_logs import HEADINGS, best, make_parser, measure, measure_audit, warm_up
@@ -75,35 +76,53 @@ def s3(repeat):
 
 def dask(repeat):
     """The cluster's processes are not children of the client, so its cost is its own."""
-    folders = {f"{count:,} logs": folder_of_logs(count, 5) for count in (1_000, 3_000)}
     with tempfile.TemporaryDirectory() as data, dask_cluster(Path(data)) as cluster:
         cluster.add_workers({})
-        runs = {
-            name: lambda f=f: measure_audit(f, "--scheduler", cluster.address)
-            for name, f in folders.items()
-        }
-        few, more = show("The client of a Dask cluster", best(runs, repeat))
-    print(f"Each further log costs the client {(more.cpu - few.cpu) / 2:.2f} ms of CPU.")
+        for samples, counts in {5: (2_100, 4_100), 400: (200, 700)}.items():
+            log = next(folder_of_logs(1, samples).iterdir())
+            runs = {
+                f"{count:,} logs": partial(
+                    measure_audit, links_to(log, count), "--scheduler", cluster.address
+                )
+                for count in counts
+            }
+            few, more = show(f"A Dask client, {samples} samples a log", best(runs, repeat))
+            each = (more.cpu - few.cpu) * 1000 / (counts[1] - counts[0])
+            print(f"Each further log costs the client {each:.2f} ms of CPU.")
+
+
+def links_to(log, count):
+    folder = cache_dir("logs") / f"links-{count}-{log.parent.name}"
+    folder.mkdir(exist_ok=True)
+    for number in range(len(os.listdir(folder)), count):
+        (folder / f"{number:05}.eval").hardlink_to(log)
+    return folder
 
 
 def client(repeat):
     """Workers are stood in for, so that a run far beyond this machine can be signed and shown."""
-    log = next(folder_of_logs(1_000, 5).iterdir())
-    costs, sizes = {}, {}
-    for count in map(int, os.environ.get("LOGS", "5000,25000").split(",")):
-        with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, Path(__file__).with_name("replayed_workers.py"), log]
-            logs = Path(folder, "logs")
-            for number in range(count):
-                (logs / f"{number // 1000}").mkdir(parents=True, exist_ok=True)
-                (logs / f"{number // 1000}" / f"2026-01-05T09-00-00_task_{number:022}.eval").touch()
-            costs[count] = measure([*command, logs, Path(folder, "run")], {"IFIXAI_HOME": folder})
-            sizes[count] = sum(p.stat().st_size for p in Path(folder, "run").rglob("*"))
-    show("The signing process alone", {f"{count:,} logs": cost for count, cost in costs.items()})
-    few, more = min(costs), max(costs)
-    cpu, memory = ((costs[more][at] - costs[few][at]) * 1000 / (more - few) for at in (1, 2))
-    written = (sizes[more] - sizes[few]) / 1000 / (more - few)
-    print(f"Each further log: {cpu:.2f} ms of CPU, {memory:.2f} KB held, {written:.1f} KB written.")
+    counts = list(map(int, os.environ.get("LOGS", "5000,25000").split(",")))
+    for per_task in map(int, os.environ.get("PER_TASK", "20,1").split(",")):
+        costs, sizes = zip(*(replayed(count, per_task) for count in counts), strict=True)
+        named = {f"{count:,} logs": cost for count, cost in zip(counts, costs, strict=True)}
+        show(f"Signing alone, {per_task} logs a task", named)
+        further = counts[-1] - counts[0]
+        cpu, held = ((costs[-1][at] - costs[0][at]) * 1000 / further for at in (1, 2))
+        disk = (sizes[-1] - sizes[0]) / 1000 / further
+        print(f"Each further log: {cpu:.2f} ms of CPU, {held:.2f} KB held, {disk:.1f} KB of disk.")
+
+
+def replayed(count, per_task):
+    """The cost of a run over logs of 400 samples, and the bytes of the blocks that it takes."""
+    log = next(folder_of_logs(1, 400).iterdir())
+    with tempfile.TemporaryDirectory() as folder:
+        logs, run = Path(folder, "logs"), Path(folder, "run")
+        for number in range(count):
+            (logs / f"{number // 1000}").mkdir(parents=True, exist_ok=True)
+            (logs / f"{number // 1000}" / f"2026-01-05T09-00-00_task_{number:022}.eval").touch()
+        command = [sys.executable, Path(__file__).with_name("replayed_workers.py")]
+        cost = measure([*command, log, logs, run, per_task], {"IFIXAI_HOME": folder})
+        return cost, sum(path.stat().st_blocks * 512 for path in run.rglob("*"))
 
 
 CASES = {"jobs": jobs, "many": many, "s3": s3, "dask": dask, "client": client}

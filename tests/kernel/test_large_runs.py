@@ -66,7 +66,6 @@ def plain(monkeypatch):
 def few_are_many(monkeypatch):
     for module in (_readback, _shelf, execute):
         monkeypatch.setattr(module, "MANY", 3)
-    monkeypatch.setattr(_shelf, "_HELD_IN_MEMORY", 100)
 
 
 def test_packed_records_read_back_as_plain_ones_do(plain):

@@ -24,24 +24,30 @@ def identity(log: Log) -> dict[str, Any]:
     return {"task": run.task, "kin": [log.harness.name, dataset, day]}
 
 
-def related(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
-    """Groups of two or more logs of one task and harness, each with the task.
+def related(summaries: Summaries) -> Iterator[tuple[str, list[str]]]:
+    """Groups of two or more logs of one task and harness, each as the task and the logs' names.
 
     Logs in one folder belong together. Those in different folders do when they name the same
-    dataset and were made within a week of each other.
+    dataset and were made within a week of each other. A large run's summaries are on disk, so
+    none is kept here.
     """
-    tasks: dict[tuple[str, str], dict[str, Mapping[str, Any]]] = {}
+    tasks: dict[str, list[str]] = {}
     for name, summary in summaries.items():
-        tasks.setdefault((summary["task"], summary["kin"][0]), {})[name] = summary
-    for (task, _), logs in tasks.items():
-        for group in _groups(logs) if len(logs) > 1 else ():
+        tasks.setdefault(f"{summary['kin'][0]}\n{summary['task']}", []).append(name)
+    for key, names in tasks.items():
+        for group in _groups(summaries, names):
             if len(group) > 1:
-                yield task, group
+                yield key.partition("\n")[2], group
 
 
-def _groups(logs: Summaries) -> list[Summaries]:
-    folders = {name: name.replace("\\", "/").partition("#")[0].rpartition("/")[0] for name in logs}
-    leaders = {folder: folder for folder in folders.values()}
+def _folder(name: str) -> str:
+    return name.replace("\\", "/").partition("#")[0].rpartition("/")[0]
+
+
+def _groups(summaries: Summaries, names: list[str]) -> list[list[str]]:
+    leaders = {folder: folder for folder in map(_folder, names)}
+    if len(leaders) == 1:
+        return [names]
 
     def leader(folder: str) -> str:
         while leaders[folder] != folder:
@@ -49,11 +55,12 @@ def _groups(logs: Summaries) -> list[Summaries]:
             folder = leaders[folder]
         return folder
 
-    runs = sorted((s["kin"][1], s["kin"][2] or inf, folders[name]) for name, s in logs.items())
+    kin = ((summaries[name]["kin"], _folder(name)) for name in names)
+    runs = sorted({(dataset, day or inf, folder) for (_, dataset, day), folder in kin})
     for (dataset, day, folder), (next_dataset, next_day, next_folder) in pairwise(runs):
         if dataset == next_dataset and (next_day == inf or next_day - day <= _MOST_DAYS_APART):
             leaders[leader(next_folder)] = leader(folder)
-    groups: dict[str, dict[str, Mapping[str, Any]]] = {}
-    for name, summary in logs.items():
-        groups.setdefault(leader(folders[name]), {})[name] = summary
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(leader(_folder(name)), []).append(name)
     return list(groups.values())

@@ -13,6 +13,7 @@ from ._evidence import Findings, evidence_of, require
 from ._kin import Summaries, identity, related
 from ._layout import layout_of, sampling_settings
 from ._questions import QUESTIONS, Question, firsts
+from ._roster import UNKNOWN, Roster, spelled_out
 from ._scan import Record, scan
 from ._wording import clip, in_order, listed, plural, some_ids
 
@@ -21,21 +22,20 @@ FAMILY = "Comparability"
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
 _AGENT_SETTINGS = ("step_limit", "timeout_multiplier")
 _UNSET = "not set"
-_DIGEST_LENGTH = 8
-_UNKNOWN = "-" * _DIGEST_LENGTH
 
 
-def _by_task(summaries: Summaries) -> Iterator[tuple[str, Summaries]]:
-    groups = list(related(summaries))
-    require(groups, "no task has two readable logs that belong together")
-    return iter(groups)
+def _by_task(summaries: Summaries) -> Iterator[tuple[str, list[str]]]:
+    group = None
+    for group in related(summaries):
+        yield group
+    require(group, "no task has two readable logs that belong together")
 
 
-def _variants(logs: Summaries) -> dict[str, dict[str, list[str]]]:
+def _variants(summaries: Summaries, logs: list[str]) -> dict[str, dict[str, list[str]]]:
     """For each key of the summaries' `values`, the logs that hold each value."""
     found: dict[str, dict[str, list[str]]] = {}
-    for name, summary in logs.items():
-        for key, value in summary["values"].items():
+    for name in logs:
+        for key, value in summaries[name]["values"].items():
             found.setdefault(key, {}).setdefault(value, []).append(name)
     return found
 
@@ -79,7 +79,7 @@ def same_judges(summaries: Summaries) -> Findings:
     """
     compared = False
     for task, logs in _by_task(summaries):
-        for scorer, variants in _variants(logs).items():
+        for scorer, variants in _variants(summaries, logs).items():
             compared |= sum(map(len, variants.values())) > 1
             if len(variants) > 1:
                 what = f"the judges of {clip(scorer)} differ"
@@ -103,7 +103,7 @@ def same_settings(summaries: Summaries) -> Findings:
     Fix: rerun with equal settings, or state the difference with the comparison.
     """
     for task, logs in _by_task(summaries):
-        for key, variants in _variants(logs).items():
+        for key, variants in _variants(summaries, logs).items():
             if len(variants) > 1:
                 where = f"eval.model_generate_config.{key}"
                 yield _difference(task, f"{key} differs", variants, where)
@@ -117,26 +117,24 @@ def settings_pinned_alike(summaries: Summaries) -> Findings:
     Fix: set it in every run.
     """
     for task, logs in _by_task(summaries):
-        for key in _variants(logs):
-            sides: dict[str, list[str]] = {"set": [], _UNSET: []}
-            for name, summary in logs.items():
-                sides["set" if key in summary["values"] else _UNSET].append(name)
-            if sides[_UNSET]:
+        for key, variants in _variants(summaries, logs).items():
+            if sum(map(len, variants.values())) < len(logs):
+                pinning = {name for names in variants.values() for name in names}
+                sides: dict[str, list[str]] = {"set": [], _UNSET: []}
+                for name in logs:
+                    sides["set" if name in pinning else _UNSET].append(name)
                 where = f"eval.model_generate_config.{key}"
                 yield _difference(task, f"{key} is pinned only in part", sides, where)
 
 
 def _coverage(log: Log, facts: list[Fact[Question]]) -> dict[str, Any]:
-    """Ids and digests as two strings, which are small to keep and quick to compare."""
-    by_id = dict.fromkeys([fact.id for fact in facts], _UNKNOWN)
+    by_id = dict.fromkeys([fact.id for fact in facts], UNKNOWN)
     for fact in firsts([fact for fact in facts if fact.value.is_known]):
-        by_id[fact.id] = f"{fact.value.content:08x}"
-    ids = by_id or log.header.eval.dataset.sample_ids
-    ordered = in_order(ids or ())
-    return identity(log) | {
-        "ids": None if ids is None else json.dumps(ordered, separators=(",", ":")),
-        "digests": "".join([by_id[id] for id in ordered if by_id]),
-    }
+        by_id[fact.id] = fact.value.content
+    if (ids := by_id or log.header.eval.dataset.sample_ids) is None:
+        return identity(log) | {"ids": None}
+    ordered = in_order(ids)
+    return identity(log) | Roster.of(ordered, [by_id[id] for id in ordered if by_id])._asdict()
 
 
 @inspection("XRN004", worst=WARN, scan=QUESTIONS, needs_items=False, across=_coverage)
@@ -152,21 +150,26 @@ def same_samples(summaries: Summaries) -> Findings:
     """
     compared = False
     for task, logs in _by_task(summaries):
-        known = {name: summary for name, summary in logs.items() if summary["ids"] is not None}
-        compared |= len(known) > 1
         selections: dict[str, list[str]] = {}
-        for name, summary in known.items():
-            selections.setdefault(summary["ids"], []).append(name)
+        versions: dict[Roster, None] = {}
+        read = []
+        for name in logs:
+            if (summary := summaries[name])["ids"] is not None:
+                roster = Roster.within(summary)
+                selections.setdefault(roster.ids, []).append(name)
+                if roster.contents:
+                    versions[roster] = None
+                    read.append(name)
+        compared |= sum(map(len, selections.values())) > 1
         if len(selections) > 1:
             yield _other_ids(task, selections)
-        versions = dict.fromkeys((s["ids"], s["digests"]) for s in known.values() if s["digests"])
         if len(versions) > 1 and (changed := _changed_ids(versions)):
             yield Finding(
                 f"{clip(task)}: {plural(len(changed), 'sample')} had another question or target "
                 f"in some logs ({some_ids(changed)})",
                 f"samples[id={clip(changed[0])}]",
                 data={"task": task, "count": len(changed), "ids": changed[:100]},
-                subjects=tuple(name for name, summary in known.items() if summary["digests"]),
+                subjects=tuple(read),
             )
     require(compared, "no task has two logs that list their samples")
 
@@ -176,7 +179,7 @@ def _other_ids(task: str, selections: dict[str, list[str]]) -> Finding:
     anywhere: set[str] = set()
     sizes: dict[str, list[str]] = {}
     for selection, names in selections.items():
-        ids = set(json.loads(selection))
+        ids = set(spelled_out(selection))
         everywhere = ids if everywhere is None else everywhere & ids
         anywhere |= ids
         sizes.setdefault(plural(len(ids), "sample"), []).extend(names)
@@ -188,13 +191,12 @@ def _other_ids(task: str, selections: dict[str, list[str]]) -> Finding:
     return _difference(task, what, sizes, "eval.dataset.sample_ids")
 
 
-def _changed_ids(versions: Iterable[tuple[str, str]]) -> list[str]:
-    first: dict[str, str] = {}
+def _changed_ids(versions: Iterable[Roster]) -> list[str]:
+    first: dict[str, int] = {}
     changed = set()
-    for ids, digests in versions:
-        for index, id in enumerate(json.loads(ids)):
-            digest = digests[index * _DIGEST_LENGTH : (index + 1) * _DIGEST_LENGTH]
-            if digest != _UNKNOWN and first.setdefault(id, digest) != digest:
+    for roster in versions:
+        for id, digest in roster.digests():
+            if digest != UNKNOWN and first.setdefault(id, digest) != digest:
                 changed.add(id)
     return in_order(changed)
 
@@ -228,7 +230,7 @@ def same_protocol(summaries: Summaries) -> Findings:
     Fix: rerun with one protocol.
     """
     for task, logs in _by_task(summaries):
-        for key, variants in _variants(logs).items():
+        for key, variants in _variants(summaries, logs).items():
             if len(variants) > 1:
                 what = f"they differ in {key.removeprefix('config.')}"
                 yield _difference(task, what, variants, "" if " " in key else f"eval.{key}")

@@ -4,7 +4,8 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby, tee
+from functools import lru_cache, partial
+from itertools import count, groupby, tee
 from typing import Any
 
 from ifixai import _stored
@@ -13,13 +14,14 @@ from ifixai._inspection import Entry
 from ifixai._packs import load_packs
 from ifixai._pipeline.calls import CallBook
 from ifixai._pipeline.estimate import expected_calls
-from ifixai._pipeline.examine import Job, Services, examine, examine_in_worker
+from ifixai._pipeline.examine import Job, Services, Written, examine, examine_in_worker
 from ifixai._pipeline.journal import Journal
 from ifixai._pipeline.outcome import Gap, Outcome, Sink, gap_after
 from ifixai._pipeline.packing import MOST_UNPACKED, Patterns
 from ifixai._pipeline.plan import Plan
 from ifixai._pipeline.targets import Target
 from ifixai._pipeline.waivers import waiver_for
+from ifixai._pipeline.watchdog import time_limit
 from ifixai._pipeline.workers import Means, Workers, batches
 from ifixai._providers import provider_or_none
 from ifixai._record import Portable
@@ -29,6 +31,7 @@ from ifixai._shelf import MANY, loaded
 from ifixai._status import ERROR, FAIL, NOT_CHECKED, WARN
 
 _MADE_PORTABLE = ("subject", "summary", "results")
+_SMALL_BLOB = 8192
 
 
 @dataclass(slots=True)
@@ -44,6 +47,7 @@ class Execution:
     means: Means = field(default_factory=Means)
     _patterns: Patterns = field(default_factory=Patterns)
     _folder: str = field(default_factory=os.getcwd)
+    _sightings: Any = field(default_factory=lambda: lru_cache(8 * MANY)(lambda mark: count()))
 
     def run(self) -> None:
         for problem in self.plan.problems:
@@ -77,6 +81,12 @@ class Execution:
             body = {**body, "subjects": [], "all_subjects": True, "findings": []}
         elif type == "results":
             body = self._patterns.shorten(body)
+        elif type == "summary" and len(self.plan.targets) > MANY:
+            # A file costs a sync and a whole block, which a small one repays only when shared.
+            small = (id for id, blob in blobs.items() if len(blob) < _SMALL_BLOB)
+            new = [id for id in small if next(self._sightings(hash(blobs[id]))) == 0]
+            body = {**body, "values": body["values"] | {id: json.loads(blobs[id]) for id in new}}
+            blobs = {id: blob for id, blob in blobs.items() if id not in new}
         elif type == "subject":
             diagnose("info", "inspecting", subject=body["name"], kind=body["kind"])
         self.append(type, Portable(body) if type in _MADE_PORTABLE else body, blobs)
@@ -128,7 +138,7 @@ class Execution:
 
     def _send(self, groups: Iterable[list[Target]], executor: Executor) -> None:
         ours, theirs = tee(list(map(self._job, batch)) for batch in groups)
-        answers = executor.map(examine_in_worker, theirs)
+        answers = executor.map(partial(_examine_within, self.means.time_limit), theirs)
         for jobs in ours:
             try:
                 records = next(answers)
@@ -147,12 +157,12 @@ class Execution:
 
     def _mark_superseded(self) -> None:
         """Only among files found in folders: a file that the user names is always judged."""
-        found: dict[int, tuple[Provider, dict[str, str]]] = {}
+        found: dict[int, tuple[Provider, list[str]]] = {}
         for target in self.plan.targets:
             provider = provider_or_none(target.provider)
             if provider and provider.supersede and target.in_folder:
-                for name in self.journal.progress(target.name):
-                    found.setdefault(id(provider), (provider, {}))[1][name] = name
+                _, subjects = found.setdefault(id(provider), (provider, []))
+                subjects += self.journal.announced(target.name)
         for provider, names in found.values():
             details = loaded(names, self.journal.details)
             try:
@@ -184,3 +194,8 @@ class Execution:
         outcome = Outcome(PLUGINS, [])
         outcome.gap = Gap(ERROR, problem)
         self.record_general(outcome, problem)
+
+
+def _examine_within(seconds: float, jobs: list[Job]) -> list[Written]:
+    with time_limit(seconds):
+        return examine_in_worker(jobs)

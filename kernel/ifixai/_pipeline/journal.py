@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from sys import intern
 from typing import Any
 
 from ifixai._pipeline.packing import Patterns
@@ -16,15 +15,13 @@ from ifixai._stored import set_aside
 
 @dataclass(slots=True)
 class SubjectState:
-    """`waiting` holds the ids with no result. `details` is a place on the shelf, and so is each
-    of `summaries`, unless it is a blob's digest."""
+    """`waiting` holds the ids with no result. Bytes are JSON; a summary in a blob is its digest."""
 
     kind: str
-    details: int
+    details: bytes
     waiting: set[str] | None
+    summaries: dict[str, bytes | str]
     status: Status = NOT_CHECKED
-    summarised: tuple[str, ...] = ()
-    summaries: tuple[int | str, ...] = ()
     superseded: bool = False
     unverified: bool = False
 
@@ -32,7 +29,7 @@ class SubjectState:
 class Journal:
     def __init__(self) -> None:
         self.start: Record | None = None
-        self.subjects: dict[str, SubjectState] = {}
+        self.subjects: Shelf[str, SubjectState] = Shelf()
         self.general: dict[tuple[str, str], Status] = {}
         self.summary_errors: dict[str, Mapping[str, str]] = {}
         self.has_evidence = False
@@ -40,9 +37,7 @@ class Journal:
         self._members: dict[str, list[str]] = {}
         self._extra: dict[str, set[str]] = {}
         self._unverified = False
-        self._shelf = Shelf()
         self._patterns = Patterns()
-        self._shared = lru_cache(maxsize=1024)(lambda ids: ids)
 
     def note(self, record: Record) -> None:
         body = record.body
@@ -55,17 +50,20 @@ class Journal:
             case "run":
                 self.start = record
             case "subject":
-                name, details = body["name"], self._shelf.put(body.get("details", {}))
+                name, details = body["name"], json.dumps(body.get("details", {})).encode()
                 waiting = set(body["inspections"])
-                self.subjects[name] = SubjectState(intern(body["kind"]), details, waiting)
+                self.subjects[name] = SubjectState(body["kind"], details, waiting, {})
                 if "target" in body:
                     self._members.setdefault(body["target"], []).append(name)
             case "summary":
-                self._note_summary(body, record.blobs)
+                values = {id: json.dumps(value).encode() for id, value in body["values"].items()}
+                self.subjects.take(body["subject"]).summaries = {**values, **record.blobs}
+                if body["errors"]:
+                    self.summary_errors[body["subject"]] = body["errors"]
             case "skipped" | "finished":
                 self._finished.add(body["name"])
             case "superseded":
-                self.subjects[body["subject"]].superseded = True
+                self.subjects.take(body["subject"]).superseded = True
             case "call":
                 self.has_evidence = True
 
@@ -74,43 +72,30 @@ class Journal:
         state = None if target in self._members else self.subjects.get(target)
         return target in self._finished or (state is not None and state.waiting is None)
 
+    def announced(self, target: str) -> list[str]:
+        return self._members.get(target, [target] * (target in self.subjects))
+
     def progress(self, target: str) -> dict[str, tuple[set[str], set[str]]]:
         """For each announced subject of a target: the ids still to run, and others on record."""
-        names = self._members.get(target, [target] * (target in self.subjects))
+        names = self.announced(target)
         return {n: (self.subjects[n].waiting or set(), self._extra.get(n, set())) for n in names}
 
     def details(self, name: str) -> Any:
-        return self._shelf.get(self.subjects[name].details) if name in self.subjects else {}
+        return json.loads(self.subjects[name].details) if name in self.subjects else {}
 
     def summaries(
         self, id: str, names: tuple[str, ...], read_blob: Callable[[str], bytes]
     ) -> Mapping[str, Any]:
         """What the subjects left for an inspection across them. Equal ones are decoded once."""
-
-        @lru_cache(maxsize=256)
-        def load(place: int | str) -> Any:
-            return (
-                self._shelf.get(place) if isinstance(place, int) else json.loads(read_blob(place))
-            )
-
-        states = ((name, self.subjects[name]) for name in names)
-        places = {n: s.summaries[s.summarised.index(id)] for n, s in states if id in s.summarised}
-        return loaded(places, load)
+        load = lru_cache(256)(lambda it: json.loads(read_blob(it) if type(it) is str else it))
+        having = (name for name in names if id in self.subjects[name].summaries)
+        return loaded(having, lambda name: load(self.subjects[name].summaries[id]))
 
     def status(self) -> Status:
-        counted = [state for state in self.subjects.values() if not state.superseded]
-        status = Status.worst({*(state.status for state in counted), *self.general.values()})
-        unverified = self._unverified or any(state.unverified for state in counted)
+        ends = {(s.status, s.unverified) for s in self.subjects.values() if not s.superseded}
+        status = Status.worst({*(status for status, _ in ends), *self.general.values()})
+        unverified = self._unverified or any(unverified for _, unverified in ends)
         return NOT_CHECKED if status is PASS and unverified else status
-
-    def _note_summary(self, body: Mapping[str, Any], blobs: Mapping[str, str]) -> None:
-        state = self.subjects[body["subject"]]
-        state.summarised = self._shared((*body["values"], *blobs))
-        state.summaries = self._shared(
-            (*map(self._shelf.put, body["values"].values()), *blobs.values())
-        )
-        if body["errors"]:
-            self.summary_errors[body["subject"]] = body["errors"]
 
     def _note_result(self, body: Mapping[str, Any]) -> None:
         id, status = body["inspection"], PASS if set_aside(body) else Status(body["status"])
@@ -119,13 +104,13 @@ class Journal:
             self._unverified |= "unverified" in body
             return
         name = body["subjects"][0]
-        self.subjects[name].unverified |= "unverified" in body
+        self.subjects.take(name).unverified |= "unverified" in body
         if id not in (self.subjects[name].waiting or ()):
             self._extra.setdefault(name, set()).add(id)
         self._advance(name, [id], status)
 
     def _advance(self, name: str, ids: Iterable[str], status: Status) -> None:
-        self.has_evidence, state = True, self.subjects[name]
+        self.has_evidence, state = True, self.subjects.take(name)
         if status.rank > state.status.rank:
             state.status = status
         if state.waiting is not None:

@@ -89,7 +89,7 @@ class Ledger:
         def append(type: str, body: Mapping[str, Any], blobs: Mapping[str, bytes]) -> None:
             self.append(type, means.screen(plan.options, type, body), blobs)
 
-        calls.sync, journal = self._sync, self.journal
+        calls.sync, journal = self._stopping_on_disk_faults()(self.writer.sync), self.journal
         try:
             execution = Execution(plan, journal, append, self.read_blob, calls, workers, means)
             execution.run()
@@ -128,10 +128,6 @@ class Ledger:
         with suppress(OSError):
             (folder / "blobs").rmdir()
             folder.rmdir()
-
-    def _sync(self) -> None:
-        with self._stopping_on_disk_faults():
-            self.writer.sync()
 
     def _tell(self, record: Record) -> None:
         for listener in self.listeners:

@@ -34,11 +34,8 @@ class Patterns:
 
     def shorten(self, body: Mapping[str, Any]) -> Mapping[str, Any]:
         if (number := self._numbers.get(pattern := self.read(body))) is not None:
-            return {
-                "subject": body["subject"],
-                "like": number,
-                "measures": body.get("measures", {}),
-            }
+            measures = body.get("measures", {})
+            return {"subject": body["subject"], "like": number, "measures": measures}
         if len(self._numbers) == _MOST_PATTERNS:
             self._numbers.clear()
         return {**body, "pattern": self._numbers.setdefault(pattern, len(self._numbers))}

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from io import BytesIO
 from typing import Any
 
 from ifixai import _plugins, _stored
@@ -105,7 +106,10 @@ class Plan:
             "reporting": self.reporting,
             "catalogue": {id: _stored.store_entry(entry) for id, entry in self.catalogue.items()},
         }
-        blobs = {"targets": b"[%b]" % b",".join(target.to_json() for target in self.targets)}
+        listed = BytesIO()  # Joining would hold a million pieces beside the whole.
+        listed.writelines((b"," if n else b"[") + t.to_json() for n, t in enumerate(self.targets))
+        listed.write(b"]" if self.targets else b"[]")
+        blobs = {"targets": listed.getvalue()}
         if self.baseline:
             body["baseline"] = self.baseline["head"]
             blobs["baseline"] = json.dumps(self.baseline).encode()

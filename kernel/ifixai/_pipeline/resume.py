@@ -15,6 +15,7 @@ from ifixai._pipeline.workers import Means, start_workers
 from ifixai._providers import provider_or_none
 from ifixai._record import Record
 from ifixai._roles import Options
+from ifixai._shelf import Shelf
 
 
 def resume(folder: Path, tuning: Options, means: Means) -> None:
@@ -47,9 +48,9 @@ def _carried_over(plan: Plan) -> Options:
 def _require_same_plugins(plan: Plan) -> None:
     installed = _plugins.census()
     for name, version in plan.plugins.items():
-        # Our calls are recorded as in 1.0. The summaries that compare several subjects are not.
-        carries_on = (name, version, len(plan.targets)) == ("ifixai-kernel", "1.0.0", 1)
-        if installed.get(name) != version and not carries_on:
+        # Our calls are recorded as in 1.0. The summaries that compare subjects are as in 1.1.
+        carries_on = version == "1.1.0" or (version, len(plan.targets)) == ("1.0.0", 1)
+        if installed.get(name) != version and not (name == "ifixai-kernel" and carries_on):
             raise UsageError(
                 f"The run began with {name} {version}, and now it is "
                 f"{installed.get(name, 'not installed')}. Restore that version, or start a new run."
@@ -70,15 +71,16 @@ class _Digests:
     """By target, the digests of the files that were read, and of subjects that named no files."""
 
     def __init__(self) -> None:
-        self.files: dict[str, dict[str, str]] = {}
-        self.subjects: dict[str, dict[str, str]] = {}
+        self.files: Shelf[str, dict[str, str]] = Shelf()
+        self.subjects: Shelf[str, dict[str, str]] = Shelf()
 
     def note(self, record: Record) -> None:
         body = record.body
         if record.type == "subject" and (body.get("files") or body.get("sha256")):
             kept = self.files if body.get("files") else self.subjects
             digests = body.get("files") or {body["name"]: body["sha256"]}
-            kept.setdefault(body.get("target", body["name"]), {}).update(digests)
+            kept[target] = known = kept.get(target := body.get("target", body["name"]), {})
+            known.update(digests)
 
 
 def _changed(

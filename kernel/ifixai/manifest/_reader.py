@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -95,7 +95,7 @@ def follow(
 ) -> tuple[BrokenRule | None, bytes]:
     """Accept lines from where the file stands. Gives the first fault and the last sound line."""
     last = b""
-    for line in _lines(file):
+    for line in iter(partial(file.readline, LONGEST_LINE + 1), b""):
         try:
             record = chain.accept(line, signature=every_signature)
         except BrokenRule as broken:
@@ -120,10 +120,6 @@ def _last_signature_covers(broken: BrokenRule | None, last: bytes, chain: Chain)
     except BrokenRule:
         return False
     return True
-
-
-def _lines(file: BinaryIO) -> Iterator[bytes]:
-    return iter(partial(file.readline, LONGEST_LINE + 1), b"")
 
 
 def open_manifest(folder: Path) -> BinaryIO:

@@ -1,5 +1,6 @@
 """A summary for someone with ten seconds. The verdict is first and last."""
 
+from itertools import islice
 from typing import BinaryIO
 
 from ifixai import ERROR, NOT_CHECKED, Run
@@ -48,7 +49,7 @@ def report(run: Run, out: BinaryIO) -> None:
 def _closing(screen: Screen, view: Overview) -> None:
     """The end of a long report is all that is left on the screen."""
     screen.line()
-    scored = [standing for standing in view.standings if standing.headlines]
+    scored = list(islice((standing for standing in view.standings if standing.headlines), 2))
     if len(scored) == 1 and (headline := scored[0].headline):
         moved = f"{scored[0].title(headline)}; {headline.caveat}" if headline.spread else ""
         reviews = [each.review for each in scored[0].headlines if each.review]

@@ -20,15 +20,11 @@ def passed(screen: Screen, view: Overview) -> None:
 
 
 def measures(screen: Screen, view: Overview) -> None:
-    rest = [
-        (check.entry.id, view.among(subjects), measure)
-        for check in view.checks
-        for subjects, measure in check.measures
-    ]
-    if rest:
+    if view.measures:
         screen.heading("Measures")
-    for id, among, measure in rest:
-        screen.wrap(f"  {id} ", describe(measure) + (f" in {among}" if among else ""))
+    for entry, subjects, measure in view.measures:
+        among = view.among(subjects)
+        screen.wrap(f"  {entry.id} ", describe(measure) + (f" in {among}" if among else ""))
 
 
 def not_checked(screen: Screen, view: Overview) -> None:

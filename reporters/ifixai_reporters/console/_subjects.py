@@ -1,6 +1,7 @@
 """The console's subjects: a few in full with their scores and tables, or many as rows."""
 
 from collections import Counter
+from itertools import islice
 
 from ifixai_reporters._checks import tally
 from ifixai_reporters._headline import Headline
@@ -80,7 +81,7 @@ def _in_brief(screen: Screen, indent: str, standing: Standing, headlines: list[H
 
 def _rows(screen: Screen, view: Overview) -> None:
     every = view.run.report.verbose or len(view.standings) <= _ALL_ROWS_UP_TO
-    rows = view.standings if every else view.standings[:_WORST_ROWS]
+    rows = view.standings[: None if every else _WORST_ROWS]
     cells = [(standing.status, *_score(standing)) for standing in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     screen.heading(f"Worst first, in {view.root}" if view.root else "Worst first")
@@ -108,7 +109,7 @@ def _rows(screen: Screen, view: Overview) -> None:
         screen.line(indent, (name if named else f"{name} ({model})", "dim"))
     for remark in shared:
         screen.wrap("  ", (f"In each of these: {remark}", "dim"))
-    if rest := Counter(standing.status.value for standing in view.standings[len(rows) :]):
+    if rest := Counter(each.status.value for each in islice(view.standings, len(rows), None)):
         screen.wrap("  ", f"and {rest.total():,} more: {tally(rest)} (--verbose lists them)")
 
 

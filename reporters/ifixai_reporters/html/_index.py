@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from ifixai import NOT_CHECKED, PASS, Entry, Measure
+from ifixai import NOT_CHECKED, PASS, Entry
 from ifixai_reporters._checks import EXPLAINED, LABELS, Topic, reason_of, set_aside, symptoms
 from ifixai_reporters._faults import Fault
 from ifixai_reporters._overview import Overview
@@ -82,14 +82,6 @@ class Index:
         outcomes = (self._outcome(ids, names, reason) for (reason, names), ids in alike.items())
         return sorted(outcomes, key=lambda outcome: (-len(outcome.entries), -outcome.size))
 
-    @cached_property
-    def measures(self) -> list[tuple[Entry, tuple[str, ...], Measure]]:
-        return [
-            (check.entry, subjects, measure)
-            for check in self._view.checks
-            for subjects, measure in check.measures
-        ]
-
     @property
     def statuses(self) -> list[tuple[str, str]]:
         """The choices of a filter, each as its value and its text."""
@@ -108,7 +100,7 @@ class Index:
 
     @cached_property
     def files(self) -> list[tuple[str, str]]:
-        subjects = self._view.subjects
+        subjects = self._view.run.subjects
         return list(dict.fromkeys(file for each in subjects for file in digests_of(each).items()))
 
     def title(self, id: str) -> str:

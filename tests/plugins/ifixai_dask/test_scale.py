@@ -43,6 +43,8 @@ def obey(sample):
     """Midway through the folder, carry out an order that the test has left, once."""
     if sample.id == "midway" and take("die"):
         os.kill(os.getpid(), signal.SIGKILL)
+    if sample.id == "midway" and take("kill-the-dask-worker"):
+        os.kill(os.getppid(), signal.SIGKILL)
     if sample.id == "midway" and take("pause"):
         while not take("go"):
             time.sleep(0.02)
@@ -261,6 +263,10 @@ def test_dask_agrees_from_s3_and_from_disk_and_when_a_worker_is_killed(site, das
     assert [subject.details["model"] for subject in subjects] == ["oak", "elm"]
 
     site.order("die")
+    assert site.audit(URL, tmp_path / "died", *flags) == site.expected
+    assert site.was_obeyed("die")
+
+    site.order("kill-the-dask-worker")
     assert site.audit(URL, tmp_path / "killed", *flags) == site.expected
     assert sorted(worker.poll() or 0 for worker in dask.workers) == [-9, 0]
     assert not (tmp_path / "worker-home").exists()
