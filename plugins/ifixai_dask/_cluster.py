@@ -6,10 +6,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.metadata import version
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, TypeVar
 
 import distributed
@@ -23,6 +23,8 @@ Census = Callable[[], Mapping[str, str]]
 
 _VERSION = version("distributed")
 _JOBS_PER_THREAD = 8
+# One exchange with the scheduler costs the client more than signing a few logs does.
+_JOBS_PER_EXCHANGE = 32
 _SECONDS_BETWEEN_LOOKS = 5
 _SECONDS_WITHOUT_WORKERS = 120
 _OTHER_VERSION = (
@@ -95,7 +97,7 @@ class Cluster:
         try:
             while True:
                 self._count_threads()
-                room = _JOBS_PER_THREAD * max(1, self._threads) - len(running)
+                room = _JOBS_PER_THREAD * max(1, self._threads) + _JOBS_PER_EXCHANGE - len(running)
                 if batch := list(islice(waiting, max(0, room))):
                     running += self._submit(function, batch)
                 if not running:
@@ -110,21 +112,28 @@ class Cluster:
         return self._client.map(_Task.run, tasks, key="ifixai", pure=False)
 
     def _take_finished(self, running: deque[Any]) -> Iterator[Any]:
-        while running:
-            try:
-                outcome = pickle.loads(running[0].result(timeout=_SECONDS_BETWEEN_LOOKS))
-            except TimeoutError:
-                return
-            except (CancelledError, OSError):
-                raise
-            except Exception as error:  # such as a job that killed every worker that it ran on
-                if not isinstance(error, distributed.KilledWorker) and self._is_other_version():
-                    raise Stop(f"{_OTHER_VERSION} ({type(error).__name__}: {error})") from None
-                outcome = error
+        """The outcomes of the next few jobs, or of as many of them as end in good time."""
+        futures = list(islice(running, _JOBS_PER_EXCHANGE))
+        with suppress(TimeoutError):
+            futures[-1].exception(timeout=_SECONDS_BETWEEN_LOOKS)
+        sound = list(takewhile(lambda future: future.status == "finished", futures))
+        for outcome in self._fetch(sound or futures[:1]):
             running.popleft()
             yield outcome
-            if running and not running[0].done():
-                return
+
+    def _fetch(self, futures: list[Any]) -> Iterable[Any]:
+        gather = partial(self._client.gather, futures, asynchronous=True)
+        try:
+            answers = self._client.sync(gather, callback_timeout=_SECONDS_BETWEEN_LOOKS)
+        except TimeoutError:
+            return self._fetch(futures[:1]) if futures[1:] else []
+        except (CancelledError, OSError):
+            raise
+        except Exception as error:  # such as a job that killed every worker that it ran on
+            if not isinstance(error, distributed.KilledWorker) and self._is_other_version():
+                raise Stop(f"{_OTHER_VERSION} ({type(error).__name__}: {error})") from None
+            return self._fetch(futures[:1]) if futures[1:] else [error]
+        return map(pickle.loads, answers)
 
     def _is_other_version(self) -> bool:
         theirs = self._client.get_versions()["scheduler"]["packages"].get("distributed")

@@ -1,6 +1,7 @@
 """Many subjects: packed records, results that stay out of memory, and jobs sent together."""
 
 import json
+import tracemalloc
 from collections import Counter
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import jsonschema
 import pytest
 
 import ifixai
-from ifixai import _readback, _shelf
+from ifixai import _plugins, _readback, _shelf
 from ifixai._pipeline import execute, workers
 from tests.support import cli, shared
 from tests.support.toy import command, records, toy
@@ -37,6 +38,15 @@ def attached(subject):
 def one_series(series):
     """They are of one series."""
     yield Finding("mixed", subjects=tuple(n for n, each in series.items() if each != "none"))
+'''
+
+LONG_SUMMARIES = '''
+SIZES = {"all/00.toy": 3000, "all/01.toy": 3001, "all/02.toy": 3000, "all/03.toy": 9000}
+
+@inspection("TOY005", worst=WARN, across=lambda toy: "x" * SIZES.get(toy.name, 0) or None)
+def sizes(summaries):
+    """They are short."""
+    yield Finding(", ".join(f"{name[4:]} {len(each)}" for name, each in summaries.items()))
 '''
 
 
@@ -127,6 +137,49 @@ def test_a_packed_run_resumes_from_anywhere(plain):
         manifest.write_bytes(b"".join(lines[:kept]))
         command("resume", "packed")
         assert seen("packed") == plain, kept
+
+
+def test_a_very_large_run_resumes_from_anywhere(plain, monkeypatch):
+    few_are_many(monkeypatch)
+    test_a_packed_run_resumes_from_anywhere(plain)
+
+
+def test_a_run_that_release_1_1_0_began_is_finished_by_a_later_one(plain, monkeypatch):
+    monkeypatch.setattr(_plugins, "census", lambda: {"ifixai-kernel": "1.1.0"})
+    command("run", "all", "--out", "old")
+    manifest = Path("old/manifest.jsonl")
+    manifest.write_bytes(b"".join(manifest.read_bytes().splitlines(keepends=True)[:20]))
+    monkeypatch.setattr(_plugins, "census", lambda: {"ifixai-kernel": "1.2.0"})
+    command("resume", "old")
+    assert seen("old") == plain
+
+
+def test_a_summary_gets_a_file_only_once_it_is_shared_or_large(site, monkeypatch):
+    site.pack(LONG_SUMMARIES, module="toy_long")
+    few_are_many(monkeypatch)
+    command("run", "all", "--select", "TOY005", "--out", "run")
+    filed = {r["body"]["subject"] for r in records("run", "summary") if r["blobs"]}
+    assert filed == {"all/02.toy", "all/03.toy"}
+    [finding] = ifixai.read_run("run").results[-1].findings
+    assert finding.message == "00.toy 3000, 01.toy 3001, 02.toy 3000, 03.toy 9000"
+
+
+def test_a_further_healthy_subject_takes_a_few_hundred_bytes(monkeypatch):
+    """Through the whole command: the plan, the journal, the checks across and the report."""
+    few_are_many(monkeypatch)
+
+    def peak(count):
+        for number in range(count):
+            toy(f"{count}/{number}.toy", "fine")
+        tracemalloc.start()
+        try:
+            command("run", count, "--ignore", "TOY003", "--jobs", 1, "--out", f"run-{count}")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    _, few, more = map(peak, (20, 300, 1300))
+    assert (more - few) / 1000 < 700
 
 
 def test_a_job_that_kills_its_worker_harms_no_other_in_its_batch(plain, monkeypatch):

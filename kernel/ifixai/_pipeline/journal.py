@@ -103,8 +103,7 @@ class Journal:
             self.has_evidence, self.general[id, body["scope"]] = True, status
             self._unverified |= "unverified" in body
             return
-        name = body["subjects"][0]
-        self.subjects.take(name).unverified |= "unverified" in body
+        self.subjects.take(name := body["subjects"][0]).unverified |= "unverified" in body
         if id not in (self.subjects[name].waiting or ()):
             self._extra.setdefault(name, set()).add(id)
         self._advance(name, [id], status)

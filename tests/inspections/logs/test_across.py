@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from ifixai_inspections.logs._roster import UNKNOWN, Roster
 from ifixai_inspections.logs.across import same_samples, same_settings
 from tests.support.checks import judged_by, outcome, results, scored
 from tests.support.logs import DROP, sample, write_log
@@ -96,6 +99,36 @@ def test_other_content_under_one_id(across, one, other, differs):
     logs = {"samples": [sample(1), sample(2, **one)]}, {"samples": [sample(2, **other), sample(1)]}
     warning = "WARN sums: 1 sample had another question or target in some logs (id 2)"
     assert outcome(across("XRN004", *logs)) == (warning if differs else "PASS")
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [],
+        ["7", "8", "9", "10", "12", "13"],
+        ["0", "00", "01", "1", "2", "02"],
+        ["q-098", "q-099", "q-100", "r-101", "r-102"],
+        ["-1", "-2", "", "a", "1a", "2a", "²", "³", "\ud800"],
+        ["9" * 18, "1" + "0" * 18, "9" * 5000, "1" + "0" * 5000],
+    ],
+)
+def test_a_roster_gives_back_every_id_and_digest(ids):
+    digests = [2**32 - 1 - 997 * n for n in range(len(ids))]
+    assert list(Roster.of(ids, digests).digests()) == list(zip(ids, digests, strict=True))
+
+
+@pytest.mark.parametrize("form", ["{}", "HumanEval/{}", "q{:04}"])
+def test_numbered_samples_take_under_six_bytes_each(form):
+    roster = Roster.of([form.format(n) for n in range(400)], range(400))
+    assert len(json.dumps(roster)) < 5.5 * 400
+
+
+@pytest.mark.parametrize(("third", "changed"), [(0xFFFFFFFF, []), (UNKNOWN, []), (5, [["3"]])])
+def test_a_summary_from_release_1_1_0_is_compared_with_one_of_today(third, changed):
+    kin = {"task": "t", "kin": ["inspect", "", 1]}
+    old = kin | {"ids": '["1","2","3"]', "digests": "0000002a--------ffffffff"}
+    new = kin | Roster.of(["1", "2", "3"], [42, 7, third])._asdict()
+    assert [finding.data["ids"] for finding in same_samples.body({"a": old, "b": new})] == changed
 
 
 @pytest.mark.parametrize(
