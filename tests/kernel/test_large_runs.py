@@ -41,7 +41,7 @@ def one_series(series):
 '''
 
 LONG_SUMMARIES = '''
-SIZES = {"all/00.toy": 3000, "all/01.toy": 3001, "all/02.toy": 3000, "all/03.toy": 9000}
+SIZES = {"all/00.toy": 3000, "all/01.toy": 3001, "all/07.toy": 3000, "all/08.toy": 9000}
 
 @inspection("TOY005", worst=WARN, across=lambda toy: "x" * SIZES.get(toy.name, 0) or None)
 def sizes(summaries):
@@ -159,9 +159,9 @@ def test_a_summary_gets_a_file_only_once_it_is_shared_or_large(site, monkeypatch
     few_are_many(monkeypatch)
     command("run", "all", "--select", "TOY005", "--out", "run")
     filed = {r["body"]["subject"] for r in records("run", "summary") if r["blobs"]}
-    assert filed == {"all/02.toy", "all/03.toy"}
+    assert filed == {"all/07.toy", "all/08.toy"}
     [finding] = ifixai.read_run("run").results[-1].findings
-    assert finding.message == "00.toy 3000, 01.toy 3001, 02.toy 3000, 03.toy 9000"
+    assert finding.message == "00.toy 3000, 01.toy 3001, 07.toy 3000, 08.toy 9000"
 
 
 def test_a_further_healthy_subject_takes_a_few_hundred_bytes(monkeypatch):
