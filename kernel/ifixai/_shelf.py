@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import IO, Any, TypeVar
 
-K, T = TypeVar("K"), TypeVar("T")
+K = TypeVar("K")
+T = TypeVar("T")
 
 MANY = 1000
 """Up to this many subjects, plugins are given plain lists and dictionaries."""
