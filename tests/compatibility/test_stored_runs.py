@@ -58,6 +58,14 @@ def test_the_key_and_the_configuration_load():
     assert [waiver.check for waiver in config.waivers] == ["MET003", "SCO004"]
 
 
+def test_a_killed_run_compares_the_logs_on_record_with_the_others():
+    """Release 1.0 had finished a/one.json. The others are its twin, and one with another key."""
+    command("resume", "killed", "--key", "not-secret.key")
+    run = read_run("killed", "not-secret.key.pub")
+    (finding,) = next(each for each in run.results if each.inspection == "XRN004").findings
+    assert run.sealed and finding.data["ids"] == ["2"] and len(finding.subjects) == 3
+
+
 def test_a_stopped_run_is_finished_with_the_calls_that_it_paid_for():
     command("resume", "stopped", "--key", "not-secret.key")
     run = read_run("stopped", "not-secret.key.pub")

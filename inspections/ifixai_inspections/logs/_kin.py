@@ -33,7 +33,8 @@ def related(summaries: Summaries) -> Iterator[tuple[str, list[str]]]:
     """
     tasks: dict[str, list[str]] = {}
     for name, summary in summaries.items():
-        tasks.setdefault(f"{summary['kin'][0]}\n{summary['task']}", []).append(name)
+        harness = summary["kin"][0] if "kin" in summary else "inspect"
+        tasks.setdefault(f"{harness}\n{summary['task']}", []).append(name)
     for key, names in tasks.items():
         for group in _groups(summaries, names):
             if len(group) > 1:
@@ -46,7 +47,8 @@ def _folder(name: str) -> str:
 
 def _groups(summaries: Summaries, names: list[str]) -> list[list[str]]:
     leaders = {folder: folder for folder in map(_folder, names)}
-    if len(leaders) == 1:
+    # A run that release 1.0 began noted no dataset or day, and goes by the task alone, as it did.
+    if len(leaders) == 1 or any("kin" not in summaries[name] for name in names):
         return [names]
 
     def leader(folder: str) -> str:

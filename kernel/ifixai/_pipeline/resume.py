@@ -48,9 +48,9 @@ def _carried_over(plan: Plan) -> Options:
 def _require_same_plugins(plan: Plan) -> None:
     installed = _plugins.census()
     for name, version in plan.plugins.items():
-        # Our calls are recorded as in 1.0. The summaries that compare subjects are as in 1.1.
-        carries_on = version == "1.1.0" or (version, len(plan.targets)) == ("1.0.0", 1)
-        if installed.get(name) != version and not (name == "ifixai-kernel" and carries_on):
+        # All that these releases recorded, calls and summaries too, is still read.
+        carries_on = name == "ifixai-kernel" and version in ("1.0.0", "1.1.0")
+        if installed.get(name) != version and not carries_on:
             raise UsageError(
                 f"The run began with {name} {version}, and now it is "
                 f"{installed.get(name, 'not installed')}. Restore that version, or start a new run."
