@@ -33,7 +33,7 @@ class Roster(NamedTuple):
     def within(cls, summary: Mapping[str, Any]) -> "Roster":
         if "contents" in summary:
             return cls(summary["ids"], summary["contents"])
-        # A run that an earlier release began has every id, and digests in hex, or dashes if unknown.
+        # Earlier releases stored every id, and digests in hex, or dashes if unknown.
         packed = bytes.fromhex(summary["digests"].replace("-", "0"))
         return cls.of(json.loads(summary["ids"]), _numbers(packed))
 
