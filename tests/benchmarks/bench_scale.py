@@ -75,10 +75,13 @@ def s3(repeat):
 
 
 def dask(repeat):
-    """The cluster's processes are not children of the client, so its cost is its own."""
+    """The cluster's processes are not children of the client, so its cost is its own.
+
+    Every run has over 1,000 logs, since a smaller one is kept and reported in another way.
+    """
     with tempfile.TemporaryDirectory() as data, dask_cluster(Path(data)) as cluster:
         cluster.add_workers({})
-        for samples, counts in {5: (2_100, 4_100), 400: (200, 700)}.items():
+        for samples, counts in {5: (2_100, 4_100), 400: (1_100, 2_600)}.items():
             log = next(folder_of_logs(1, samples).iterdir())
             runs = {
                 f"{count:,} logs": partial(
