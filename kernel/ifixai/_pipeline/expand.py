@@ -167,7 +167,7 @@ def _distinct(targets: Iterable[Target]) -> list[Target]:
             kept = target if first.in_folder and not target.in_folder else first
             found[identity] = kept._replace(only=tuple(dict.fromkeys(only)))
     recorded: dict[bytes, Target] = {}
-    for target in found.values():
+    for target in (each for each in found.values() if "?" in each.name or not each.name.isascii()):
         if recorded.setdefault(target.name.encode("utf-8", "replace"), target) is not target:
             raise UsageError(
                 f"Rename {target.name}: it differs from another name only in non-UTF-8 bytes."
