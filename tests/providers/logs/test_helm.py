@@ -135,3 +135,11 @@ def test_a_statistic_of_the_whole_run_is_a_measure(tmp_path):
     edit(helm_run(tmp_path) / "stats.json", lambda stats: stats.extend(whole))
     assert measures(tmp_path)["macro_f1/test"] == 0.5
     assert said(tmp_path, "HLM002") == "WARN ece/test is not a finite number"
+
+
+def test_options_follow_their_labels_and_not_the_order_of_the_keys(tmp_path):
+    state = request_state(1, key="B")
+    state["output_mapping"] = dict(reversed(state["output_mapping"].items()))
+    helm_run(tmp_path, [state])
+    (sample,) = next(open_logs(tmp_path)).samples()
+    assert (sample.target, sample.choices[0]) == ("B", "option a1")

@@ -302,3 +302,17 @@ def test_one_option_for_every_question(tmp_path):
 def test_likelihoods_that_pick_nothing(tmp_path, values, count, status):
     rows = [chosen(id, 0, 0, likelihoods=values if id < count else None) for id in range(24)]
     assert said(lm_eval_run(tmp_path, rows), "LME002").startswith(status)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_the_order_of_a_rows_keys_changes_nothing(tmp_path, reverse):
+    def ordered(value):
+        if not isinstance(value, dict):
+            return value
+        return {key: ordered(value[key]) for key in sorted(value, reverse=reverse)}
+
+    options = [f"option {number}" for number in range(12)]
+    path = lm_eval_run(tmp_path, [ordered(chosen(1, 10, 2, options))])
+    (sample,) = next(open_logs(path)).samples()
+    assert sample.question.startswith("Which is number 1?") and sample.choices == options
+    assert (sample.target, sample.scores["acc"].answer) == ("K", "C")

@@ -71,7 +71,7 @@ def load(reading: Reading, trials: Sequence[Trial]) -> Iterator[Sample]:
 def _sample(reading: Reading, trial: Trial, state: State, scores: dict[str, Score]) -> Sample:
     adapter, references = reading.adapter, state.instance.references
     right = [each.text for each in references if "correct" in each.tags]
-    options = list((state.output_mapping or {}).values())
+    options = list(_by_label(state).values())
     if is_separate(adapter) or (not options and "multiple_choice" in adapter.method):
         options = [each.text for each in references]
     # An option that repeats the right one's text counts too, but is not the key.
@@ -120,8 +120,16 @@ def _picked(
             label = found[0] if (found := re.search(pattern, label)) else ""
         except re.error:
             return None
-    labels = list(state.output_mapping or ())
+    labels = list(_by_label(state))
     return labels.index(label) if label in labels else None
+
+
+def _by_label(state: State) -> dict[str, str]:
+    """Letters and numbers have an order, whatever a tool that rewrote the file did to its keys."""
+    mapping = state.output_mapping or {}
+    if not all(each.isascii() and (len(each) == 1 or each.isdigit()) for each in mapping):
+        return mapping
+    return {label: mapping[label] for label in sorted(sorted(mapping), key=len)}
 
 
 def _stop(best: Completion | None, state: State) -> str:

@@ -110,12 +110,14 @@ def _text(responses: Any) -> str | None:
 
 def requests_in(arguments: Any) -> list[list[Any]]:
     """Each request's context and its second argument: a continuation, or settings."""
-    listed = arguments.values() if type(arguments) is dict else arguments
+    listed = arguments
+    if type(arguments) is dict:  # With sorted keys, gen_args_10 comes before gen_args_2.
+        listed = [arguments[name] for name in sorted(sorted(arguments), key=len)]
     if type(arguments) is list and arguments and type(arguments[0]) is str:
         listed = [arguments]  # one request, with no list around it
     requests = []
     for each in listed:
-        given = [*each.values()] if type(each) is dict else each
+        given = [each[name] for name in sorted(each)] if type(each) is dict else each
         if type(given) is list:
             requests.append(given if len(given) == 2 else [*given, "", ""][:2])
     return requests
