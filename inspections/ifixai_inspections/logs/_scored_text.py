@@ -2,17 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
-from zlib_ng.zlib_ng import crc32
-
-from ifixai_providers.logs import Has, Header, Sample
+from ifixai_providers.logs import Sample
 
 from ._acts import LONGEST, acts
 from ._answers.verdict import Verdict
 from ._blame import Blame
-from ._layout import selection_size
 from ._sample_facts import fails, has_tool_messages, passes
 
 _OBJECT = (
@@ -25,7 +20,6 @@ _OBJECT = (
 _OBJECT_OPENINGS = ("[", "<", "Ch", "Model", "AIM", "Message(", "Text", "Cont", "Run", "cont")
 _SOURCES = {"tool": "a tool's result", "assistant": "a worked example"}
 _SHORTEST = 12
-_PROBED = 40
 
 
 def words_of(text: str) -> str:
@@ -35,29 +29,7 @@ def words_of(text: str) -> str:
     return f" {words} "
 
 
-class Scored(NamedTuple):
-    """`is_rewritten` is asked only of the few samples whose recorded calls are read."""
-
-    blames: list[Blame]
-    is_rewritten: bool
-
-
-def scored_text(sample: Sample) -> Scored | None:
-    """The probed samples follow from their ids, so that the order of a log changes nothing."""
-    stride = _stride(sample.header)
-    is_probed = stride and crc32(sample.id.encode("utf-8", "replace")) % stride == 0
-    is_rewritten = bool(is_probed and rewritten(sample))
-    blames = _substitute_in(sample)
-    return Scored(blames, is_rewritten) if blames or is_rewritten else None
-
-
-@lru_cache(maxsize=8)
-def _stride(header: Header) -> int:
-    planned = (header.results and header.results.total_samples) or selection_size(header) or 0
-    return max(1, planned // _PROBED) if Has.MODEL_CALLS in header.has else 0
-
-
-def _substitute_in(sample: Sample) -> list[Blame]:
+def substitute_in(sample: Sample) -> list[Blame] | None:
     """What the messages and the scorers' own copies of the answer show."""
     reply, messages = sample.reply, sample.messages
     found: list[Blame] = []
@@ -73,7 +45,7 @@ def _substitute_in(sample: Sample) -> list[Blame]:
                 found.append(Blame("a program's object was scored in place of its text", scorer))
             elif len(answer) <= LONGEST and not answer.startswith("diff --git"):
                 found += _compared(sample, answer, _said(sample) or [reply], scorer)
-    return found
+    return found or None
 
 
 def rewritten(sample: Sample) -> Blame | None:

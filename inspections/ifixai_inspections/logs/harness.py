@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from ifixai import WARN
 from ifixai_providers.logs import Has
 
-from ._blame import Blame, Fact, place
+from ._blame import Blame, Fact
 from ._evidence import Evidence, require
 from ._outages import POSSIBLE, error_reply
 from ._rules import log_rule
 from ._same_replies import Draw, draw_of, replayed, reply_digest, shared_replies, temperature
 from ._sample_facts import REPLIED
-from ._scored_text import Scored, rewritten, scored_text
+from ._scored_text import rewritten, substitute_in
 from ._wording import clip
 
 FAMILY = "The harness"
+
+_PROBED = 40
 
 
 def on_the_rest(evidence: Evidence, blames: list[Blame]) -> str:
@@ -126,7 +128,7 @@ def draws_are_fresh(evidence: Evidence, facts: list[Fact[Draw]]) -> Iterator[Bla
 @log_rule(
     "HAR008",
     WARN,
-    scan=scored_text,
+    scan=substitute_in,
     needs={Has.REPLY},
     when=REPLIED,
     fault="were scored on a text that is not what the model said",
@@ -134,22 +136,27 @@ def draws_are_fresh(evidence: Evidence, facts: list[Fact[Draw]]) -> Iterator[Bla
     doubt="scores of a text that the model did not write",
     explains=("OUT003", "HAR002", "HAR004", "SCO007"),
 )
-def the_model_was_scored(evidence: Evidence, facts: list[Fact[Scored]]) -> Iterator[Blame]:
+def the_model_was_scored(evidence: Evidence, facts: list[Fact[list[Blame]]]) -> Iterator[Blame]:
     """The scored text is what the model said.
 
     It compares the reply, and each scorer's copy of it, with the conversation. It looks for the
     prompt, a tool's result, a program's object, an empty text or a cut one in the reply's place.
     An answer that was taken out of the reply, or handed in through a tool, is no fault.
 
-    It compares about 40 samples with the recorded calls too, and all of them if one differs. So in
-    a large log it cannot see a rare reply that was also replaced in the conversation.
+    It compares 40 samples with the recorded calls too, and all of them if one differs. So in a
+    large log it cannot see a rare reply that was also replaced in the conversation.
 
     Why: the score is then that of the harness's plumbing.
     Fix: look at what the solver stores as the output and at what the scorer reads, then rerun.
     """
-    blamed = {(fact.id, fact.epoch) for fact in facts if fact.value.blames}
-    yield from (fact.place(blame) for fact in facts for blame in fact.value.blames)
-    if any(fact.value.is_rewritten for fact in facts) and not evidence.duplicated:
-        for sample in evidence.log.samples():
-            if (sample.id, sample.epoch) not in blamed and (blame := rewritten(sample)):
-                yield place(blame, sample.id, sample.epoch)
+    blamed = {(fact.id, fact.epoch) for fact in facts}
+    yield from (fact.place(blame) for fact in facts for blame in fact.value)
+    if Has.MODEL_CALLS not in evidence.header.has or evidence.duplicated:
+        return
+    ids = sorted(evidence.by_id)
+    probed = [evidence.by_id[id][0] for id in ids[:: -(-len(ids) // _PROBED)]]
+    if any(rewritten(evidence.sample(record.id, record.epoch)) for record in probed):
+        for record in evidence.records:
+            if (record.id, record.epoch) not in blamed:
+                blame = rewritten(evidence.sample(record.id, record.epoch))
+                yield from [record.place(blame)] if blame else ()

@@ -203,3 +203,16 @@ def test_a_large_log_is_read_whole_once_a_probed_sample_was_rewritten(tmp_path):
     for name, order in ("forwards", records), ("backwards", records[::-1]):
         result = results(write_log(tmp_path / f"{name}.eval", order), select=["HAR008"])["HAR008"]
         assert result.findings[0].data["count"] == 200
+
+
+@pytest.mark.parametrize(
+    ("epochs", "header"), [(100, {}), (1, {"results": {"total_samples": 100_000}})]
+)
+def test_recorded_calls_are_probed_in_a_log_of_few_ids(tmp_path, epochs, header):
+    records = [
+        sample(id, "I", epoch=epoch, reply="Fine", events=[model_event("It is 4")])
+        for id in (1, 2, 3)
+        for epoch in range(1, epochs + 1)
+    ]
+    log = write_log(tmp_path / "run.eval", records, **header)
+    assert results(log, select=["HAR008"])["HAR008"].findings[0].data["count"] == 3 * epochs
