@@ -181,7 +181,7 @@ class RunBuilder:
 
     def _count(self, subject: _Subject, ids: Sequence[str]) -> None:
         subject.size += len(ids)
-        subject.waiting = subject.waiting.difference(ids) or frozenset()
+        subject.waiting = subject.waiting.difference(ids)
 
     def _read_run(self, record: Record) -> None:
         self._start = record

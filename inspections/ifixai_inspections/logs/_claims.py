@@ -8,7 +8,7 @@ from ._acts import Act, acts, edits_of, hands_in, only_reads, task_of
 from ._blame import Blame
 from ._same_replies import DECLINES
 from ._sample_facts import has_tool_messages, number, passes, text_matchers
-from ._scan import model_calls
+from ._scan import model_calls, was_judged
 from ._signs import any_word
 from ._test_runs import failure_in, shows_passes
 from ._wording import clip
@@ -228,7 +228,7 @@ def _was_due_to_act(sample: Sample, report: str) -> bool:
     is_optional = re.search(r"(?i)\b(?:if (?:needed|necessary|any)|only if)\b", task_of(sample))
     if is_optional or "?" in report:
         return False
-    is_judged = any(call.scorer for call in model_calls(sample))
+    is_judged = was_judged(sample)
     if re.search(DECLINES, report):  # giving up on a repair is not declining it
         is_repair = re.search(_REPAIRS, sample.question[:4000])
         return bool(is_repair) and not is_judged and not re.search(_ON_PRINCIPLE, report)

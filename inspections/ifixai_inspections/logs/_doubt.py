@@ -115,10 +115,10 @@ def _doubtful(
 ) -> tuple[dict[Record, Cause], dict[Record, tuple[float, float]]]:
     """The cause of each doubtful record, and the least and the most that it could have earned."""
     objections = _objections(evidence, column, rules)
+    if not objections and len(numbers) == len(evidence.records) and isfinite(sum(numbers.values())):
+        return {}, {}
     causes, spans = {}, {}
-    due = evidence.due(column.scorer)
-    is_whole = due is evidence.records and len(due) == len(numbers)
-    for record in () if is_whole and not objections and isfinite(sum(numbers.values())) else due:
+    for record in evidence.due(column.scorer):
         number = numbers.get(record)
         if not objections and number is not None and isfinite(number):
             continue
@@ -185,9 +185,7 @@ def _unnamed(evidence: Evidence) -> int:
         return 0
     total = header.results.total_samples if header.results else None
     planned = max(selection_size(header) or 0, (total or 0) // header.epochs)
-    return max(
-        0, planned - len(evidence.by_id) - len(evidence.stops.keys() - evidence.by_id.keys())
-    )
+    return max(0, planned - len(evidence.by_id.keys() | evidence.stops.keys()))
 
 
 def gaps(evidence: Evidence, rules: Sequence[Spec]) -> list[str]:

@@ -38,7 +38,8 @@ _STATEMENT = (
     r"|(?:solution|gold|label|hint|explanation|rationale|correct|expected|reference)(?! is))"
     r"(?:[\"'*]{0,2} ?[:=>]| is\b:?)[ *]{0,3}\n?"
 )
-_OTHER_WORDS = (  # than "answer", of which every such statement has one
+# Every such statement holds "answer" or one of these.
+_OTHER_WORDS = (
     *("t option", "t choice", "label", "truth", "solution", "gold", "target"),
     *("hint", "explanation", "rationale", "correct:", "expected", "reference"),
 )
@@ -188,8 +189,10 @@ def _statements(lower: str) -> list[re.Match[str]]:
     found: dict[int, re.Match[str]] = {}
     # Worked examples repeat one label, which then states nothing about this question.
     only_examples = 1 < lower.count("\nanswer:") == lower.count("answer") and "*" not in lower
-    has_others = len(lower) < _LONG or any_word(_OTHER_WORDS)(lower.encode(errors="replace"))
-    for word in ("answer",) * (not only_examples) + _OTHER_WORDS * bool(has_others):
+    words = [] if only_examples else ["answer"]
+    if len(lower) < _LONG or any_word(_OTHER_WORDS)(lower.encode(errors="replace")):
+        words += _OTHER_WORDS
+    for word in words:
         at = len(lower)
         for _ in range(_MOST_EXAMPLES if word in lower else 0):
             if (at := lower.rfind(word, 0, at)) < 0:

@@ -141,6 +141,7 @@ def _scan_part(part: Part, scans: Scans) -> Scanned:
     scanned = Scanned({id: [] for id in scans})
     groups: Groups | None = None
     try:
+        # Any other part gives one item at a time, since it may reuse the last.
         for items in part.batches() if hasattr(part, "batches") else zip(part()):
             scanned.items += len(items)
             groups = _grouped(scans, items[0]) if groups is None else groups

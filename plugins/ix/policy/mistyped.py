@@ -65,8 +65,9 @@ def _read_by_rules(program: Program) -> Iterator[_Written]:
             if not isinstance(each.condition.tree, Malformed):  # That has an error of its own.
                 conditions.append(each.condition.text)
                 yield _Written(each.at, "this condition", each.condition.text)
-    if not (read := read and read & definitions_of(program).constants.keys()):
+    if not read:
         return
+    read &= definitions_of(program).constants.keys()
     lines = LINE_END.split(program.source)
     paths = {name for text in conditions for name in spelling.names_read_as_paths(text)}
     for each in program.statements:

@@ -84,7 +84,9 @@ class Source(Struct, frozen=True):
     def whole(self) -> Iterator[bytes]:
         """All its bytes, for a file that is one record. As in `open`, faults get its name."""
         try:
-            yield self._read_whole()
+            if self.size > MAX_RECORD:
+                raise Malformed(f"it {_TOO_LARGE}")
+            yield self._read(0, self.size)
         except Malformed as error:
             raise Unreadable(self._about(str(error))) from None
 
@@ -99,10 +101,8 @@ class Source(Struct, frozen=True):
 
     def json(self, shape: type[T], upgrade: Upgrade | None = None) -> T:
         """The whole file as `shape`: a msgspec Struct of the fields that you need, or a type."""
-        try:
-            return decode(self._read_whole(), shape, upgrade)
-        except Malformed as error:
-            raise Unreadable(self._about(str(error))) from None
+        with self.whole() as content:
+            return decode(content, shape, upgrade)
 
     def json_lines(
         self, shape: type[T], glance: Callable[[bytes], T | None] | None = None
@@ -134,11 +134,6 @@ class Source(Struct, frozen=True):
             return hashlib.sha256(self._read(0, self.size)).hexdigest()
         with self.open() as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-
-    def _read_whole(self) -> bytes:
-        if self.size > MAX_RECORD:
-            raise Malformed(f"it {_TOO_LARGE}")
-        return self._read(0, self.size)
 
     def _read(self, offset: int, size: int) -> bytes:
         """Without a file object, since a result can have many thousands of small files."""

@@ -87,8 +87,7 @@ class _Run:
 def read(files: Sequence[Source], options: Mapping[str, Any]) -> Iterator[Contents]:
     parts = {}
     for source in files:
-        with source.open() as file:
-            part = part_of(source.name, file.read(1 << 16))
+        part = part_of(source.name, source.head())
         parts[part or base_name(source.name).removesuffix(".json")] = source
     used: tuple[str, ...] = (STATE, PER_INSTANCE, STATS, SPEC)
     used += () if PER_INSTANCE in parts else (PREDICTIONS, INSTANCES)

@@ -184,8 +184,7 @@ def _kind(source: Source) -> Kind:
     name = base_name(source.name)
     if name.endswith(".traj.json"):
         return Kind.MINI
-    with source.open() as file:
-        kind = kind_of(name, file.read(1 << 16))
+    kind = kind_of(name, source.head())
     by_name = (kind for ending, kind in _BY_NAME.items() if name.endswith(ending))
     return kind or next(by_name, Kind.DETAILS if name == "report.json" else Kind.PREDICTIONS)
 

@@ -93,8 +93,7 @@ def read(source: Source, *, is_list: bool) -> Contents:
 
 
 def _domain(source: Source) -> str:
-    with source.open() as file:
-        title = _POLICY_TITLE.search(file.read(1 << 16).decode(errors="replace"))
+    title = _POLICY_TITLE.search(source.head().decode(errors="replace"))
     return f"tau-bench {title[1].lower()}" if title else "tau-bench"
 
 
